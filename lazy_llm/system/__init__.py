@@ -1,0 +1,1 @@
+"""The operating system: private files, processes and file events."""

@@ -1,0 +1,120 @@
+"""Private, atomic, versioned files."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import shutil
+import stat
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from lazy_llm.errors import LlmError
+from lazy_llm.system.processes import Process
+
+
+class Stored(BaseModel):
+    """A file of ours. A subclass whose format changes raises the default and migrates older ones."""
+
+    version: int = 1
+
+
+class NewerFormat(LlmError):
+    """A later release wrote the file, so it must be neither read nor replaced."""
+
+
+S = TypeVar("S", bound=Stored)
+
+
+def state_dir() -> Path:
+    base = os.environ.get("XDG_STATE_HOME", "")
+    return (Path(base) if os.path.isabs(base) else Path.home() / ".local" / "state") / "lazy-llm"
+
+
+def runtime_dir() -> Path:
+    """For pipes, sockets and locks. Not $TMPDIR: two editors must agree on it, and socket paths are short."""
+    folder = Path(os.environ.get("LAZY_LLM_RUNTIME_DIR") or f"/tmp/lazy-llm-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    info = folder.lstat()
+    if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.getuid() or info.st_mode & 0o077:
+        raise LlmError(f"{folder} is not a private folder of yours: remove it, or set $LAZY_LLM_RUNTIME_DIR")
+    return folder
+
+
+def scratch_dir() -> tempfile.TemporaryDirectory[str]:
+    """Named for this process, so that `sweep` can tell when a kill has left it behind."""
+    return tempfile.TemporaryDirectory(dir=runtime_dir(), prefix=f"scratch-{os.getpid()}-")
+
+
+def sweep() -> None:
+    """Remove the scratch folders and locks of processes that were killed."""
+    for path in runtime_dir().glob("scratch-*-*"):
+        if Process.find(int(path.name.split("-")[1])) is None:
+            shutil.rmtree(path, ignore_errors=True)
+    for path in runtime_dir().glob("*.lock"):
+        with suppress(OSError), open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if os.fstat(file.fileno()).st_nlink:
+                path.unlink()
+
+
+def private_dir(folder: Path) -> Path:
+    if not folder.is_dir():
+        private_dir(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def write(path: Path, content: Stored, durable: bool = True) -> None:
+    handle, temporary = tempfile.mkstemp(dir=private_dir(path.parent), prefix=".", suffix=".tmp")
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8") as file:
+            file.write(content.model_dump_json())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+
+
+def read(path: Path, model: type[S]) -> S | None:
+    """None where there is no such file. A corrupt one is renamed to NAME.corrupt-TIME."""
+    try:
+        raw = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        data = json.loads(raw.decode("utf-8", "replace"))
+        if data["version"] > model.model_fields["version"].default:
+            raise NewerFormat(f"{path} was written by a newer lazy-llm and is left alone")
+        return model.model_validate(data)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        with suppress(OSError):
+            path.rename(path.with_name(f"{path.name}.corrupt-{time.time_ns()}"))
+        return None
+
+
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """Exclude other threads and processes. The kernel releases the lock of one that is killed."""
+    path = runtime_dir() / f"{name}.lock"
+    while True:
+        with open(path, "ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            if os.fstat(file.fileno()).st_nlink == 0:
+                continue  # the holder that we waited for removed this file
+            try:
+                yield
+            finally:
+                path.unlink(missing_ok=True)
+            return
