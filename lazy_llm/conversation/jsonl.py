@@ -1,0 +1,168 @@
+"""A growing JSON Lines file, read from its end. Each line is parsed once; only a small note of it is kept."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from pydantic_core import from_json
+
+from lazy_llm.conversation.turns import NotUnderstood
+
+CHUNK_BYTES = 32 * 1024
+MAX_BATCH_CHUNKS = 8
+MAX_QUICK_BYTES = 1024 * 1024  # a longer line is not worth the risk of parsing it twice
+MAX_LINE_BYTES = 64 * 1024 * 1024
+MAX_CATCH_UP_BYTES = 4 * 1024 * 1024  # past this much growth, starting again from the end is cheaper
+FINGERPRINT_BYTES = 256
+
+N = TypeVar("N")
+Record = dict[str, Any]
+
+
+class Span(NamedTuple):
+    offset: int
+    size: int
+
+
+def _parse(line: bytes) -> object:
+    if len(line) <= MAX_QUICK_BYTES:
+        try:
+            return from_json(line, cache_strings="keys")
+        except ValueError:
+            pass  # it is twice as fast, but refuses lone surrogates, bad UTF-8, a BOM and deep nesting
+    return json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
+
+
+def decode(line: bytes) -> Record | None:
+    """None for a line that is cut, nested too deep, or no JSON object."""
+    try:
+        record = _parse(line)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
+@dataclass
+class _Index(Generic[N]):
+    """Notes for the bytes from `low` to `high`. Both lists only grow, so a reader needs no copy."""
+
+    low: int
+    high: int
+    fingerprint: tuple[int, bytes]
+    newer: list[N] = field(default_factory=list)  # oldest first
+    older: list[N] = field(default_factory=list)  # newest first
+
+
+class Log(Generic[N]):
+    """`digest` turns a record into a note, or into None to skip it. A record of the wrong shape is skipped too."""
+
+    def __init__(self, path: Path, digest: Callable[[Record, Span], N | None]) -> None:
+        self.path = path
+        self._digest = digest
+        self._lock = threading.Lock()
+        self._index: _Index[N] | None = None
+
+    def newest_first(self) -> Iterator[N]:
+        """The notes as of the first one asked for. A missing file has none."""
+        try:
+            handle = os.open(self.path, os.O_RDONLY)
+        except FileNotFoundError:
+            return
+        try:
+            with self._lock:
+                index = self._catch_up(handle)
+                count = len(index.newer)
+            yield from (index.newer[at] for at in reversed(range(count)))
+            at = 0
+            while True:
+                with self._lock:
+                    while at == len(index.older) and index.low > 0:
+                        start = self._batch_start(handle, index.low, index.high - index.low)
+                        index.older.extend(reversed(self._notes(handle, start, index.low)))
+                        index.low = start
+                    count = len(index.older)
+                if at == count:
+                    return
+                yield from map(index.older.__getitem__, range(at, count))
+                at = count
+        finally:
+            os.close(handle)
+
+    def unread(self) -> int:
+        """The size of a file in which no record gave a note; else 0."""
+        index = self._index
+        return 0 if index is None or index.newer or index.older else index.high
+
+    def load(self, span: Span) -> Record:
+        """The whole record behind a note."""
+        with open(self.path, "rb", buffering=0) as file:
+            record = decode(os.pread(file.fileno(), span.size, span.offset))
+        if record is None:
+            raise NotUnderstood(f"{self.path} was rewritten while it was being read; try again")
+        return record
+
+    def _catch_up(self, handle: int) -> _Index[N]:
+        size, index = os.fstat(handle).st_size, self._index
+        if index and index.fingerprint != self._fingerprint(handle, index.high):
+            index = None  # truncated or replaced
+        if index and index.high == size:
+            return index
+        end = self._line_start(handle, size)  # a last line without its newline is still being written
+        if end < size and decode(os.pread(handle, size - end, end)) is not None:
+            end = size
+        if index and 0 <= end - index.high <= MAX_CATCH_UP_BYTES:
+            index.newer.extend(self._notes(handle, index.high, end))
+            index.high, index.fingerprint = end, self._fingerprint(handle, end)
+        else:
+            index = self._index = _Index(end, end, self._fingerprint(handle, end))
+        return index
+
+    @staticmethod
+    def _fingerprint(handle: int, end: int) -> tuple[int, bytes]:
+        size = min(end, FINGERPRINT_BYTES)
+        return os.fstat(handle).st_ino, os.pread(handle, size, 0) + os.pread(handle, size, end - size)
+
+    def _batch_start(self, handle: int, end: int, behind: int) -> int:
+        """The start of the whole lines in the chunk before `end`; a longer line is a batch of its own.
+
+        A reader that has come far is likely to go on, so batches grow with what is behind it.
+        """
+        start = max(0, end - CHUNK_BYTES * min(1 + behind // (CHUNK_BYTES * MAX_BATCH_CHUNKS), MAX_BATCH_CHUNKS))
+        newline = os.pread(handle, min(CHUNK_BYTES, end - start - 1), start).find(b"\n")
+        while newline < 0 and end - start > CHUNK_BYTES:
+            start += CHUNK_BYTES
+            newline = os.pread(handle, min(CHUNK_BYTES, end - start - 1), start).find(b"\n")
+        return start + newline + 1 if start and newline >= 0 else self._line_start(handle, start)
+
+    def _line_start(self, handle: int, offset: int) -> int:
+        """Where the line that holds `offset` begins."""
+        end = offset
+        while end > 0:
+            start = max(0, end - CHUNK_BYTES)
+            newline = os.pread(handle, end - start, start).rfind(b"\n")
+            if newline >= 0:
+                return start + newline + 1
+            if offset - start > MAX_LINE_BYTES:
+                raise NotUnderstood(f"{self.path} holds a record of over {MAX_LINE_BYTES >> 20} MB")
+            end = start
+        return 0
+
+    def _notes(self, handle: int, start: int, end: int) -> list[N]:
+        notes = []
+        for line in io.BytesIO(os.pread(handle, end - start, start)):  # finds line ends much faster than split()
+            if line != b"\n" and (record := decode(line)) is not None:
+                try:
+                    note = self._digest(record, Span(start, len(line)))
+                except (KeyError, IndexError, TypeError, AttributeError, ValueError):
+                    note = None
+                if note is not None:
+                    notes.append(note)
+            start += len(line)
+        return notes

@@ -1,0 +1,72 @@
+"""What every source of history gives."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from lazy_llm.errors import LlmError
+
+
+class NotUnderstood(LlmError):
+    """A transcript exists, but its turns cannot be read from it."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One prompt and all the text that the model wrote for it."""
+
+    id: str  # stays the same while the turn grows
+    prompt: str
+    response: str  # empty where the model has written no text
+    time: float | None = None  # when the prompt was made, in seconds since the epoch
+    done: bool = True  # false until the record shows the turn's end
+    caveat: str | None = None  # why the response may not be whole or exact
+
+
+class Conversation(ABC):
+    """Safe to read from several threads. Each read sees what has been written by then."""
+
+    id: str = ""
+    source: Path | None = None  # the file that it is read from, where it has one to itself
+
+    @abstractmethod
+    def turns(self) -> Iterator[Turn]:
+        """Newest first, and lazily: the newest must not cost a read of the oldest."""
+
+    def files(self) -> list[Path]:
+        """All that it is read from, which a search may skim instead of parsing. Empty where that cannot work."""
+        return [self.source] if self.source else []
+
+    def responses(self) -> Iterator[Turn]:
+        """The turns that have text. The first is response 1."""
+        return (turn for turn in self.turns() if turn.response)
+
+    def newest(self) -> Turn | None:
+        return next(self.turns(), None)
+
+
+class Fixed(Conversation):
+    """Turns that are already in memory, newest first."""
+
+    def __init__(self, turns: Iterable[Turn] = ()) -> None:
+        self._turns = list(turns)
+
+    def turns(self) -> Iterator[Turn]:
+        return iter(self._turns)
+
+
+def join_blocks(blocks: Iterable[str]) -> str:
+    """A turn's text. JSON can spell a lone surrogate, which nothing can store or show."""
+    return "\n\n".join(block for block in blocks if block.strip()).encode("utf-8", "replace").decode("utf-8")
+
+
+def parse_time(stamp: object) -> float | None:
+    """Seconds since the epoch from ISO 8601; a stamp without a zone is local time."""
+    try:
+        return datetime.fromisoformat(str(stamp).replace("Z", "+00:00")).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
