@@ -1,0 +1,108 @@
+"""What goes into the state machine and what comes out. Prompts appear as their ids."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class State(str, Enum):
+    CLOSED = "CLOSED"
+    OPENING = "OPENING"
+    READY = "READY"
+    BUSY = "BUSY"
+    WAITING = "WAITING"
+
+
+@dataclass(frozen=True)
+class Queued:
+    prompt: str
+    first: bool = False
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Moved:
+    prompt: str
+    by: int
+
+
+@dataclass(frozen=True)
+class OpenAsked:
+    pass
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A fresh look at a running agent. `hold` says why it takes no prompt; only READY can be without one."""
+
+    state: State
+    hold: str | None = None
+
+
+@dataclass(frozen=True)
+class Exited:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Delivered:
+    starts_turn: bool = True
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """The last check said no, and nothing was typed."""
+
+    hold: str
+
+
+@dataclass(frozen=True)
+class Failed:
+    reason: str
+
+
+@dataclass(frozen=True)
+class DeadlinePassed:
+    pass
+
+
+Outcome = Delivered | Deferred | Failed
+Event = Queued | Withdrawn | Moved | OpenAsked | Seen | Exited | Outcome | DeadlinePassed
+
+
+@dataclass(frozen=True)
+class Launch:
+    pass
+
+
+@dataclass(frozen=True)
+class Deliver:
+    """Answered by one Outcome."""
+
+    prompt: str
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class Release:
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Shelve:
+    prompts: tuple[str, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
+class ReportHold:
+    hold: str
+
+
+Effect = Launch | Deliver | Release | Shelve | ReportHold

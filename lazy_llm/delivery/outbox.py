@@ -1,0 +1,98 @@
+"""Prompts on disk, one file each, from the moment they are asked for until they have arrived."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from lazy_llm.errors import LlmError
+from lazy_llm.system import storage
+from lazy_llm.system.processes import Process
+
+Kind = Literal["text", "command", "insert"]  # an insert is pasted and left for the user to submit
+ORPHANED = {
+    "waiting": "lazy-llm stopped before it was sent",
+    "sending": "lazy-llm stopped while sending it, so it may have arrived",
+}
+
+
+class Prompt(storage.Stored):
+    id: str = Field(default_factory=lambda: f"{time.time_ns()}-{secrets.token_hex(3)}", pattern=r"^[\w-]+$")
+    text: str
+    kind: Kind = "text"
+    agent: str = ""
+    project: str = ""
+    created: float = Field(default_factory=time.time)
+    status: Literal["waiting", "sending", "unsent"] = "waiting"
+    reason: str = ""  # why it is unsent
+    owner: Process | None = None  # the process whose queue holds it
+
+
+_unwritten: dict[str, Prompt] = {}  # unsent prompts that a full or read-only disk would not take
+
+
+def _path(prompt_id: str) -> Path:
+    return storage.state_dir() / "outbox" / f"{prompt_id}.json"
+
+
+def save(prompt: Prompt) -> None:
+    prompt.owner = Process.current()
+    # "sending" only refines a file that is already durable, and it is written on the way to the agent.
+    storage.write(_path(prompt.id), prompt, durable=prompt.status != "sending")
+    _unwritten.pop(prompt.id, None)
+    with suppress(OSError):
+        for late in list(_unwritten.values()):  # the disk takes files again
+            storage.write(_path(late.id), late)
+            _unwritten.pop(late.id, None)
+
+
+def shelve(prompt: Prompt, reason: str) -> None:
+    prompt.status, prompt.reason = "unsent", reason
+    try:
+        save(prompt)
+    except OSError:
+        _unwritten[prompt.id] = prompt
+
+
+def remove(prompt: Prompt) -> None:
+    _unwritten.pop(prompt.id, None)
+    _path(prompt.id).unlink(missing_ok=True)
+
+
+def _load(path: Path) -> Prompt | None:
+    prompt = storage.read(path, Prompt)
+    if prompt and prompt.status != "unsent" and not (prompt.owner and prompt.owner.alive()):
+        prompt.status, prompt.reason = "unsent", ORPHANED[prompt.status]
+    return prompt
+
+
+def unsent() -> list[Prompt]:
+    """Oldest first, from every editor, including what a killed one left waiting."""
+    prompts = {}
+    for path in (storage.state_dir() / "outbox").glob("*.json"):
+        with suppress(storage.NewerFormat):
+            prompts[path.stem] = _load(path)
+    return sorted(
+        (p for p in (prompts | _unwritten).values() if p and p.status == "unsent"), key=lambda p: (p.created, p.id)
+    )
+
+
+def corrupt() -> list[Path]:
+    """Files that `unsent` has set aside. They stay until the user removes them."""
+    return sorted((storage.state_dir() / "outbox").glob("*.corrupt-*"))
+
+
+def claim(prompt_id: str) -> Prompt:
+    """Take an unsent prompt back as waiting. Of two editors that try, one gets it."""
+    with storage.locked("outbox"):
+        prompt = _unwritten.get(prompt_id) or _load(_path(prompt_id))
+        if prompt is None or prompt.status != "unsent":
+            raise LlmError("that prompt has left the queue, or is being sent")
+        prompt = prompt.model_copy(update={"status": "waiting", "reason": ""})
+        save(prompt)
+        return prompt

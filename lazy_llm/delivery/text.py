@@ -1,0 +1,37 @@
+"""Making text safe to paste into any terminal program."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from lazy_llm.errors import LlmError
+
+MAX_PROMPT_BYTES = 1024 * 1024
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+CONTROL_CAVEAT = "control characters and invalid UTF-8 are sent as visible text, such as ␛ and \\xff"
+
+
+def _visible(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if code < 0x20:
+        return chr(0x2400 + code)
+    if 0xDC80 <= code <= 0xDCFF:  # how Python carries a byte that is not UTF-8
+        return f"\\x{code - 0xDC00:02x}"
+    return "␡" if code == 0x7F else f"\\u{code:04x}"
+
+
+def clean(text: str) -> tuple[str, str | None]:
+    """The text to send, and a caveat where it differs. A raw escape could end the paste and type the rest."""
+    size = len(text.encode("utf-8", "replace"))
+    if size > MAX_PROMPT_BYTES:
+        raise LlmError(f"the prompt is {size:,} bytes, over the limit of 1 MB ({MAX_PROMPT_BYTES:,} bytes)")
+    if not text.strip():
+        raise LlmError("the prompt is empty")
+    text, changed = CONTROL.subn(_visible, text.replace("\r\n", "\n"))
+    return text, CONTROL_CAVEAT if changed else None
+
+
+def essence(text: str) -> str:
+    """What survives an input box: agents trim, wrap, expand tabs, normalise and drop invisible characters."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", re.sub(r"[\u200b-\u200f\u2060\ufeff]", "", text)))
