@@ -1,0 +1,1 @@
+"""Where an agent runs. A Terminal moves bytes and knows no agent."""

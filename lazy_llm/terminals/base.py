@@ -1,0 +1,128 @@
+"""The Terminal and Backend contracts."""
+
+from __future__ import annotations
+
+import os
+import termios
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lazy_llm.config import Split
+from lazy_llm.errors import LlmError
+from lazy_llm.system.processes import Process
+
+LAST_WORDS_SECONDS = 3.0  # by how long a program's exit may overtake its output
+
+
+class TerminalGone(LlmError):
+    pass
+
+
+@dataclass(frozen=True)
+class Screen:
+    """The visible rows, top to bottom. Trailing spaces and trailing blank rows may be missing."""
+
+    lines: list[str]
+    typed: list[str]  # the same rows with dim text blanked; in a :terminal, which hides styles, just `lines`
+    title: str = ""
+    cursor: tuple[int, int] | None = None  # row and column from 0; unknown in a :terminal
+
+    @staticmethod
+    def of(text: str, title: str = "") -> Screen:
+        lines = text.split("\n")
+        return Screen(lines, lines, title)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.rstrip() for line in self.lines).strip("\n")
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    env: Mapping[str, str] = field(default_factory=dict)  # added to the editor's; shows in no command line
+
+
+class Terminal(ABC):
+    """Methods block, may be called from any thread, and raise TerminalGone once there is no terminal."""
+
+    label: str  # "%3" or "buffer 7"
+    root: Process  # the first process in it
+    tty: str
+    tag: str = ""  # what `Backend.start` was given; empty where the user opened the terminal
+    hint: str | None = None  # set where the user's tmux options name this pane: the agent's name, or ""
+    here: bool = False  # in the user's tmux window or Neovim, when it was listed
+
+    @property
+    def key(self) -> str:
+        """Safe in a file name, and never the same for two terminals."""
+        return f"{''.join(filter(str.isalnum, self.label))}-{self.root.pid}-{self.root.start}"
+
+    @abstractmethod
+    def watch(self, output: Callable[[bytes], None]) -> None:
+        """Call `output` when the screen may have changed, and at the terminal's end.
+
+        The bytes include every OSC sequence, perhaps split across calls. They may lack all else.
+        """
+
+    @abstractmethod
+    def unwatch(self) -> None: ...
+
+    @abstractmethod
+    def screen(self) -> Screen: ...
+
+    @abstractmethod
+    def scrollback(self, count: int) -> tuple[list[str], bool]:
+        """About the last `count` lines, with wrapped ones joined, and whether that is all of them."""
+
+    @abstractmethod
+    def paste(self, text: str, then: bytes = b"") -> None:
+        """One paste, bracketed if the program asked for that, and in the same step the keys `then`."""
+
+    @abstractmethod
+    def press(self, keys: bytes) -> None: ...
+
+    @abstractmethod
+    def visible(self) -> bool: ...
+
+    @abstractmethod
+    def show(self, split: Split, focus: bool) -> None: ...
+
+    @abstractmethod
+    def hide(self) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def last_words(self) -> str:
+        """The end of the output, for saying why a program exited."""
+        return ""
+
+    @contextmanager
+    def _device(self) -> Iterator[int]:
+        handle = os.open(self.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            yield handle
+        finally:
+            os.close(handle)
+
+    def reads_lines(self) -> bool:
+        """Whether the kernel collects input by the line, as for a program without a line editor."""
+        with suppress(OSError, termios.error), self._device() as handle:
+            return bool(termios.tcgetattr(handle)[3] & termios.ICANON)
+        return False
+
+
+class Backend(ABC):
+    shows_styles: bool  # whether Screen.typed can tell dim text from typed text
+
+    @abstractmethod
+    def terminals(self) -> list[Terminal]:
+        """Every live terminal but the editor's own."""
+
+    @abstractmethod
+    def start(self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]) -> Terminal:
+        """Open a split without moving focus. It is watched from the program's first byte."""

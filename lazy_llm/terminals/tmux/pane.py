@@ -1,0 +1,137 @@
+"""One tmux pane as a Terminal."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from lazy_llm.config import Split
+from lazy_llm.errors import LlmError
+from lazy_llm.system import storage
+from lazy_llm.system.processes import Process
+from lazy_llm.terminals import escapes
+from lazy_llm.terminals.base import LAST_WORDS_SECONDS, Screen, Terminal, TerminalGone
+from lazy_llm.terminals.tmux.output import Output
+from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
+
+LAST_WORDS_BYTES = 2000
+
+
+def split_flags(split: Split) -> list[str]:
+    size = f"{round(split.size * 100)}%" if split.size < 1 else str(int(split.size))
+    direction = {"right": "-h", "left": "-hb", "below": "-v", "above": "-vb"}[split.side]
+    return [direction, "-l", size]
+
+
+class Pane(Terminal):
+    """`home` is the editor's pane, beside which this one is shown."""
+
+    def __init__(self, server: Server, label: str, root: Process, tty: str, home: str | None) -> None:
+        self.label, self.root, self.tty = label, root, tty
+        self._server, self._home = server, home
+        self._output: Output | None = None
+        self._tail = b""
+
+    def _run(self, *commands: Sequence[str]) -> list[str]:
+        # A restarted server numbers its panes anew, so the id alone may name a stranger's pane.
+        if not self.root.alive():
+            raise TerminalGone(f"pane {self.label} has closed")
+        try:
+            return self._server.run(*commands)
+        except TmuxError as error:
+            if any(words in str(error) for words in ("can't find", "no server", "server exited", "error connecting")):
+                raise TerminalGone(f"pane {self.label} has closed") from None
+            raise
+
+    def _ask(self, question: str, pane: str | None = None) -> list[str]:
+        return ["display-message", "-p", "-t", pane or self.label, question]
+
+    def watch(self, output: Callable[[bytes], None]) -> None:
+        def heard(data: bytes) -> None:
+            self._tail = (self._tail + data[-LAST_WORDS_BYTES:])[-LAST_WORDS_BYTES:]
+            output(data)
+
+        self._output = Output(self._server, self.label, heard)
+
+    def unwatch(self) -> None:
+        if self._output:
+            self._output.stop()
+
+    def last_words(self) -> str:
+        if self._output and not self.root.alive():
+            self._output.finish(LAST_WORDS_SECONDS)
+        return escapes.strip(self._tail.decode("utf-8", "replace"))
+
+    def screen(self) -> Screen:
+        head, *rows = self._run(
+            self._ask("#{cursor_y} #{cursor_x} #{pane_title}"), ["capture-pane", "-peN", "-t", self.label]
+        )
+        row, column, title = head.split(" ", 2)
+        return Screen(*escapes.split_dim(rows), title, (int(row or 0), int(column or 0)))
+
+    def scrollback(self, count: int) -> tuple[list[str], bool]:
+        capture = ["capture-pane", "-pJ", "-S", str(-count), "-t", self.label]
+        size, *lines = self._run(self._ask("#{history_size}"), capture)
+        return lines, int(size) <= count
+
+    def paste(self, text: str, then: bytes = b"") -> None:
+        self._type([(text.encode("utf-8"), "-p"), (then, "")])
+
+    def press(self, keys: bytes) -> None:
+        self._type([(keys, "")])
+
+    def _type(self, pieces: list[tuple[bytes, str]]) -> None:
+        """Keys are pasted too, unbracketed: with synchronize-panes, send-keys would reach every pane."""
+        named = {f"lazy-llm-{secrets.token_hex(6)}": piece for piece in pieces if piece[0]}
+        pastes = [f"paste-buffer -dr {flag} -b {name} -t {self.label}" for name, (_, flag) in named.items()]
+        # Copy mode would drop the brackets, and a paste into a dead pane crashes tmux 3.3.
+        live = " ; ".join([f"copy-mode -q -t {self.label}", *pastes])
+        guarded = [
+            "if-shell",
+            "-F",
+            "-t",
+            self.label,
+            "#{||:#{pane_dead},#{pane_input_off}}",
+            "display -p refused",
+            live,
+        ]
+        with storage.scratch_dir() as folder:
+            for name, (data, _) in named.items():
+                with open(f"{folder}/{name}", "wb") as file:
+                    file.write(data)
+            try:
+                if self._run(*(["load-buffer", "-b", name, literal(f"{folder}/{name}")] for name in named), guarded):
+                    raise LlmError(f"pane {self.label} takes no input")
+            except LlmError:
+                for name in named:
+                    with suppress(LlmError):
+                        self._server.run(["delete-buffer", "-b", name])
+                raise
+
+    def _windows(self) -> tuple[str, str, bool]:
+        """This pane's window, the editor's, and whether another pane is zoomed over this one."""
+        question = "#{window_id} #{&&:#{window_zoomed_flag},#{!=:#{pane_active},1}}"
+        own, home = self._run(self._ask(question), self._ask("#{window_id}", self._home))
+        window, _, covered = own.partition(" ")
+        return window, home, covered == "1"
+
+    def visible(self) -> bool:
+        window, home, covered = self._windows()
+        return window == home and not covered
+
+    def show(self, split: Split, focus: bool) -> None:
+        window, home, covered = self._windows()
+        if window != home and self._home:
+            self._run(["join-pane", "-d", *split_flags(split), "-s", self.label, "-t", self._home])
+        elif covered:
+            self._run(["resize-pane", "-Z", "-t", self.label])
+        if focus:
+            self._run(["select-pane", "-t", self.label])
+
+    def hide(self) -> None:
+        (session,) = self._run(self._ask("#{session_id}"))
+        self._run(["break-pane", "-d", "-s", self.label, "-t", f"{session}:"])
+
+    def close(self) -> None:
+        self._run(["kill-pane", "-t", self.label])

@@ -1,0 +1,56 @@
+"""The one place that runs tmux commands."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+
+from libtmux.common import tmux_cmd
+
+from lazy_llm.errors import LlmError
+from lazy_llm.system import storage
+
+LOOKS = {"capture-pane", "display-message", "list-panes", "list-sessions", "show-options"}  # they notify nobody
+
+
+class TmuxError(LlmError):
+    pass
+
+
+def literal(text: object) -> str:
+    """For an argument that tmux expands as a format."""
+    return str(text).replace("#", "##")
+
+
+def turn() -> AbstractContextManager[None]:
+    """Held by whatever makes tmux notify its control clients, and while one of ours attaches.
+
+    tmux (3.2 to 3.6 at least) crashes, with every session, if it notifies one that is still in its handshake.
+    """
+    return storage.locked("tmux")
+
+
+class Server:
+    """The server that this process runs under, or else the default one."""
+
+    def __init__(self, socket: str | None = None) -> None:
+        program = shutil.which("tmux")
+        if program is None:
+            raise TmuxError("tmux is not installed")
+        self.program = program
+        self.socket = socket or os.environ.get("TMUX", "").rsplit(",", 2)[0]
+        # -u: in a C locale tmux would print each non-ASCII character as "_".
+        self.flags = ["-u", *(["-S", self.socket] if self.socket else [])]
+
+    def run(self, *commands: Sequence[str]) -> list[str]:
+        """Run the commands in one process, in order, until one fails. Trailing blank lines are dropped."""
+        arguments = []
+        for command in commands:
+            arguments += [*(word[:-1] + "\\;" if word.endswith(";") else word for word in command), ";"]
+        with nullcontext() if all(command[0] in LOOKS for command in commands) else turn():
+            result = tmux_cmd(*self.flags, *arguments[:-1], tmux_bin=self.program)
+        if result.returncode:
+            raise TmuxError(f"tmux: {' '.join(result.stderr) or 'the command failed'}")
+        return result.stdout
