@@ -1,0 +1,92 @@
+"""What the dialog draws, one page for each question, and the picks that come back from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from lazy_llm.questions.request import Answers, Cancel, Choice, Item, Permission, Pick, Reply, Request, Verdict
+
+# Characters that would make what is shown differ from what is asked: controls, and those that hide or reorder text.
+UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
+OTHER = Choice("Other", "Type your own answer")
+ALLOW, DENY = Choice("Allow once"), Choice("Deny")
+REASON = Choice("Deny, and say why")
+
+Picks = Sequence[Pick | None]  # None for a question that was skipped
+
+
+@dataclass(frozen=True)
+class Condition:
+    page: int
+    options: tuple[int, ...]  # any of these must have been picked there
+
+
+@dataclass(frozen=True)
+class Page:
+    """Its indexes count from 0. lua/lazy_llm/ui/dialog/progress.lua has the same type."""
+
+    kind: Literal["single", "multi", "permission"]
+    header: str
+    text: str
+    options: tuple[Choice, ...]
+    other: Choice | None = OTHER  # a last option that takes free text
+    start: int = 0
+    min: int = 1
+    max: int | None = None
+    pattern: str | None = None
+    when: Condition | None = None
+
+
+def page(item: Item) -> Page:
+    other = OTHER if item.free_text or not item.options else None
+    return Page("multi" if item.multi_select else "single", item.header, item.question, item.options, other)
+
+
+def pages(request: Request) -> list[Page]:
+    if isinstance(request, Permission):
+        other = REASON if request.takes_reason else None
+        return [Page("permission", request.title, request.detail, (ALLOW, DENY), other, start=1)]
+    return [page(item) for item in request.items]
+
+
+def _visible(text: str) -> str:
+    return UNSEEN.sub(lambda match: f"<{ord(match[0]):02x}>", text.replace("\r\n", "\n")).expandtabs(4)
+
+
+def drawable(one: Page) -> dict[str, Any]:
+    options = [{"label": _visible(o.label), "description": _visible(o.description)} for o in one.options]
+    return asdict(one) | {
+        "header": " ".join(_visible(one.header).split()),
+        "text": _visible(one.text),
+        "options": options,
+    }
+
+
+def read_picks(raw: Sequence[dict[str, Any]]) -> Picks:
+    """Typed text may go to an agent as keys, so it is one line without controls."""
+    return [
+        None
+        if pick.get("skipped")
+        else Pick(
+            tuple(sorted(pick["options"])), _visible(re.sub(r"[\n\t]", " ", pick.get("text", ""))).strip() or None
+        )
+        for pick in raw
+    ]
+
+
+def reply(request: Request, picks: Picks | None) -> Reply:
+    """`picks` is None where the user cancelled."""
+    if isinstance(request, Permission):
+        pick = (picks and picks[0]) or Pick()
+        return Verdict(pick == Pick((0,)), pick.text or "")
+    return Cancel() if picks is None else Answers(tuple(pick or Pick() for pick in picks))
+
+
+def output(echo: object, items: Sequence[Item], picks: Picks | None, timed_out: bool = False) -> dict[str, object]:
+    if picks is None:
+        return {"questions": echo, "answers": {}, "cancelled": True} | ({"timed_out": True} if timed_out else {})
+    answers = {item.question: ", ".join(pick.labels(item)) for item, pick in zip(items, picks, strict=True) if pick}
+    return {"questions": echo, "answers": answers}
