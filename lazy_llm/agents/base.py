@@ -1,0 +1,186 @@
+"""The Agent contract. Class methods describe a program; an instance follows one running copy of it."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from lazy_llm.agents.commands import Command
+from lazy_llm.config import AgentOptions
+from lazy_llm.conversation.turns import Conversation
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.text import essence
+from lazy_llm.errors import LlmError
+from lazy_llm.questions.request import Reply, Request
+from lazy_llm.system.processes import Process
+from lazy_llm.terminals import keys
+from lazy_llm.terminals.base import Launch, Screen, Terminal
+
+INTERPRETER = re.compile(r"(node|nodejs|bun|deno|[Pp]ython[\d.]*)")
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What one look at an agent shows."""
+
+    state: State | None  # None: not understood. WAITING means a dialog, and not even a forced send goes there.
+    why: str = ""  # for WAITING and None: words that follow "the prompt is held: ", such as "it asks for permission"
+    draft: str = ""  # what stands in the input box, without placeholders
+    request: Request | None = None  # a question or permission that `Agent.answer` can settle
+    again: float | None = None  # look once more after this many seconds, even if nothing happens
+
+
+@dataclass(frozen=True)
+class Seat:
+    """Where a running agent is."""
+
+    process: Process
+    terminal: Terminal
+    options: AgentOptions
+    cwd: Path
+    env: Mapping[str, str]  # the agent's own, which says where its config and data are
+    wake: Callable[[], None]  # asks for a new look; for event sources other than the terminal and `watched`
+
+
+Look = Callable[[Callable[[Screen], bool]], Screen]  # waits for a screen that passes the test, or raises LlmError
+
+
+class Agent(ABC):
+    """`hear` and `conversation` are called from any thread; the other instance methods from one."""
+
+    name: ClassVar[str]  # its key under the `agents` option, and its default command
+    title: ClassVar[str]
+    tested: ClassVar[str | None] = None  # the release that the conformance suite pins
+    submit_key: bytes = keys.ENTER
+    interrupt_key: bytes = keys.ESCAPE
+    repeats_enter: ClassVar[bool] = False  # whether a spare Enter is harmless while our text is still in the box
+    stall_seconds: ClassVar[float] = 0.0  # how long it may leave its input unread while it draws
+    collapsed_paste: ClassVar[re.Pattern[str] | None] = None  # how the box shows a long paste
+
+    def __init__(self, seat: Seat) -> None:
+        self.seat = seat
+
+    @classmethod
+    def default_command(cls) -> list[str]:
+        return [cls.name]
+
+    @classmethod
+    @abstractmethod
+    def recognises(cls, argv: Sequence[str], options: AgentOptions) -> bool:
+        """Whether this is the interactive program: not a server, a headless run or a helper of it."""
+
+    @classmethod
+    def locate(cls, terminal: Terminal, options: AgentOptions) -> Process | None:
+        return next((p for p in terminal.root.family() if cls.recognises(p.argv(), options)), None)
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        """The user's command with our own arguments appended."""
+        return Launch(command)
+
+    @classmethod
+    def setup(cls, env: Mapping[str, str]) -> dict[Path, str]:
+        """Whole files that a hand-started copy needs, if any. `:Llm setup` shows them, and writes them if told to."""
+        return {}
+
+    @classmethod
+    def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
+        """Built-in commands, and the user's and the project's own."""
+        return []
+
+    @classmethod
+    def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
+        """A file, or lines of it, in the agent's own notation."""
+        return path if lines is None else f"{path}:{lines[0]}" + (f"-{lines[1]}" if lines[1] != lines[0] else "")
+
+    @classmethod
+    def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
+        """Every conversation on record for this folder, newest first, whether or not the agent runs."""
+        return iter(())
+
+    @abstractmethod
+    def observe(self, screen: Screen) -> Sight:
+        """Once a receipt from `expect` is true, this must not say READY until that turn has ended and is on record."""
+
+    @abstractmethod
+    def conversation(self) -> Conversation:
+        """The one that the agent shows now: empty before its first prompt, and still readable after it exits."""
+
+    def watched(self) -> Iterable[Path]:
+        """Files and folders whose changes call for a new look. Asked after each look."""
+        return ()
+
+    def hear(self, output: bytes) -> None:  # noqa: B027 - optional
+        """Output of the terminal, as `Terminal.watch` gives it. It must not block."""
+
+    def version(self) -> str | None:
+        """That of the running program, where it can be told cheaply."""
+        return None
+
+    def escape(self, text: str) -> str:
+        """The text to paste, such that the agent takes all of it as a message. Raises LlmError if it cannot."""
+        return text
+
+    def await_command(self, text: str, look: Look) -> None:  # noqa: B027 - optional
+        """Return, with the box empty, once the agent would know this command. Some load theirs late."""
+
+    def escape_command(self, text: str) -> str:
+        """The space closes a completion menu, whose highlighted entry Enter would otherwise run."""
+        return text + " "
+
+    def caveat(self, text: str) -> str | None:
+        """How the agent will alter this text, if it will."""
+        return None
+
+    def submit_delay(self, text: str) -> float | None:
+        """None to submit along with the paste; else the seconds to wait once the paste shows in the box."""
+        return None
+
+    def submit(self) -> None:
+        self.seat.terminal.press(self.submit_key)
+
+    def transmit(self, text: str) -> bool:
+        """Submit the unescaped text some better way than a paste. False where there is none."""
+        return False
+
+    def expect(self, text: str) -> Callable[[], bool]:
+        """Called just before a send. The result says whether the agent has recorded that prompt since."""
+        before, wanted = self.conversation().newest(), essence(text)
+
+        def receipt() -> bool:
+            turn = self.conversation().newest()
+            return turn is not None and not (before and before.id == turn.id) and wanted in essence(turn.prompt)
+
+        return receipt
+
+    def holds(self, sight: Sight, text: str) -> bool:
+        """Whether the input box shows this text, or the part of it that fits."""
+        if not sight.draft:
+            return False
+        collapsed = self.collapsed_paste and self.collapsed_paste.fullmatch(sight.draft)
+        shown, ours = essence(sight.draft), essence(text)
+        return bool(collapsed) or shown in ours or shown.startswith(ours)  # a command may be followed by a hint
+
+    def answer(self, request: Request, reply: Reply, look: Look) -> str | None:
+        """Settle a request that `observe` has just shown again. A result is a prompt to send ahead of the queue."""
+        raise LlmError(f"answer this in {self.title} itself")
+
+    def release(self) -> None:  # noqa: B027 - optional
+        """The agent has exited, or we stop following it."""
+
+
+def arguments(argv: Sequence[str], *programs: str) -> list[str] | None:
+    """The arguments, if `argv` runs one of these programs directly or through an interpreter."""
+    words = list(argv)
+    if words and INTERPRETER.fullmatch(Path(words[0]).name):
+        words = words[next((at for at, word in enumerate(words) if at and not word.startswith("-")), len(words)) :]
+    named = words and re.sub(r"\.(exe|[cm]?js|py)$", "", Path(words[0]).name) in programs
+    return [word for word in words[1:] if word] if named else None
+
+
+def home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
