@@ -1,0 +1,1 @@
+"""A Claude Code plugin, loaded with --plugin-dir."""

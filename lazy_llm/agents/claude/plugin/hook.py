@@ -1,0 +1,95 @@
+"""Claude Code's PermissionRequest hook. It leaves the request in a private folder, and waits beside it for a reply.
+
+Claude Code shows its own dialog meanwhile, and takes the first answer. An editor may come later, or never.
+Whatever goes wrong, this prints nothing, which decides nothing. Only the standard library is at hand.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import signal
+import socket
+import stat
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+MOST_WAITING = 10  # a Yes in Claude Code's own dialog leaves its hook running; so many tools can run at once
+
+
+def private_folder() -> Path:
+    """`storage.runtime_dir() / "claude"`."""
+    runtime = Path(os.environ.get("LAZY_LLM_RUNTIME_DIR") or f"/tmp/lazy-llm-{os.getuid()}")
+    runtime.mkdir(mode=0o700, exist_ok=True)
+    info = runtime.lstat()
+    if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.getuid() or info.st_mode & 0o077:
+        raise PermissionError(runtime)
+    (runtime / "claude").mkdir(mode=0o700, exist_ok=True)
+    return runtime / "claude"
+
+
+def discard(record: Path) -> None:
+    """Its hook, if it still waits, ends with no decision."""
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as client:
+        client.settimeout(1)
+        client.connect(str(record.with_suffix(".sock")))
+    record.unlink(missing_ok=True)
+    record.with_suffix(".sock").unlink(missing_ok=True)
+
+
+def tidy(folder: Path, agent: int) -> None:
+    for record in sorted(folder.glob(f"{agent}-*.json"))[:-MOST_WAITING]:
+        discard(record)
+    for record in folder.glob("*-*.json"):
+        try:
+            os.kill(int(record.name.partition("-")[0]), 0)
+        except OSError:
+            discard(record)
+
+
+def publish(record: Path, payload: object, hook: int | None) -> None:
+    draft = record.with_suffix(".tmp")
+    draft.write_text(json.dumps({"version": 1, "time": time.time(), "hook": hook, "payload": payload}))
+    draft.replace(record)
+
+
+def await_reply(server: socket.socket) -> bytes:
+    events = select.poll()
+    events.register(server, select.POLLIN)
+    events.register(sys.stdout, select.POLLHUP)  # Claude Code has gone
+    if any(handle != server.fileno() for handle, _ in events.poll()):
+        return b""
+    client, _ = server.accept()
+    with client, client.makefile("rb") as stream:
+        return stream.read()
+
+
+def main() -> None:
+    payload = json.loads(sys.stdin.buffer.read())
+    if os.environ.get("CLAUDE_CODE_ENTRYPOINT") != "cli" or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
+        return  # a headless run has no dialog, and would only hang
+    os.umask(0o077)
+    folder, agent = private_folder(), int(os.environ.get("CLAUDE_PID") or os.getppid())
+    record = folder / f"{agent}-{time.time_ns()}.json"
+    tidy(folder, agent)
+    if payload.get("agent_id"):  # a subagent's dialog does not show until its hooks have ended
+        publish(record, payload, None)
+        return
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        with socket.socket(socket.AF_UNIX) as server:
+            server.bind(str(record.with_suffix(".sock")))
+            server.listen()
+            publish(record, payload, os.getpid())
+            decision = json.loads(await_reply(server))
+    finally:
+        discard(record)
+    print(json.dumps({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}))
+
+
+if __name__ == "__main__":
+    with suppress(Exception):
+        main()
