@@ -1,0 +1,178 @@
+"""Codex CLI: state from its screen, title and rollout; history and requests from its rollout."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from lazy_llm.agents.base import Agent, Look, Seat, Sight
+from lazy_llm.agents.codex import asynchronous, blocking, commands, display, invocation, permission, title
+from lazy_llm.agents.codex.binding import Binding
+from lazy_llm.agents.codex.folder import Folder, codex_home
+from lazy_llm.agents.codex.rollout import Rollout
+from lazy_llm.agents.commands import Command
+from lazy_llm.config import AgentOptions
+from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.text import clean
+from lazy_llm.errors import LlmError
+from lazy_llm.questions.request import Answers, Permission, Questions, Reply, Request, Verdict
+from lazy_llm.terminals import keys
+from lazy_llm.terminals.base import Launch, Screen
+
+RECORD_SECONDS = 5.0  # how far the screen and the rollout may disagree; a killed turn never gets its end
+IMAGE = re.compile(r"[^\n]{1,4096}\.(png|jpe?g|gif|webp|bmp|tiff?)['\"]?", re.IGNORECASE)
+
+
+class Codex(Agent):
+    name = "codex"
+    title = "Codex CLI"
+    tested = "0.177.3"
+    repeats_enter = True
+    collapsed_paste = re.compile(r"(\[Pasted Content \d+ chars\]( #\d+)?\s*)+")
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat)
+        self._started_at = seat.process.started_at()
+        self._folder = Folder(seat.cwd / codex_home(seat.env))
+        self._binding = Binding(self._folder, self._started_at)
+        self._rollout: Rollout | None = None
+        self._version: str | None = None
+        self._busy_at = 0.0
+        self._settled: set[str] = set()  # async questions that were answered or declined here
+
+    @classmethod
+    def recognises(cls, argv: Sequence[str], options: AgentOptions) -> bool:
+        return invocation.interactive(argv)
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        # Any -c keeps Codex from its shared daemon, so the user's own setting is preferred.
+        with suppress(LlmError):
+            if title.configured(title.read_config(codex_home(os.environ) / "config.toml")):
+                return Launch(command)
+        return Launch([*command, "-c", f"tui.{title.SETTING}"] if invocation.takes_override(command) else command)
+
+    @classmethod
+    def setup(cls, env: Mapping[str, str]) -> dict[Path, str]:
+        path = codex_home(env) / "config.toml"
+        return {path: title.with_thread_id(title.read_config(path))}
+
+    @classmethod
+    def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
+        return commands.find(project, env)
+
+    @classmethod
+    def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
+        """Its own @ completion leaves a bare path, in quotes if it has a space."""
+        return super().reference(f'"{path}"' if " " in path else path, lines)
+
+    @classmethod
+    def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
+        return Folder(codex_home(env)).archive(project)
+
+    def observe(self, screen: Screen) -> Sight:
+        sight = display.read(screen)
+        self._version = self._version or display.version(screen)
+        if sight.state in (State.READY, State.BUSY) or sight.why in (display.PERMISSION, display.QUESTION):
+            self._binding.see(screen)
+        if sight.state is State.BUSY:
+            self._busy_at = time.time()
+        try:
+            rollout = self._rollout = self._binding.rollout()
+            sight = replace(sight, request=self._request(screen, sight, rollout))
+            underway = rollout and sight.state is State.READY and rollout.underway()
+        except NotUnderstood:
+            return sight  # `conversation` says so
+        if underway and (underway.time or 0) >= self._started_at - 1:
+            wait = max(self._busy_at, underway.time or 0) + RECORD_SECONDS - time.time()
+            return replace(sight, state=State.BUSY, again=wait) if wait > 0 else sight
+        return sight
+
+    def _request(self, screen: Screen, sight: Sight, rollout: Rollout | None) -> Request | None:
+        if sight.why == display.PERMISSION:
+            return permission.request(screen, rollout)
+        if sight.why == display.QUESTION:
+            return blocking.request(screen, rollout)
+        if rollout and sight.state in (State.READY, State.BUSY):
+            return asynchronous.request(rollout, self._started_at - 1, self._settled)
+        return None
+
+    def conversation(self) -> Conversation:
+        if self._binding.blind:
+            with suppress(LlmError):
+                self.observe(self.seat.terminal.screen())
+        return self._binding.rollout() or Fixed()
+
+    def watched(self) -> list[Path]:
+        """Not the folder where a first prompt will go: every other Codex writes there, and the screen tells us."""
+        return [self._rollout.source] if self._rollout else []
+
+    def version(self) -> str | None:
+        return self._version or (self._rollout.header().get("cli_version") if self._rollout else None)
+
+    def _is_image(self, text: str) -> bool:
+        """A paste that is only the path of an image is replaced by the image."""
+        if not IMAGE.fullmatch(text := text.strip()):
+            return False
+        names = [text.strip("'\""), unquote(text.removeprefix("file://"))]
+        with suppress(ValueError):
+            names += words if len(words := shlex.split(text)) == 1 else []
+        return any(os.path.isfile(self.seat.cwd / name) for name in names)
+
+    def escape(self, text: str) -> str:
+        if self._is_image(text):
+            return f"`{text.strip()}`"
+        text = " " + text if text.startswith(("!", "/", "?")) else text
+        return text + " " if re.search(r"[@$]\S*\Z", text[-4096:]) else text
+
+    def caveat(self, text: str) -> str | None:
+        return (
+            "Codex would attach this image in place of the text, so it goes in backticks"
+            if self._is_image(text)
+            else None
+        )
+
+    def expect(self, text: str) -> Callable[[], bool]:
+        self._busy_at = time.time()
+        return super().expect(text)
+
+    def answer(self, request: Request, reply: Reply, look: Look) -> str | None:
+        terminal = self.seat.terminal
+        screen = look(lambda screen: self.observe(screen).request == request)
+        if isinstance(request, Permission):
+            dialog = permission.dialog(screen)
+            verdict = reply if isinstance(reply, Verdict) else Verdict(allow=False)
+            terminal.press(dialog["key"].encode() if dialog and verdict.allow else keys.ESCAPE)
+            look(lambda screen: self.observe(screen).request != request)
+            return clean(verdict.reason)[0] if verdict.reason.strip() and not verdict.allow else None
+        if display.has_box(screen):
+            return self._answer_async(request, reply, screen, look)
+        if isinstance(reply, Answers):
+            blocking.answer(request, reply, terminal, look)
+        else:
+            terminal.press(keys.ESCAPE)
+            look(lambda screen: self.observe(screen).request != request)
+        return None
+
+    def _answer_async(self, request: Questions, reply: Reply, screen: Screen, look: Look) -> str | None:
+        """The model may be waiting within its turn, so then the answers cannot wait for the turn's end."""
+        self._settled.add(request.id)
+        self.seat.wake()
+        if not isinstance(reply, Answers):
+            return None
+        text, sight = clean(asynchronous.envelope(request, reply))[0], display.read(screen)
+        if sight.state is not State.BUSY or sight.draft:
+            return text
+        self.seat.terminal.paste(text)
+        look(lambda screen: self.holds(display.read(screen), text))
+        self.submit()
+        look(lambda screen: not self.holds(display.read(screen), text))
+        return None

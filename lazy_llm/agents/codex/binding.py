@@ -1,0 +1,104 @@
+"""Which thread a terminal shows. The daemon writes the files of them all, so the process cannot tell us."""
+
+from __future__ import annotations
+
+import re
+import threading
+from contextlib import suppress
+from itertools import islice, zip_longest
+
+from lazy_llm.agents.codex import display, title
+from lazy_llm.agents.codex.folder import Folder, is_users, modified
+from lazy_llm.agents.codex.rollout import Rollout
+from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.delivery.text import essence
+from lazy_llm.terminals.base import Screen
+
+RECENT_TURNS = 8
+TAIL_CHARACTERS = 8000  # more than a screen holds
+START_SECONDS = 10.0  # a thread is opened this soon after its terminal starts
+TURN_END = re.compile(r"[ ▸] Worked for \S")
+AMBIGUOUS = "its conversation cannot be told from others; run `:Llm setup codex`, then restart it"
+
+
+def _twins(rollouts: list[Rollout]) -> bool:
+    """Word for word the same, as after a broadcast. Any of them will do, until a new turn parts them."""
+    rows = zip_longest(*(rollout.turns() for rollout in rollouts))
+    return all(len({turn and (turn.prompt, turn.response) for turn in row}) == 1 for row in rows)
+
+
+class Binding:
+    """The id in the title settles it. Without one, the open threads are compared with the name and text on show."""
+
+    def __init__(self, folder: Folder, started_at: float) -> None:
+        self._folder, self._started_at = folder, started_at - 2  # the clock of process starts is coarse
+        self._lock = threading.Lock()
+        self._screen: Screen | None = None
+        self._thread: str | None = None
+        self._foreign: dict[str, float] = {}  # threads with text while this terminal had none, and when each was opened
+        self._words: dict[Rollout, tuple[float, list[str]]] = {}
+
+    @property
+    def blind(self) -> bool:
+        return self._screen is None
+
+    def see(self, screen: Screen) -> None:
+        """A screen that shows the conversation, as a menu of other ones does not."""
+        self._screen = screen
+
+    def rollout(self) -> Rollout | None:
+        """None before the first prompt. Raises NotUnderstood rather than guess."""
+        with self._lock:
+            if screen := self._screen:
+                self._thread = title.thread(screen.title) or self._recognise(screen)
+            rollout = self._folder.rollout(self._thread) if self._thread else None
+        if rollout is None and screen and any(TURN_END.match(line) for line in display.history(screen) or ()):
+            raise NotUnderstood(f"no transcript in {self._folder.path} holds the conversation on its screen")
+        return rollout
+
+    def _candidates(self) -> list[Rollout]:
+        threads = {*self._folder.loaded(), *filter(None, [self._thread])}
+        return list({one.id: one for one in map(self._folder.rollout, threads) if one and is_users(one)}.values())
+
+    def _touched(self, rollout: Rollout) -> bool:
+        """Since this terminal started."""
+        return max(self._folder.opened_at(rollout.id), modified(rollout.source)) >= self._started_at
+
+    def _recognise(self, screen: Screen) -> str | None:
+        candidates, history = self._candidates(), display.history(screen)
+        if history is None:
+            self._foreign = {one.id: self._folder.opened_at(one.id) for one in candidates}
+            return None
+        named = [one for one in candidates if title.shows(screen.title, self._folder.name(one.id))]
+        lines = [words for line in history if (words := essence(line))]
+        ranks = {one.id: self._rank(one, lines) for one in named or filter(self._touched, candidates)}
+        best = [thread for thread, rank in ranks.items() if rank == max(ranks.values())]
+        if not (named or (best and ranks[best[0]][0])):
+            return self._thread  # nothing on show says otherwise
+        if len(best) > 1 and not _twins([one for one in candidates if one.id in best]):
+            raise NotUnderstood(AMBIGUOUS)
+        return min(best)
+
+    def _rank(self, rollout: Rollout, lines: list[str]) -> tuple[int, ...]:
+        """How much of the screen is its text, and its newest turn's. The rest only parts threads that read alike."""
+        words, opened_at = self._recent_words(rollout), self._folder.opened_at(rollout.id)
+        return (
+            sum(len(line) for line in lines if any(line in turn for turn in words)),
+            sum(len(line) for line in lines if any(line in turn for turn in words[:1])),
+            self._foreign.get(rollout.id) != opened_at,
+            bool(self._thread and rollout.id.startswith(self._thread)),
+            self._touched(rollout),
+            0 <= opened_at - self._started_at < START_SECONDS,
+        )
+
+    def _recent_words(self, rollout: Rollout) -> list[str]:
+        stamp = modified(rollout.source)
+        if self._words.get(rollout, (None,))[0] != stamp:
+            words = []
+            with suppress(NotUnderstood):
+                for turn in islice(rollout.turns(), RECENT_TURNS):
+                    words.append(
+                        f"{essence(turn.prompt[-TAIL_CHARACTERS:])} {essence(turn.response[-TAIL_CHARACTERS:])}"
+                    )
+            self._words[rollout] = stamp, words
+        return self._words[rollout][1]

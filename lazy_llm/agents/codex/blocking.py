@@ -1,0 +1,90 @@
+"""`request_user_input`: the model waits while a dialog asks its questions one by one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from lazy_llm.agents.base import Look
+from lazy_llm.agents.codex import display
+from lazy_llm.agents.codex.rollout import Kind, Rollout
+from lazy_llm.conversation import jsonl
+from lazy_llm.delivery.text import clean, essence
+from lazy_llm.questions.request import Answers, Choice, Item, Pick, Questions
+from lazy_llm.terminals import keys
+from lazy_llm.terminals.base import Screen, Terminal
+
+TOOL = "request_user_input"
+HEAD = re.compile(r"^  Question (\d+)/\d+(?: \((\d+) unanswered\))?.*\n", re.MULTILINE)
+OPTION = re.compile(r"^  [› ] \d+\. ", re.MULTILINE)
+CHOSEN = re.compile(r"^  › (\d+)\. ", re.MULTILINE)
+NOTES_PLACEHOLDER = "Add notes"
+
+
+def _page(screen: Screen, request: Questions, at: int) -> str:
+    """The dialog, if it shows this question and the ones from there on are unanswered."""
+    text = screen.text
+    head = next(reversed(list(HEAD.finditer(text))), None)
+    if not head or display.has_box(screen) or (head[1], head[2]) != (str(at + 1), str(len(request.items) - at)):
+        return ""
+    page = text[head.end() :]
+    return page if essence(request.items[at].question).startswith(essence(OPTION.split(page)[0])) else ""
+
+
+def request(screen: Screen, rollout: Rollout | None) -> Questions | None:
+    """None once the user has begun to answer in Codex."""
+    calls = [note for note in rollout.task() if note.kind is Kind.CALL] if rollout else []
+    call = next((body for note in calls[:5] if rollout and (body := rollout.body(note)).get("name") == TOOL), {})
+    try:
+        asked = (jsonl.decode(call["arguments"].encode("utf-8", "replace")) or {})["questions"]
+        items = tuple(
+            Item(one["question"], one["header"], tuple(Choice(o["label"], o["description"]) for o in one["options"]))
+            for one in asked
+        )
+        found = Questions(call["call_id"], items)
+        page = _page(screen, found, 0)
+    except (KeyError, IndexError, TypeError, AttributeError):
+        return None
+    return found if page and _notes(page) is None else None
+
+
+def answer(request: Questions, reply: Answers, terminal: Terminal, look: Look) -> None:
+    for at, pick in enumerate(reply.picks):
+
+        def page(test: Callable[[str], object], at: int = at) -> str:
+            screen = look(lambda screen: bool((shown := _page(screen, request, at)) and test(shown)))
+            return _page(screen, request, at)
+
+        _answer_one(request.items[at], pick, terminal, page)
+    look(lambda screen: not _page(screen, request, len(request.items) - 1))
+
+
+def _chosen(page: str) -> int:
+    return int(match[1]) - 1 if (match := CHOSEN.search(page)) else -1
+
+
+def _is_chosen(row: int, page: str) -> bool:
+    return _chosen(page) == row
+
+
+def _notes(page: str) -> str | None:
+    """The first row of the box for notes, if that is open."""
+    is_open = "to clear notes" in page.rpartition("\n  › ")[2]
+    return page.rpartition("\n  › ")[2].partition("\n")[0] if is_open else None
+
+
+def _answer_one(item: Item, pick: Pick, terminal: Terminal, page: Callable[[Callable[[str], object]], str]) -> None:
+    """Free text is a note on the last option, "None of the above"."""
+    target = pick.options[0] if pick.options else len(item.options)
+    row = _chosen(page(lambda shown: _chosen(shown) >= 0 and _notes(shown) is None))
+    while row != target:
+        terminal.press(keys.DOWN if row < target else keys.UP)
+        row += 1 if row < target else -1
+        page(partial(_is_chosen, row))
+    if pick.text and pick.text.strip():
+        terminal.press(keys.TAB)
+        page(lambda shown: _notes(shown) == NOTES_PLACEHOLDER)
+        terminal.paste(clean(pick.text)[0].strip())
+        page(lambda shown: _notes(shown) not in (None, NOTES_PLACEHOLDER) or pick.text == NOTES_PLACEHOLDER)
+    terminal.press(keys.ENTER)

@@ -1,0 +1,92 @@
+"""Codex's own folder, and the threads (its word for conversations) on record there."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from lazy_llm.agents.base import home
+from lazy_llm.agents.codex.rollout import ID_LENGTH, Rollout
+from lazy_llm.conversation.jsonl import Log
+
+DAY_SECONDS = 24 * 60 * 60
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def codex_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CODEX_HOME") or home(env) / ".codex")
+
+
+def modified(path: Path) -> float:
+    with suppress(OSError):
+        return path.stat().st_mtime
+    return 0.0
+
+
+def is_users(rollout: Rollout) -> bool:
+    """Not a subagent's or a reviewer's."""
+    header = rollout.header()
+    return header.get("thread_source", "user") == "user" and not isinstance(header.get("source"), dict)
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._rollouts: dict[str, Rollout | None] = {}
+        self._names = Log(path / "session_index.jsonl", lambda record, _: (record["id"], str(record["thread_name"])))
+
+    def _days(self, thread: str) -> set[Path]:
+        """Where a new file of the thread can appear: under the day of its start, or today, in any time zone."""
+        began = int(thread.replace("-", "")[:12], 16) / 1000  # an id opens with its time
+        moments = (
+            moment + shift
+            for moment in (min(began, time.time()), time.time())
+            for shift in (-DAY_SECONDS, 0, DAY_SECONDS)
+        )
+        return {self.path / "sessions" / time.strftime("%Y/%m/%d", time.gmtime(moment)) for moment in moments}
+
+    def _files(self, pattern: str) -> Iterator[Path]:
+        yield from self.path.glob(f"sessions/*/*/*/rollout-{pattern}.jsonl")
+        yield from self.path.glob(f"archived_sessions/rollout-{pattern}.jsonl")
+
+    def _file(self, name: str) -> Path | None:
+        return next(self._files(f"*{name}"), None) if UUID.fullmatch(name) else None
+
+    def rollout(self, thread: str) -> Rollout | None:
+        """By a thread's id or the start of it. None before its first prompt. Every folder is searched only once."""
+        known = self._rollouts.get(thread)
+        if thread not in self._rollouts or (known and not known.source.exists()):
+            paths = list(self._files(f"*-{thread}*"))
+        else:
+            paths = [path for day in self._days(thread) for path in day.glob(f"rollout-*-{thread}*.jsonl")]
+            paths += [known.source] if known else []
+        newest = max(paths, key=lambda path: path.stem[-ID_LENGTH:], default=None)  # ids sort by time
+        if not (known and known.source == newest):
+            known = self._rollouts[thread] = Rollout(newest, self._file) if newest else None
+        return known
+
+    def loaded(self) -> list[str]:
+        """The threads that some Codex has open, or had until a moment ago."""
+        return [path.stem for path in self.path.glob("thread-writer-locks/*.lock") if UUID.fullmatch(path.stem)]
+
+    def opened_at(self, thread: str) -> float:
+        """When a terminal last began, resumed or forked into it."""
+        return modified(self.path / "tui-thread-reference-capabilities" / thread)
+
+    def name(self, thread: str) -> str:
+        return next((name for owner, name in self._names.newest_first() if owner == thread), "")
+
+    def archive(self, project: Path) -> Iterator[Rollout]:
+        seen, wanted = set(), project.resolve()
+        for path in sorted(self._files("*"), key=modified, reverse=True):
+            rollout = Rollout(path, self._file)
+            if (
+                rollout.id not in seen
+                and is_users(rollout)
+                and rollout.header().get("cwd") in (str(project), str(wanted))
+            ):
+                seen.add(rollout.id)
+                yield rollout
