@@ -1,0 +1,222 @@
+"""Gemini CLI: state from its screen and title, history from its session file."""
+
+from __future__ import annotations
+
+import json
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from lazy_llm.agents.base import Agent, Look, Seat, Sight, arguments
+from lazy_llm.agents.commands import Command
+from lazy_llm.agents.gemini import commands, display, requests
+from lazy_llm.agents.gemini.answering import Answerer
+from lazy_llm.agents.gemini.binding import Binding
+from lazy_llm.agents.gemini.store import Store, user_dir
+from lazy_llm.agents.gemini.transcript import Transcript
+from lazy_llm.config import AgentOptions
+from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
+from lazy_llm.delivery.events import State
+from lazy_llm.errors import LlmError
+from lazy_llm.questions.request import Permission, Reply, Request, Verdict
+from lazy_llm.system.processes import Process
+from lazy_llm.terminals.base import Screen, TerminalGone
+
+HEADLESS_FLAGS = {"-p", "--prompt", "-v", "--version", "-h", "--help", "-l", "--list-extensions", "--list-models"}
+HEADLESS_FLAGS |= {"--list-sessions", "--delete-session", "--acp", "--experimental-acp"}
+SUBCOMMANDS = {"mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma", "models"}
+ENTRY_SCRIPT = re.compile(r"gemini-cli/dist/index\.js$")
+PASTE_SECONDS = 0.1  # for 40 ms after a paste, Enter is a newline
+RECORD_SECONDS = 1.5  # the screen can lag behind the record of a prompt
+TITLE_SECONDS = 1.5  # how long the title is believed against both the screen and the record
+LOADING_WAITS = 3
+ERASE = b"\x15"
+SCROLLBACK_LINES = 2000
+# The text is trimmed, so a leading space does not stop these: they get Markdown's own escape.
+RUNS_AS_COMMAND = re.compile(r"\s*/(?![/*])\s*[^\s/]*(\s|\Z)")
+INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+
+
+def _sees(look: Look, test: Callable[[Screen], bool]) -> bool:
+    for _ in range(LOADING_WAITS):
+        with suppress(LlmError):
+            return bool(look(test))
+    return False
+
+
+class Gemini(Agent):
+    name = "gemini"
+    title = "Gemini CLI"
+    tested = "0.72.0"
+    repeats_enter = True
+    collapsed_paste = re.compile(r"\[Pasted\s+Text:[^\]]*\]")
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat)
+        self._lock = threading.Lock()
+        self._runner: Process | None = None
+        self._binding: Binding | None = None
+        self._transcript: Transcript | None = None
+        self._asked: Request | None = None
+        self._box: list[str] = []
+        self._entered: list[str] | None = None  # the box as it was at our last Enter
+        self._doubt: tuple[tuple[str, str], float] | None = None  # a title after a turn, and when belief in it ends
+        self._loaded: set[tuple[Process | None, str]] = set()
+
+    @classmethod
+    def recognises(cls, argv: Sequence[str], options: AgentOptions) -> bool:
+        words = arguments([ENTRY_SCRIPT.sub("gemini", word) for word in argv], "gemini")
+        if words is None:
+            return False
+        return not (HEADLESS_FLAGS & {word.partition("=")[0] for word in words} or SUBCOMMANDS & set(words[:1]))
+
+    @classmethod
+    def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
+        return commands.find(project, user_dir(env))
+
+    @classmethod
+    def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
+        """`@` takes a whole file, so the lines are said in words."""
+        target = "@" + re.sub(r"""([\s,;!?()\[\]{}'"`$&|*<>#\\])""", r"\\\1", path)
+        if lines is None:
+            return target
+        return f"{target} (line {lines[0]})" if lines[0] == lines[1] else f"{target} (lines {lines[0]}-{lines[1]})"
+
+    @classmethod
+    def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
+        return iter(Store(project, env).sessions())
+
+    def _bind(self) -> Binding | None:
+        """The process that we follow as a rule only starts a child, and another after each restart."""
+        parent = self.seat.process
+        if self._runner is None or self._runner == parent or not self._runner.alive():
+            children = (p for p in parent.family()[1:] if self.recognises(p.argv(), self.seat.options))
+            runner = next(children, parent if self._runner in (None, parent) else None)
+            if runner is None:
+                self._binding = None
+            elif runner != self._runner:
+                store = Store(runner.cwd() or self.seat.cwd, self.seat.env)
+                resumes = any(word.partition("=")[0] in ("-r", "--resume") for word in runner.argv())
+                self._runner, self._binding = runner, Binding(store, runner.started_at(), resumes, self._scrollback)
+        return self._binding
+
+    def _scrollback(self) -> list[str]:
+        return self.seat.terminal.scrollback(SCROLLBACK_LINES)[0]
+
+    def _current(self) -> Transcript | None:
+        """Once it has exited, the last one."""
+        with self._lock, suppress(TerminalGone):
+            if self.seat.process.alive() and (binding := self._bind()):
+                self._transcript = binding.current()
+        return self._transcript
+
+    def conversation(self) -> Conversation:
+        return self._current() or Fixed()
+
+    def observe(self, screen: Screen) -> Sight:
+        sight, self._box = display.read(screen), display.box_rows(screen)
+        with suppress(NotUnderstood):  # reported when the conversation is read
+            transcript = self._current()
+            sight = self._past_title(screen, sight, transcript)
+            if sight.state is State.WAITING:
+                return replace(sight, request=self._request(screen))
+            if (binding := self._binding) is None:
+                return Sight(State.OPENING, "it is restarting")
+            if wait := binding.patience:
+                return Sight(State.OPENING, again=wait)  # the box is drawn well before the session is open
+            turn = transcript.newest() if transcript and sight.state is State.READY else None
+            if turn and not turn.done and (wait := (turn.time or 0) + RECORD_SECONDS - time.time()) > 0:
+                return replace(sight, state=State.BUSY, again=wait)
+        return sight
+
+    def _past_title(self, screen: Screen, sight: Sight, transcript: Transcript | None) -> Sight:
+        """A title that changes during a resize may never be written, which leaves the one before it for good."""
+        doubt, self._doubt = self._doubt, None
+        if sight.state is State.READY or (bare := display.read(replace(screen, title=""))).state is not State.READY:
+            return sight
+        turn = transcript.newest() if transcript else None
+        if turn and not turn.done:
+            return sight
+        what = screen.title, turn.id if turn else ""
+        self._doubt = doubt if doubt and doubt[0] == what else (what, time.monotonic() + TITLE_SECONDS)
+        wait = self._doubt[1] - time.monotonic()
+        return replace(sight, again=wait) if wait > 0 else bare
+
+    def _request(self, screen: Screen) -> Request | None:
+        calls = self._transcript.pending_calls() if self._transcript else []
+        why = display.read(screen).why
+        found = requests.find(why, display.dialog(screen), calls)
+        if found is None and why == display.QUESTION and self._asked:  # its review page shows no question
+            found = self._asked if any(call.get("id") == self._asked.id for call in calls) else None
+        self._asked = found or self._asked
+        return found
+
+    def watched(self) -> list[Path]:
+        if self._transcript:
+            return [self._transcript.path]
+        return [self._binding.store.watched()] if self._binding else []
+
+    def version(self) -> str | None:
+        for word in self.seat.process.argv()[1:3]:
+            for folder in Path(word).resolve().parents[:3]:
+                with suppress(OSError, ValueError, LookupError, TypeError):
+                    package = json.loads((folder / "package.json").read_bytes())
+                    if package["name"] == "@google/gemini-cli":
+                        return str(package["version"])
+        return None
+
+    def escape(self, text: str) -> str:
+        """Spaces end an `@path`, even one that ends in a backslash, and are trimmed again."""
+        return ("\\" + text.lstrip() if RUNS_AS_COMMAND.match(text) else text) + "  "
+
+    def escape_command(self, text: str) -> str:
+        """Without the leading space a menu of subcommands opens, and Enter runs the first."""
+        return f" {text} "
+
+    def caveat(self, text: str) -> str | None:
+        if RUNS_AS_COMMAND.match(text):
+            return "Gemini CLI would run this text as a command, so a backslash goes before it"
+        if INVISIBLE.search(text):
+            return "Gemini CLI drops invisible characters from a short prompt"
+        with suppress(OSError, ValueError):
+            if (self.seat.cwd / text.strip()).is_file():
+                return "Gemini CLI turns a prompt that is only a file's name into @name, and attaches the file"
+        return None
+
+    def submit_delay(self, text: str) -> float | None:
+        return PASTE_SECONDS
+
+    def submit(self) -> None:
+        """Not again while an Enter is unread: two that are read together submit the text twice."""
+        if self._box != self._entered:
+            self._entered = self._box
+            super().submit()
+
+    def expect(self, text: str) -> Callable[[], bool]:
+        self._entered = None
+        return super().expect(text)
+
+    def await_command(self, text: str, look: Look) -> None:
+        """Commands load after the box is up, and until then go to the model as text. Only completion tells."""
+        own = {one.name for one in self.commands(self.seat.cwd, self.seat.env) if one.source != "built-in"}
+        name = next((word for word in text.split()[:1] if word in own), "/about")
+        if (self._runner, name) in self._loaded:
+            return
+        self.seat.terminal.paste(name)
+        listed = _sees(look, lambda screen: display.offers(screen, name))
+        look(lambda screen: display.read(screen).draft == name)
+        self.seat.terminal.press(ERASE)
+        look(lambda screen: display.read(screen) == Sight(State.READY))
+        if not listed:
+            raise LlmError(f"{self.title} has not loaded that command; trust the folder, or run /commands reload")
+        self._loaded.add((self._runner, name))
+
+    def answer(self, request: Request, reply: Reply, look: Look) -> str | None:
+        Answerer(self.seat.terminal, look, lambda screen: self._request(screen) == request).settle(request, reply)
+        if isinstance(request, Permission) and isinstance(reply, Verdict) and not reply.allow and reply.reason:
+            return reply.reason  # a denial ends the turn, and Gemini CLI takes the reason as the next prompt
+        return None

@@ -1,0 +1,113 @@
+"""Working Gemini CLI's dialogs by their keys. Each key follows a look that shows the same dialog."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lazy_llm.agents.base import Look
+from lazy_llm.agents.gemini import display, requests
+from lazy_llm.delivery.text import clean, essence
+from lazy_llm.errors import LlmError
+from lazy_llm.questions.request import Answers, Item, Pick, Questions, Reply, Request, Verdict
+from lazy_llm.terminals import keys
+from lazy_llm.terminals.base import Screen, Terminal
+
+FOCUS = re.compile(r"● +(?:(\d+)\.|Done)(?: +\[(.)\])? *(.*)")
+DONE = 0  # the entry that ends a multiple choice has no number
+TICK_ATTEMPTS = 3
+REVIEW = "Review your answers"
+
+
+class Focus(NamedTuple):
+    number: int
+    ticked: bool
+    label: str
+
+
+def _focus(rows: Sequence[str]) -> Focus | None:
+    match = next(filter(None, map(FOCUS.match, reversed(rows))), None)
+    return Focus(int(match[1] or DONE), match[2] == "x", match[3]) if match else None
+
+
+class Answerer:
+    def __init__(self, terminal: Terminal, look: Look, is_up: Callable[[Screen], bool]) -> None:
+        self._terminal, self._look, self._is_up = terminal, look, is_up
+
+    def settle(self, request: Request, reply: Reply) -> None:
+        if isinstance(request, Questions) and isinstance(reply, Answers):
+            self._questions(request.items, reply.picks)
+        elif isinstance(reply, Verdict) and reply.allow:
+            if self._move(1).label != "Allow once":
+                raise LlmError("its dialog does not begin with Allow once, so answer it there")
+            self._terminal.press(keys.ENTER)
+        else:
+            self._rows()
+            self._terminal.press(keys.ESCAPE)
+        self._look(lambda screen: not self._is_up(screen))
+
+    def _rows(self, test: Callable[[list[str]], object] = bool) -> list[str]:
+        return display.dialog(self._look(lambda screen: self._is_up(screen) and bool(test(display.dialog(screen)))))
+
+    def _focused(self, test: Callable[[Focus], bool] = bool) -> Focus:
+        focus = _focus(self._rows(lambda rows: (found := _focus(rows)) and test(found)))
+        assert focus
+        return focus
+
+    def _move(self, number: int) -> Focus:
+        """By arrows, as a digit would be typed into the free-text entry if that had the focus. The list wraps."""
+        focus = self._focused()
+        passed: list[int] = []
+        while focus.number != number:
+            if focus.number in passed:
+                raise LlmError("its dialog does not offer that choice, so answer it there")
+            passed.append(focus.number)
+            self._terminal.press(keys.DOWN)
+            focus = self._focused(lambda now: now.number != passed[-1])
+        return focus
+
+    def _tick(self, number: int) -> None:
+        """A busy Gemini CLI can drop an Enter that follows a move. Moving away and back proves that it has read it."""
+        for _ in range(TICK_ATTEMPTS):
+            if self._move(number).ticked:
+                return
+            self._terminal.press(keys.ENTER)
+            try:
+                self._focused(lambda focus: focus.ticked)
+                return
+            except LlmError:
+                self._move(DONE)
+        raise LlmError("its dialog did not take that choice, so finish there")
+
+    def _questions(self, items: Sequence[Item], picks: Sequence[Pick]) -> None:
+        rows = self._rows()
+        tabs = next((row for row in rows if row.startswith("←")), "")
+        if not requests.shows(rows, items[0]) or "✓" in tabs or any(re.match(r"[● ] +\d+\. \[x\]", r) for r in rows):
+            raise LlmError("it is partly answered in its own dialog, so finish there")
+        answered: list[str] = []
+        for item, pick in zip(items, picks, strict=True):
+            self._rows(lambda rows: rows != answered and requests.shows(rows, item))  # noqa: B023 - called at once
+            self._choose(item, pick)
+            answered = self._rows()
+            self._terminal.press(keys.ENTER)
+        if len(items) > 1:
+            self._rows(lambda rows: REVIEW in " ".join(rows))
+            self._terminal.press(keys.ENTER)
+
+    def _choose(self, item: Item, pick: Pick) -> None:
+        """Everything up to the Enter that takes the answer."""
+        if item.multi_select:
+            for at in pick.options:
+                self._tick(at + 1)
+        if not pick.text:
+            if item.options:
+                self._move(DONE if item.multi_select else pick.options[0] + 1)
+            return
+        if item.options:
+            all_of_them = item.multi_select and len(item.options) > 1
+            self._move(len(item.options) + all_of_them + 1)
+        text, before = clean(pick.text)[0], self._rows()
+        self._terminal.paste(text)
+        ending = essence(text)[-8:]
+        self._rows(lambda rows: rows != before and (ending in (seen := essence("".join(rows))) or "PastedText" in seen))
