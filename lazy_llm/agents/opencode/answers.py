@@ -1,0 +1,135 @@
+"""Working OpenCode's dialogs. Each key follows a look that shows the same dialog, in the state that the key is for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from lazy_llm.agents.base import Look
+from lazy_llm.agents.opencode import display, requests
+from lazy_llm.agents.opencode.display import Kind, View, squeeze
+from lazy_llm.delivery.text import clean
+from lazy_llm.errors import LlmError
+from lazy_llm.questions.request import Answers, Item, Permission, Pick, Questions, Reply, Request, Verdict
+from lazy_llm.terminals import keys
+from lazy_llm.terminals.base import Terminal
+
+ESCAPE = b"\x1b[27u"  # a bare escape byte would merge with a key that follows it
+OWN = "Type your own answer"
+OPTION = re.compile(r"  (\d+)\. (?:\[([ ✓])\])?")
+DIGITS = 9
+
+
+class Hand:
+    """`current` gives the request that a view shows."""
+
+    def __init__(self, terminal: Terminal, look: Look, current: Callable[[View], Request | None], request: Request):
+        self._terminal, self._look, self._current, self._request = terminal, look, current, request
+
+    def answer(self, reply: Reply) -> None:
+        request = self._request
+        if isinstance(request, Permission):
+            self._decide(request, reply if isinstance(reply, Verdict) else Verdict(allow=False))
+        elif isinstance(reply, Answers):
+            self._fill(request, reply)
+        else:
+            if _own_rows(self._see(), request):
+                raise LlmError("an answer has been begun in OpenCode itself; finish or dismiss it there")
+            self._terminal.press(ESCAPE)
+        self._wait(lambda view: self._current(view) != request)
+
+    def _wait(self, test: Callable[[View], bool]) -> View:
+        return display.read(self._look(lambda screen: test(display.read(screen))))
+
+    def _see(self, test: Callable[[View], bool] = lambda _: True) -> View:
+        return self._wait(lambda view: test(view) and self._current(view) == self._request)
+
+    def _decide(self, request: Permission, verdict: Verdict) -> None:
+        view = self._see()
+        if verdict.allow:
+            # Only a colour tells which button Enter would take, and a :terminal hides colours. A click is exact.
+            at = max(at for at, row in enumerate(view.panel) if row.strip().startswith(requests.ALLOW))
+            place = f"{view.panel[at].index(requests.ALLOW) + 8};{len(view.above) + at + 1}"
+            self._terminal.press(f"\x1b[<0;{place}M\x1b[<0;{place}m".encode())
+            return
+        self._terminal.press(ESCAPE)
+        if request.takes_reason:
+            self._wait(lambda view: view.kind is Kind.REASON)
+            if verdict.reason.strip():
+                self._write(verdict.reason, lambda view: view.kind is Kind.REASON)
+            self._terminal.press(keys.ENTER)
+            self._wait(lambda view: view.kind is not Kind.REASON)
+
+    def _write(self, text: str, same: Callable[[View], bool]) -> None:
+        text, before = clean(text)[0].strip(), self._wait(same).panel
+        self._terminal.paste(text)
+        self._wait(lambda view: same(view) and view.panel != before)
+
+    def _fill(self, request: Questions, reply: Answers) -> None:
+        if _own_rows(view := self._see(), request):
+            raise LlmError("an answer has been begun in OpenCode itself; finish it there")
+        for at in reversed(range(requests.tab(view, request) or 0)):
+            self._terminal.press(keys.LEFT)
+            self._page(request, at)
+        for at, (item, pick) in enumerate(zip(request.items, reply.picks, strict=True)):
+            if _own_rows(self._page(request, at), request):
+                raise LlmError("an answer has been begun in OpenCode itself; finish it there")
+            self._pick(request, at, item, pick)
+        if requests.has_review(request):
+            self._page(request, len(request.items))
+            self._terminal.press(keys.ENTER)
+
+    def _page(self, request: Questions, at: int, test: Callable[[View], bool] = lambda _: True) -> View:
+        return self._see(lambda view: requests.tab(view, request) == at and test(view))
+
+    def _pick(self, request: Questions, at: int, item: Item, pick: Pick) -> None:
+        text, cursor = (pick.text or "").strip(), _Cursor(len(item.options) + item.free_text)
+        if cursor.count > DIGITS and requests.has_review(request):
+            self._terminal.press(keys.RIGHT)  # coming back to a tab puts its cursor on the first option
+            self._page(request, at + 1)
+            self._terminal.press(keys.LEFT)
+        elif cursor.count > DIGITS and (text or pick.options[0] >= DIGITS):
+            raise LlmError("no key picks an option past the ninth for certain; answer this in OpenCode itself")
+        if item.multi_select:
+            for option in sorted(_ticked(self._page(request, at), request) ^ set(pick.options)):
+                self._terminal.press(cursor.take(option))
+                self._toggled(request, at, option, option in pick.options)
+        elif not text:
+            self._page(request, at)
+            self._terminal.press(cursor.take(pick.options[0]))
+        if text:
+            self._page(request, at)
+            self._terminal.press(cursor.take(len(item.options)))
+            self._page(request, at, lambda view: squeeze("".join(_own_rows(view, request))) == squeeze(OWN))
+            self._write(text, lambda view: requests.tab(view, request) == at)
+            self._terminal.press(keys.ENTER)
+            if item.multi_select:
+                self._toggled(request, at, len(item.options), True)
+        if item.multi_select:
+            self._terminal.press(keys.RIGHT)
+
+    def _toggled(self, request: Questions, at: int, option: int, ticked: bool) -> None:
+        self._page(request, at, lambda view: (option in _ticked(view, request)) == ticked)
+
+
+class _Cursor:
+    """The highlighted option, which cannot be seen and so is counted. Digits need no cursor."""
+
+    def __init__(self, count: int) -> None:
+        self.count, self._at = count, 0
+
+    def take(self, option: int) -> bytes:
+        steps, self._at = option - self._at, option
+        return str(option + 1).encode() if option < DIGITS else keys.DOWN * steps + keys.ENTER
+
+
+def _ticked(view: View, request: Questions) -> set[int]:
+    found = filter(None, map(OPTION.match, requests.page(view, request)))
+    return {int(option[1]) - 1 for option in found if option[2] == "✓"}
+
+
+def _own_rows(view: View, request: Questions) -> list[str]:
+    """What stands under the last option: the field for the user's own answer, if it is open or has been filled."""
+    rows = requests.page(view, request)
+    last = max((at for at, row in enumerate(rows) if OPTION.match(row) and OWN in row), default=len(rows))
+    return rows[last + 1 : next((at for at in range(last, len(rows)) if not rows[at]), len(rows))]

@@ -1,0 +1,94 @@
+"""Which session a running OpenCode shows. It records that nowhere, so its title and its screen are the evidence."""
+
+from __future__ import annotations
+
+import time
+from itertools import islice, zip_longest
+from pathlib import Path
+
+from lazy_llm.agents.opencode import likeness
+from lazy_llm.agents.opencode.database import Database
+from lazy_llm.agents.opencode.display import Kind, View
+from lazy_llm.agents.opencode.session import Session
+from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
+
+TITLED, UNTITLED = "OC | ", "OpenCode"  # terminal titles
+RIVALS = 50  # sessions compared with the screen, and
+TURNS = 20  # the turns of each
+RETITLE_SECONDS = 10  # the terminal's title follows the database's
+ORDER = "ORDER BY directory = ? DESC, time_updated DESC LIMIT ?"
+
+
+class Binding:
+    def __init__(self, database: Database) -> None:
+        self.session: Session | None = None
+        self._database = database
+        self._problem: str | None = None
+        self._sure = False  # whether it has beaten all others, so that it stays while the screen is scrolled away
+        self._title: str | None = None
+
+    def conversation(self) -> Conversation:
+        if problem := self._problem:
+            raise NotUnderstood(problem)
+        return self.session or Fixed()
+
+    def update(self, view: View, title: str, folder: Path) -> None:
+        if view.home:
+            self.session, self._problem, self._sure = None, None, False
+            return
+        hidden = view.kind in (Kind.UNKNOWN, Kind.OVERLAY) or bool(view.menu)
+        if hidden and (self.session or not title.startswith(TITLED)):
+            return
+        if view.busy and self._sure and title == self._title:
+            return  # text is stored only once it is whole, so the screen is ahead of the database
+        try:
+            self.session, self._problem = self._choose(view, title, folder), None
+        except NotUnderstood as error:
+            self.session, self._problem, self._sure = None, str(error), False
+        self._title = title
+
+    def _candidates(self, title: str, folder: Path) -> list[str]:
+        if title.startswith(TITLED):
+            name = title.removeprefix(TITLED)
+            cut = name[:-1] if name.endswith("…") else None
+            where, values = "title = ? OR instr(title, ?) = 1", [name, cut]
+        elif title == UNTITLED:
+            where = "directory = ? AND (title LIKE 'New session - %' OR time_updated > ?)"
+            values = [str(folder), str(int((time.time() - RETITLE_SECONDS) * 1000))]
+        else:
+            return []
+        return self._find(where, values, folder)
+
+    def _find(self, where: str, values: list[str | None], folder: Path) -> list[str]:
+        query = f"SELECT id FROM session WHERE parent_id IS NULL AND ({where}) {ORDER}"
+        return [name for (name,) in self._database.rows(query, *values, str(folder), RIVALS)]
+
+    def _choose(self, view: View, title: str, folder: Path) -> Session:
+        kept = self.session.id if self.session and self._sure else None
+        names = self._candidates(title, folder)
+        named = bool(names)
+        names = names or self._find("directory = ?", [str(folder)], folder)
+        if kept and kept not in names and (title == self._title or not named):
+            names.append(kept)
+        if named and len(names) == 1 and title != UNTITLED:
+            self._sure = True
+            return Session(self._database, names[0])
+        recent = {name: list(islice(Session(self._database, name).exchanges(), TURNS)) for name in names}
+        scores = {name: likeness.measure(view, exchanges) for name, exchanges in recent.items()}
+        top = max(scores.values(), default=likeness.Likeness(0, 0, False))
+        if kept and scores[kept][:2] == top[:2]:
+            return Session(self._database, kept)
+        best = [name for name in names if scores[name] == top]
+        convincing = likeness.convinces(view, top)
+        if not named and not convincing:
+            raise NotUnderstood(f"the conversation on its screen is not in {self._database.path}")
+        rivals = best if convincing else names
+        if not all(self._same_words(best[0], name) for name in rivals if name != best[0]):
+            raise NotUnderstood("its screen fits several conversations; scroll it to the end, or /rename this one")
+        self._sure = len(best) == 1 and convincing and not view.busy
+        return Session(self._database, best[0])
+
+    def _same_words(self, *names: str) -> bool:
+        """As after a fork, or a broadcast: then either will do until they differ."""
+        words = (((turn.prompt, turn.response) for turn in Session(self._database, name).turns()) for name in names)
+        return all(one == other for one, other in zip_longest(*words))

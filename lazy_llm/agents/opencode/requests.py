@@ -1,0 +1,119 @@
+"""A dialog on the screen, joined to the tool call behind it: the screen cuts and wraps, the database does not."""
+
+from __future__ import annotations
+
+import difflib
+import json
+from itertools import takewhile
+
+from lazy_llm.agents.opencode.display import Kind, View, squeeze
+from lazy_llm.agents.opencode.session import Call
+from lazy_llm.questions.request import Choice, Item, Permission, Questions, Request
+
+ALLOW = "Allow once"
+REVIEW = "Review"
+SEVERAL = " (select all that apply)"
+# The first word of a permission's heading, to the tools that ask under it and to our title.
+ASKERS = {
+    "Shell": (("bash", "shell"), "Run a command"),
+    "Edit": (("edit", "write", "apply_patch", "multiedit"), "Change a file"),
+    "Read": (("read",), "Read a file"),
+    "Glob": (("glob",), "Search for files"),
+    "Grep": (("grep",), "Search in files"),
+    "List": (("list",), "List a folder"),
+    "WebFetch": (("webfetch",), "Fetch a URL"),
+}
+
+
+def find(view: View, calls: list[Call]) -> Request | None:
+    """None unless one call alone fits: then the dialog stays with the user, in OpenCode."""
+    try:
+        if view.kind is Kind.QUESTION:
+            asked = [Questions(call.id, _items(call)) for call in calls if call.tool == "question"]
+            fitting = [one for one in asked if tab(view, one) is not None]
+            return fitting[0] if len({one.items for one in fitting}) == 1 else None
+        return _permission(view, calls) if view.kind is Kind.PERMISSION else None
+    except (KeyError, TypeError, AttributeError, IndexError):
+        return None
+
+
+def _items(call: Call) -> tuple[Item, ...]:
+    return tuple(
+        Item(
+            one["question"],
+            one.get("header", ""),
+            tuple(Choice(option["label"], option.get("description", "")) for option in one["options"]),
+            multi_select=bool(one.get("multiple")),
+            free_text=one.get("custom") is not False,
+        )
+        for one in call.input["questions"]
+    )
+
+
+def has_review(request: Questions) -> bool:
+    return len(request.items) != 1 or request.items[0].multi_select
+
+
+def page(view: View, request: Questions) -> list[str]:
+    """The rows under the tabs."""
+    rows = list(view.panel[1:])
+    return rows[len(list(takewhile(bool, rows))) + 1 :] if has_review(request) else rows
+
+
+def tab(view: View, request: Questions) -> int | None:
+    """The index of the question on show. The review comes after the last."""
+    if view.kind is not Kind.QUESTION:
+        return None
+    shown = squeeze("".join(page(view, request)))
+    for at, item in enumerate(request.items):
+        if shown.startswith(squeeze(item.question + SEVERAL * item.multi_select) + "1."):
+            return at
+    review = has_review(request) and shown.startswith(REVIEW + squeeze(request.items[0].header)[:1])
+    return len(request.items) if review else None
+
+
+def _detail(call: Call) -> str:
+    given = call.input
+    if call.tool in ASKERS["Shell"][0]:
+        return str(given["command"]) + (f"\n\nin {given['workdir']}" if given.get("workdir") else "")
+    if call.tool == "edit":
+        old, new = given["oldString"].split("\n"), given["newString"].split("\n")
+        change = list(difflib.unified_diff(old, new, n=len(old), lineterm=""))[3:]
+        return "\n".join([given["filePath"] + " (every match)" * bool(given.get("replaceAll")), "", *change])
+    if call.tool == "write":
+        return f"{given['filePath']}\n\n{given['content']}"
+    if call.tool == "apply_patch":
+        return str(given["patchText"])
+    values = {key: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for key, v in given.items()}
+    return "\n".join([call.tool, *(f"{key}: {value}" for key, value in values.items())])
+
+
+def _commands(calls: list[Call], body: list[str]) -> list[Call]:
+    """A long command loses its end, and rows may be drawn over each other."""
+    shown = squeeze("".join(body)).removeprefix("$")
+    whole = [call for call in calls if squeeze(call.input["command"]) == shown]
+    first = squeeze(body[0]).removeprefix("$")
+    return whole or [call for call in calls if len(body) > 1 and squeeze(call.input["command"]).startswith(first)]
+
+
+def _permission(view: View, calls: list[Call]) -> Permission | None:
+    rows = [row.strip() for row in view.panel[2:]]
+    heading = list(takewhile(bool, rows))
+    buttons = max((at for at, row in enumerate(rows) if row.startswith(ALLOW)), default=0)
+    words = " ".join(heading).split()[1:]  # after an icon
+    tools, title = ASKERS.get(words[0], ((), " ".join(words)))
+    if words[-1] == "Task" and not tools:
+        tools = ("task",)
+    elif words[:2] == ["Call", "tool"]:
+        tools = (words[2],)
+    fitting = [call for call in calls if (call.tool in tools if tools else call.tool not in ("task", "question"))]
+    if words[0] == "Shell":
+        fitting = _commands(fitting, list(filter(None, rows[len(heading) : buttons])))
+    elif words[0] in ASKERS or len(fitting) > 1:
+        subject = "".join(words[1 if words[0] in ASKERS else -1 :]).strip('"').lstrip("~./")
+        fitting = [call for call in fitting if subject in squeeze(_detail(call))]
+    if not buttons or len(set(map(_detail, fitting))) != 1:
+        return None
+    call = fitting[0]
+    # One call may ask twice: for a folder outside the project, and then for what it does there.
+    return Permission(f"{call.id} {words[0]}", title, _detail(call), takes_reason=call.by_subagent)
