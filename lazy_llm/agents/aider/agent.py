@@ -1,0 +1,212 @@
+"""Aider: state from its terminal's mode and its screen, history from its Markdown log."""
+
+from __future__ import annotations
+
+import heapq
+import os
+import re
+import secrets
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+import lazy_llm
+from lazy_llm.agents.aider import commands, confirms, display, history
+from lazy_llm.agents.aider.run import START_SECONDS, Run
+from lazy_llm.agents.aider.settings import Settings, numbered, own_arguments
+from lazy_llm.agents.base import Agent, Look, Seat, Sight
+from lazy_llm.agents.commands import Command, built_in
+from lazy_llm.config import AgentOptions
+from lazy_llm.conversation.turns import Conversation
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.text import essence
+from lazy_llm.errors import LlmError
+from lazy_llm.questions.request import Permission, Reply, Request, Verdict
+from lazy_llm.terminals import keys
+from lazy_llm.terminals.base import Launch, Screen, TerminalGone
+
+HEADLESS = re.compile(
+    r"-[mfh]|--(message(-file)?|msg|help|version|gui|browser|exit|commit|lint|test|apply(-clipboard-edits)?|upgrade"
+    r"|update|(list-)?models|show-repo-map|show-prompts|just-check-update|install-main-branch|shell-completions)"
+)
+START = "import sys; sys.path.insert(0, sys.argv[1]); from lazy_llm.agents.aider.start import main; main(sys.argv[2:])"
+OPENS_BLOCK = re.compile(r"\n*\{[^\W_]*\n*")
+SCROLLBACK_LINES = 10_000
+TAIL_BYTES = 256 * 1024
+DRAW_SECONDS = 1.0  # how far the screen may lag behind the history
+MAX_LINE_BYTES = 1000  # without a line editor, the kernel drops the rest of a longer line
+
+
+class Aider(Agent):
+    name = "aider"
+    title = "Aider"
+    tested = "0.86.2"
+    interrupt_key = b"\x03"
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat)
+        settings = Settings(own_arguments(seat.process.argv()) or [], seat.cwd, seat.env)
+        self._encoding = settings.encoding
+        self._line_editor = settings.switch("fancy-input", True) and seat.env.get("TERM") not in ("dumb", "unknown")
+        self._run = Run(settings.history, seat.process, seat.env.get("TZ"))
+        restores = settings.switch("restore-chat-history", False)
+        self._history = history.History(self._run, self._encoding, restores, self._echoes)
+        self._screen = Screen.of("")
+        self._sent_at = 0.0
+
+    @classmethod
+    def recognises(cls, argv: Sequence[str], options: AgentOptions) -> bool:
+        words = own_arguments(argv)
+        return words is not None and not any(HEADLESS.fullmatch(word.partition("=")[0]) for word in words)
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        return Launch([sys.executable, "-I", "-c", START, str(Path(lazy_llm.__file__).parents[1]), *command])
+
+    @classmethod
+    def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
+        return built_in(commands.BUILT_IN)
+
+    @classmethod
+    def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
+        """Aider offers to add a file whose path is a word of its own."""
+        if lines is None:
+            return path
+        return f"{path} (line {lines[0]})" if lines[0] == lines[1] else f"{path} (lines {lines[0]}-{lines[1]})"
+
+    @classmethod
+    def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
+        settings = Settings([], project, env)
+        paths = filter(Path.is_file, (numbered(settings.history, number) for number in range(1, 100)))
+        runs = [history.archive(path, settings.encoding) for path in paths]
+        return (conversation for _, conversation in heapq.merge(*runs, key=lambda run: -run[0]))
+
+    def observe(self, screen: Screen) -> Sight:
+        self._screen = screen
+        sight = self._read(screen)
+        self._history.seen(idle=sight.state is State.READY)
+        if sight.state is State.BUSY:
+            self._history.witness(final=False)  # before a long reply scrolls its prompt away
+        return sight
+
+    def _read(self, screen: Screen) -> Sight:
+        # Its line editor takes the terminal out of line mode, so whatever a reply looks like, it is not a prompt.
+        if self._line_editor and self.seat.terminal.reads_lines():
+            return self._working()
+        if self._runs_command():
+            return Sight(State.BUSY, "it is running a shell command")
+        box = display.box(screen)
+        if box is None and (found := display.split_confirm(screen.lines)):
+            request = None if found[1].typed else self._request(found[1].question)
+            return Sight(State.WAITING, f"it asks: {found[1].question}", request=request)
+        if box is None:
+            return Sight(None) if self._line_editor else self._working()
+        self.submit_key = keys.ESCAPE + keys.ENTER if box.multiline and self._line_editor else keys.ENTER
+        newest = next(self._history.exchanges(), None)
+        if newest and newest.is_turn and not newest.outcomes and self._run.alone(newest.offset):
+            if not self._line_editor:
+                return Sight(State.BUSY)
+            if (wait := self._sent_at + DRAW_SECONDS - time.monotonic()) > 0:
+                return Sight(State.BUSY, again=wait)
+        if self._line_editor and self.seat.terminal.reads_lines():
+            return Sight(State.BUSY)  # a prompt was entered during this look
+        return Sight(State.READY, draft=box.draft)
+
+    def _working(self) -> Sight:
+        begun = self._history.prompted or any(one.prompt for one in self._history.exchanges())
+        starting = not self._history.prompted and self._run.shared and time.time() - self._run.started < START_SECONDS
+        return Sight(State.BUSY if begun and not starting else State.OPENING)
+
+    def _runs_command(self) -> bool:
+        """A shell command gets a terminal of its own, which Aider relays: its prompt may look like Aider's."""
+        last = self._tail(4096).rstrip().rpartition("\n")[2]
+        if self._run.shared or last.startswith(("#### ", "> Running ")) or not last:
+            for child in self.seat.process.family()[1:]:
+                with suppress(OSError):
+                    if os.getsid(child.pid) == child.pid:
+                        return True
+        return False
+
+    def _tail(self, size: int) -> str:
+        end = self._run.journal.size()
+        return self._run.journal.read(end - size, end).decode(self._encoding, "replace")
+
+    def _request(self, question: str) -> Permission | None:
+        """None unless the whole of what is asked for can be shown."""
+        size, detail = self._run.journal.size(), ""
+        if confirms.HAS_SUBJECT.match(question):
+            found = display.split_confirm(self.seat.terminal.scrollback(confirms.MAX_LINES)[0])
+            detail = (found and confirms.subject(self._tail(TAIL_BYTES), found[0])) or ""
+            if not detail:
+                return None
+        if confirms.EDITS.match(question):
+            with suppress(LlmError):
+                turn = self._history.newest()
+                detail = f"{detail}\n\n{turn.response if turn else ''}".strip()
+        return Permission(f"{size}:{hash((question, detail))}", question, detail or question)
+
+    def answer(self, request: Request, reply: Reply, look: Look) -> None:
+        """Enter alone means yes, so it follows only once the letter shows."""
+        letter = "y" if isinstance(reply, Verdict) and reply.allow else "n"
+        asked = display.split_confirm(self._screen.lines)
+
+        def shows_letter(screen: Screen) -> bool:
+            found = display.split_confirm(screen.lines)
+            return bool(asked and found and found[1] == display.Confirm(asked[1].question, letter))
+
+        self.seat.terminal.press(letter.encode())
+        look(shows_letter)
+        self.seat.terminal.press(keys.ENTER)
+
+    def _echoes(self) -> display.Echoes:
+        with suppress(TerminalGone):
+            lines, _ = self.seat.terminal.scrollback(SCROLLBACK_LINES)
+            return display.echoes(lines, self._line_editor and self.seat.terminal.reads_lines())
+        return display.Echoes()
+
+    def conversation(self) -> Conversation:
+        return self._history
+
+    def version(self) -> str | None:
+        begin = self._run.begin
+        head = b"" if begin is None else self._run.journal.read(begin, begin + 16 * 1024)
+        return match[1].decode() if (match := re.search(rb"^> Aider v([\w.+-]+)", head, re.MULTILINE)) else None
+
+    def escape(self, text: str) -> str:
+        text = " " + text if text.startswith(("/", "!")) or OPENS_BLOCK.fullmatch(text) else text
+        if self._line_editor:
+            return text
+        if any(len(line.encode()) > MAX_LINE_BYTES for line in text.split("\n")):
+            raise LlmError(f"with --no-fancy-input, Aider cannot take a line of over {MAX_LINE_BYTES} bytes")
+        tag = "end" + secrets.token_hex(4)
+        return f"{{{tag}\n{text}\n{tag}}}" if "\n" in text else text
+
+    def escape_command(self, text: str) -> str:
+        if "\n" in text and not self._line_editor:
+            raise LlmError("with --no-fancy-input, Aider takes a command on one line only")
+        return text + " "
+
+    def expect(self, text: str) -> Callable[[], bool]:
+        since, wanted, before = self._history.refresh().stop, essence(text), self._screen.text
+        self._sent_at = time.monotonic()
+        self._history.sent.add(since)
+        self._history.witness(final=self._history.idle)
+
+        def receipt() -> bool:
+            new = takewhile(lambda one: one.offset >= since, self._history.exchanges())
+            if not any(one.prompt and wanted in essence(one.prompt.decode(self._encoding, "replace")) for one in new):
+                return False
+            # Another copy may have been given the same words.
+            return not self._run.shared or not self._history.idle or self._moved_on(before)
+
+        return receipt
+
+    def _moved_on(self, before: str) -> bool:
+        box = display.box(self._screen)
+        return self._screen.text != before and not (box and box.draft)
+
+    def release(self) -> None:
+        self._history.finish()

@@ -1,0 +1,126 @@
+"""Conversations in Aider's history file: that of a running copy, and those on record."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, pairwise
+from pathlib import Path
+
+from lazy_llm.agents.aider.display import Echoes
+from lazy_llm.agents.aider.exchanges import Exchange, read
+from lazy_llm.agents.aider.journal import Journal
+from lazy_llm.agents.aider.ownership import Doubt, Ownership
+from lazy_llm.agents.aider.run import Run
+from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, parse_time
+from lazy_llm.errors import LlmError
+
+MIXED = (
+    "another Aider wrote to {} at the same time, and this response cannot be told from its text. "
+    "`:Llm scrape` pulls the screen; a --chat-history-file for each keeps them apart"
+)
+OVERLAP = "two copies of Aider were at work at once, so this may answer another prompt"
+
+
+class Recorded(Conversation):
+    """A stretch of the file, whoever wrote it."""
+
+    def __init__(self, journal: Journal, span: range, encoding: str, started: float | None = None) -> None:
+        self.id = f"{journal.path.name}:{span.start}"
+        self._journal, self._span, self._encoding, self._started = journal, span, encoding, started
+
+    def turns(self) -> Iterator[Turn]:
+        exchanges = read(self._journal, self._span)
+        for exchange, before in pairwise(chain(exchanges, [None])):
+            if exchange and ((turn := exchange.turn(self._encoding)).response or exchange.is_turn):
+                overlaps = before and before.is_turn and not before.records
+                yield replace(turn, time=self._started, done=True, caveat=OVERLAP if overlaps else None)
+
+
+def archive(path: Path, encoding: str) -> Iterator[tuple[float, Conversation]]:
+    """One for each run, newest first, with the time that it began."""
+    journal = Journal(path)
+    end = journal.size()
+    for offset, stamp in journal.headers(0, end):
+        if b"\n#### " in journal.read(offset, min(end, offset + (1 << 20))):
+            started = parse_time(stamp)
+            yield started or 0.0, Recorded(Journal(path), range(offset, end), encoding, started)
+        end = offset
+
+
+class History(Conversation):
+    """What one copy has said since it started or was cleared, and before that what it restored."""
+
+    def __init__(self, run: Run, encoding: str, restores: bool, echoes: Callable[[], Echoes]) -> None:
+        self.run = run
+        self.prompted = False  # it has shown its prompt
+        self.idle = True
+        self._idle_at = 0
+        self.sent: set[int] = set()  # where the file ended at each send
+        self._encoding, self._restores, self._echoes = encoding, restores, echoes
+        self._lock = threading.RLock()
+        self._ownership = Ownership(run, encoding, echoes)
+        self._earlier = Journal(run.journal.path)
+        self._mixed = MIXED.format(run.journal.path)
+
+    def refresh(self) -> range:
+        """Its stretch of the file."""
+        with self._lock:
+            before = self.run.begin
+            self.run.refresh(self.prompted)
+            if self.run.begin != before:
+                self.id = f"{self.run.journal.path.name}:{self.run.begin}"
+                self._ownership = Ownership(self.run, self._encoding, self._echoes)
+            return range(0) if self.run.begin is None else range(self.run.begin, self.run.end)
+
+    def seen(self, idle: bool) -> None:
+        with self._lock:
+            self.prompted, self.idle = self.prompted or idle, idle
+            self.refresh()
+            self._idle_at = self.run.end if idle else self._idle_at
+
+    def finish(self) -> None:
+        with self._lock:
+            self.run.finish()
+
+    def exchanges(self) -> Iterator[Exchange]:
+        """Newest first, with those of other copies."""
+        return read(self.run.journal, self.refresh(), self.sent)
+
+    def witness(self, final: bool) -> None:
+        """Note whose the prompts are while the terminal still shows it."""
+        with self._lock:
+            if self.run.shared:
+                self._ownership.attribute(list(self.exchanges()), final)
+
+    def _own(self) -> Iterable[Exchange | Doubt]:
+        with self._lock:
+            exchanges = self.exchanges()
+            if not (self.run.shared or self.run.unwatched):
+                return exchanges
+            return list(self._ownership.sift(list(exchanges)[::-1], self.run.end if self.idle else self._idle_at))
+
+    def turns(self) -> Iterator[Turn]:
+        try:
+            for one in self._own():
+                if isinstance(one, Doubt):
+                    yield Turn(str(one.offset), one.prompt, "", caveat=self._mixed)
+                elif one.clears:
+                    return
+                elif (turn := one.turn(self._encoding)).response or one.is_turn:
+                    yield turn
+            if self._restores and self.run.begin:
+                yield from Recorded(self._earlier, range(self.run.begin), self._encoding).turns()
+        except NotUnderstood:
+            raise NotUnderstood(f"{self.run.journal.path} holds records in a form that is not known") from None
+
+    def responses(self) -> Iterator[Turn]:
+        """Doubt stops a pull, but not the queue: a prompt can be sent safely all the same."""
+        if not self.refresh() and self.prompted:
+            raise NotUnderstood(f"{self.run.journal.path} holds no record of this run")
+        for turn in self.turns():
+            if turn.caveat == self._mixed:
+                raise LlmError(self._mixed)
+            if turn.response:
+                yield turn

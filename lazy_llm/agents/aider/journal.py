@@ -1,0 +1,80 @@
+"""A history file that grows, read from its end."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from lazy_llm.agents.aider import records
+from lazy_llm.agents.aider.records import Kind, Record
+
+CHUNK_BYTES = 256 * 1024
+OVERLAP_BYTES = 512  # more than any mark that is searched for
+AFTER_REPLY = re.compile(rb"\n\n(%s)" % records.USAGE)
+HEADER = re.compile(records.STARTED)
+
+
+class Journal:
+    def __init__(self, path: Path, alone: Callable[[int], bool] = lambda _: False) -> None:
+        self.path, self._alone = path, alone
+        self._lock = threading.Lock()
+        self._parts: dict[int, tuple[int, list[Record]]] = {}  # from where each ends: its start and its records
+        self._end = 0
+        self._seal = b""
+
+    def size(self) -> int:
+        with suppress(OSError):
+            return self.path.stat().st_size
+        return 0
+
+    def read(self, start: int, end: int) -> bytes:
+        with suppress(FileNotFoundError), open(self.path, "rb", buffering=0) as file:
+            return os.pread(file.fileno(), max(0, end - max(0, start)), max(0, start))
+        return b""
+
+    def _backwards(self, pattern: re.Pattern[bytes], start: int, end: int) -> Iterator[tuple[int, re.Match[bytes]]]:
+        """Matches that begin in this range, each with its offset."""
+        while end > start:
+            low = max(start, end - CHUNK_BYTES)
+            matches = [m for m in pattern.finditer(self.read(low, end + OVERLAP_BYTES)) if low + m.start() < end]
+            yield from ((low + match.start(), match) for match in reversed(matches))
+            end = low
+
+    def headers(self, start: int, end: int) -> Iterator[tuple[int, str]]:
+        """Where and when each run began, newest first. One that follows no whole record is a quotation."""
+        for offset, match in self._backwards(HEADER, start, end):
+            if offset == 0 or self.read(offset - 3, offset).endswith((b"  \n", b"\n\n")):
+                yield offset, match[1].decode()
+
+    def newest_first(self, span: range) -> Iterator[Record]:
+        """The span starts with a record."""
+        end = span.stop
+        with self._lock:
+            self._catch_up(end)
+        while end > span.start:
+            with self._lock:
+                if end not in self._parts:
+                    marks = self._backwards(AFTER_REPLY, span.start, end - CHUNK_BYTES)
+                    self._parse(next((offset + 2 for offset, _ in marks), span.start), end)
+                end, found = self._parts[end]
+            yield from reversed(found)
+
+    def _parse(self, start: int, end: int) -> None:
+        self._parts[end] = start, list(records.parse(self.read(start, end), start, self._alone))
+
+    def _catch_up(self, end: int) -> None:
+        """What follows the last usage note is parsed again, as more text can change its meaning."""
+        if self.read(self._end - OVERLAP_BYTES, self._end) != self._seal:
+            self._parts.clear()  # truncated or replaced
+        elif 0 < end - self._end <= CHUNK_BYTES and self._end in self._parts:
+            start, found = self._parts.pop(self._end)
+            last = next((at for at in reversed(range(len(found))) if found[at].kind is Kind.USAGE), 0)
+            if last:
+                self._parts[found[last].offset] = start, found[:last]
+                start = found[last].offset
+            self._parse(start, end)
+        self._end, self._seal = end, self.read(end - OVERLAP_BYTES, end)
