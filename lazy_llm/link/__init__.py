@@ -1,0 +1,1 @@
+"""Running agents: each joins an Agent, a Terminal and a state machine."""

@@ -1,0 +1,271 @@
+"""One agent: runs its state machine on one thread, and carries out the effects."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from lazy_llm.agents.base import Agent
+from lazy_llm.agents.registry import Spec, specs
+from lazy_llm.config import Config
+from lazy_llm.conversation.turns import Conversation, Fixed
+from lazy_llm.delivery import events as e
+from lazy_llm.delivery import outbox
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.machine import Machine
+from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.errors import LlmError, describe
+from lazy_llm.link import courier
+from lazy_llm.link.attachment import SUSPENDED, Attachment
+from lazy_llm.link.listener import Listener
+from lazy_llm.link.lookout import Lookout
+from lazy_llm.link.worker import Worker
+from lazy_llm.questions.request import Reply, Request
+from lazy_llm.system import storage
+from lazy_llm.terminals.base import Backend, Terminal, TerminalGone
+
+LOOK_GAP_SECONDS = 0.03  # the least time between looks while output flows
+BUSY_LOOK_GAP_SECONDS = 0.1
+ATTACH_SECONDS = 0.5
+
+
+class Link:
+    """Public methods may be called from any other thread. `send`, `press` and `answer` do not wait for this one."""
+
+    def __init__(
+        self, name: str, spec: Spec, cwd: Path, config: Config, backend: Callable[[], Backend], listener: Listener
+    ) -> None:
+        self.name, self.spec, self.cwd, self.config = name, spec, cwd, config
+        self.attachment: Attachment | None = None
+        self.agent: Agent | None = None  # kept after it exits, so that its responses stay within reach
+        self.request: Request | None = None
+        self.machine = Machine(config.stale_after)
+        self._backend, self._listener = backend, listener
+        self._prompts: dict[str, Prompt] = {}
+        self._lookout = Lookout()
+        self.unanswered = False  # our latest prompt got no response; not every transcript keeps such a turn
+        self._expecting = False
+        self._starting = False  # whether it lost its terminal while it was OPENING
+        self._paused: str | None = None
+        self._dirty = False
+        self._looked_at = 0.0
+        self._again_at: float | None = None
+        self._published: object = None
+        self._worker = Worker(f"link-{name}", lambda error: listener.warned(self, describe(error)), self._tick)
+
+    @property
+    def state(self) -> State:
+        return self.machine.state
+
+    @property
+    def pending(self) -> bool:
+        """Whether it has prompts, counting one that its thread has not got to yet."""
+        return bool(self._prompts)
+
+    @property
+    def terminal(self) -> Terminal:
+        if attachment := self.attachment:
+            return attachment.terminal
+        raise LlmError(f"{self.name} is not running")
+
+    def conversation(self) -> Conversation:
+        return self.agent.conversation() if self.agent else Fixed()
+
+    def waiting(self) -> list[Prompt]:
+        return [prompt for name in list(self.machine.queue) if (prompt := self._prompts.get(name))]
+
+    def sync(self) -> None:
+        """Wait for what has been asked of it so far."""
+        self._worker.submit(lambda: None).result()
+
+    def open(self) -> None:
+        self._worker.submit(lambda: self._step(e.OpenAsked())).result()
+
+    def attach(self, terminal: Terminal) -> None:
+        def attach() -> None:
+            attachment = Attachment(self.spec, self.cwd, self._wake)
+            terminal.watch(attachment.hear)
+            self._follow(attachment, terminal)
+            self._step(e.Seen(State.OPENING, "it is being attached"))
+            self._look()
+            if self._again_at and (wait := self._again_at - time.monotonic()) < ATTACH_SECONDS:
+                time.sleep(max(0, wait))  # the caller is about to use its state, so let that settle
+                self._look()
+
+        self._worker.submit(attach).result()
+
+    def send(self, prompt: Prompt, first: bool = False, force: bool = False) -> None:
+        """Once this returns, the prompt is on disk and cannot be lost."""
+        prompt.agent, prompt.project, prompt.status, prompt.reason = self.name, str(self.cwd), "waiting", ""
+        outbox.save(prompt)
+        self._prompts[prompt.id] = prompt
+        self._worker.run_or_post(lambda: self._step(e.Queued(prompt.id, first, force)))
+
+    def pause(self, why: str | None) -> None:
+        """Keep prompts from a ready agent, which then counts as WAITING. None lets them go again."""
+
+        def pause() -> None:
+            self._paused, self._dirty = why, True
+
+        self._worker.run_or_post(pause)
+
+    def withdraw(self, prompt_id: str) -> Prompt:
+        """Take a prompt out of the queue. It stays in the outbox."""
+
+        def withdraw() -> Prompt:
+            if prompt_id not in self.machine.queue:
+                raise LlmError("that prompt has left the queue")
+            self._step(e.Withdrawn(prompt_id))
+            return self._prompts.pop(prompt_id)
+
+        return self._worker.submit(withdraw).result()
+
+    def move(self, prompt_id: str, by: int) -> None:
+        self._worker.submit(lambda: self._step(e.Moved(prompt_id, by))).result()
+
+    def press(self, keys: bytes) -> None:
+        def press() -> None:
+            self._look()
+            if not (self.attachment and self.agent and self.agent.seat.process.in_foreground()):
+                raise LlmError("it is not running, so the key was not sent")
+            self.terminal.press(keys)
+
+        self._worker.post(press)
+
+    def answer(self, request_id: str, reply: Reply) -> None:
+        def answer() -> None:
+            with storage.locked(self.terminal.key):
+                self._look(advance=False)
+                if not (self.attachment and self.agent and self.request and self.request.id == request_id):
+                    raise LlmError("it no longer asks that, so the answer was not sent")
+                text = self.agent.answer(self.request, reply, self.attachment.screen_that)
+            if text:
+                self.send(Prompt(text=text), first=True)
+
+        self._worker.post(answer)
+
+    def detach(self, reason: str) -> None:
+        self._worker.submit(lambda: self._close(reason)).result()
+
+    def _wake(self) -> None:
+        if not self._dirty:
+            self._dirty = True
+            self._worker.post(lambda: None)
+
+    def _look_due(self) -> float | None:
+        gap = BUSY_LOOK_GAP_SECONDS if self.state is State.BUSY and not self.machine.queue else LOOK_GAP_SECONDS
+        return None if not self.attachment else self._looked_at + gap if self._dirty else self._again_at
+
+    def _tick(self) -> float | None:
+        if (due := self._look_due()) is not None and due <= time.monotonic():
+            self._look()
+        if (deadline := self.machine.deadline) is not None and deadline <= time.monotonic():
+            self._step(e.DeadlinePassed())
+        return min((at for at in (self._look_due(), self.machine.deadline) if at is not None), default=None)
+
+    def _follow(self, attachment: Attachment, terminal: Terminal) -> None:
+        attachment.follow(terminal)
+        self.attachment, self.agent, self._lookout, self._dirty = attachment, attachment.agent, Lookout(), True
+
+    def _look(self, advance: bool = True) -> None:
+        if (attachment := self.attachment) is None:
+            return
+        self._dirty, self._again_at = False, None
+        try:
+            sight = attachment.look()
+            self.agent = attachment.agent
+            seen, finished, again = self._lookout.review(self.agent, sight, self.state)
+        except TerminalGone:
+            words = attachment.terminal.last_words() if self.state is State.OPENING or self._starting else ""
+            last = re.sub(r"\s+", " ", words).strip()[-300:]
+            self._close(f"it exited, saying: {last}" if last else "it exited")
+            return
+        finally:
+            self._looked_at = time.monotonic()
+        self._again_at = None if again is None else self._looked_at + again
+        self._starting = sight.why == SUSPENDED and (self._starting or self.state is State.OPENING)
+        self._ask(sight.request)
+        if finished:
+            self._expecting = self.unanswered = False
+            self._listener.responded(self, finished)
+        elif self._expecting and seen.state is State.READY:
+            self._expecting, self.unanswered = False, True
+            self._listener.warned(self, "the turn ended with no response, as after an error or an interrupt")
+        if self._paused and seen.state is State.READY:
+            seen = e.Seen(State.WAITING, self._paused)
+        if advance:
+            self._step(seen)
+        else:
+            self._dirty = True
+
+    def _ask(self, request: Request | None) -> None:
+        if request != self.request:
+            self.request = request
+            self._listener.asked(self, request)
+
+    def _close(self, reason: str) -> None:
+        if attachment := self.attachment:
+            self.attachment = None
+            attachment.release()
+        if self.state is State.OPENING and not self.machine.queue:
+            self._listener.warned(self, reason)
+        self._paused, self._expecting = None, False
+        self._ask(None)
+        self._step(e.Exited(reason))
+
+    def _step(self, event: e.Event) -> None:
+        effects = self.machine.step(event, time.monotonic())
+        now = (self.state, tuple(self.machine.queue), self.machine.hold)
+        if now != self._published:
+            self._published = now
+            self._listener.changed(self)
+        for effect in effects:
+            match effect:
+                case e.Launch():
+                    self._launch()
+                case e.Deliver(prompt_id, force):
+                    self._deliver(self._prompts[prompt_id], force)
+                case e.Release(prompt_id):
+                    self._listener.delivered(self, self._prompts.pop(prompt_id))
+                case e.Shelve(prompt_ids, reason):
+                    self._shelve([self._prompts.pop(prompt_id) for prompt_id in prompt_ids], reason)
+                case e.ReportHold(hold):
+                    self._listener.held(self, hold)
+
+    def _launch(self) -> None:
+        try:
+            if self.spec.name not in specs(self.config):
+                raise LlmError(f"the `agents` option has no command for {self.spec.name!r}")
+            if not self.spec.installed():
+                raise LlmError(f"{self.spec.command[0]!r} is not an executable; set agents.{self.spec.name}.cmd")
+            backend, attachment = self._backend(), Attachment(self.spec, self.cwd, self._wake)
+            launch = self.spec.adapter.launch(self.spec.command, backend.shows_styles)
+            self._follow(
+                attachment, backend.start(launch, self.cwd, self.config.split, self.spec.tag(), attachment.hear)
+            )
+        except Exception as error:
+            self._close(f"it could not be started: {describe(error)}")
+
+    def _deliver(self, prompt: Prompt, force: bool) -> None:
+        outcome: e.Outcome = e.Deferred("it is not running")
+        try:
+            if self.attachment:
+                outcome = courier.deliver(self.attachment, prompt, force)
+        except Exception as error:  # whatever went wrong, the machine needs an outcome and the prompt a home
+            outcome = e.Failed(describe(error))
+        if isinstance(outcome, e.Delivered):
+            self._expecting, self.unanswered = outcome.starts_turn, False
+            with suppress(OSError):
+                outbox.remove(prompt)
+        elif force and isinstance(outcome, e.Deferred):
+            self._listener.warned(self, f"a send cannot be forced now: {outcome.hold}")
+        self._dirty = True
+        self._step(outcome)
+
+    def _shelve(self, prompts: list[Prompt], reason: str) -> None:
+        for prompt in prompts:
+            outbox.shelve(prompt, reason)
+        self._listener.shelved(self, prompts, reason)

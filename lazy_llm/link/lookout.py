@@ -1,0 +1,60 @@
+"""From single looks at an agent to what the state machine and the user are told."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from lazy_llm.agents import versions
+from lazy_llm.agents.base import Agent, Sight
+from lazy_llm.conversation.turns import NotUnderstood, Turn
+from lazy_llm.delivery import machine
+from lazy_llm.delivery.events import Seen, State
+from lazy_llm.link.courier import obstacle
+
+UNRECOGNISED_SECONDS = 1.5  # a frame that is half drawn is no reason to tell the user anything
+WAY_OUT = "Force a send from :Llm queue; pull the screen with :Llm scrape"
+
+
+def drift(agent: Agent, problem: str) -> str:
+    tested = f", tested with {agent.tested}" if agent.tested else ""
+    return f"{problem} ({agent.title} {versions.running(agent) or 'of unknown version'}{tested}). {WAY_OUT}"
+
+
+class Lookout:
+    def __init__(self) -> None:
+        self._strange_since: float | None = None
+        self._announced: set[str] = set()
+        self._since: float | None = None  # older turns were finished before we came
+
+    def review(self, agent: Agent | None, sight: Sight, state: State) -> tuple[Seen, Turn | None, float | None]:
+        """The event, a response that has just finished, and when to look again."""
+        finished = None
+        if agent and (
+            sight.state is State.READY or (self._since is None and sight.state in (State.BUSY, State.WAITING))
+        ):
+            try:
+                finished = self._finished(agent, sight.state is State.READY)
+            except NotUnderstood as error:
+                sight = replace(sight, state=None, why=str(error))
+        if sight.state is not None or agent is None:
+            self._strange_since = None
+            return Seen(sight.state or state, obstacle(sight)), finished, sight.again
+        self._strange_since = self._strange_since or time.monotonic()
+        patience = self._strange_since + UNRECOGNISED_SECONDS - time.monotonic()
+        starting = state is State.OPENING
+        if patience > 0 or (starting and not agent.seat.terminal.screen().text):
+            return Seen(state, machine.STARTING if starting else machine.UNSEEN), None, max(0, patience) or sight.again
+        return Seen(state if starting else State.WAITING, drift(agent, obstacle(sight) or "")), None, sight.again
+
+    def _finished(self, agent: Agent, ready: bool) -> Turn | None:
+        turn = agent.conversation().newest()
+        if self._since is None:
+            underway = turn is not None and not ready and not (turn.done and turn.time is None)
+            self._since = (turn.time if turn and underway and turn.time else time.time()) - 1
+            if turn and not underway:
+                self._announced.add(turn.id)
+        if not (ready and turn and turn.response) or turn.id in self._announced:
+            return None
+        self._announced.add(turn.id)
+        return turn if turn.time is None or turn.time >= self._since else None  # else an old one, resumed
