@@ -1,0 +1,53 @@
+"""Builds the private venv. Usage: bootstrap.py FOLDER REQUIREMENT...
+
+The system's Python runs this, so it imports only the standard library. Each line it prints is shown as progress.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+
+def run(*argv: str) -> None:
+    result = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if result.returncode:
+        sys.exit("\n".join((result.stderr.strip() or result.stdout.strip()).splitlines()[-8:]))
+
+
+def build(folder: Path, requirements: list[str]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)  # an attempt that was cut short
+    python, uv = str(folder / "bin" / "python"), shutil.which("uv")
+    print("creating a private Python environment (1/2)", flush=True)
+    if uv:
+        run(uv, "venv", "--no-project", "--python", sys.executable, str(folder))
+    else:
+        run(sys.executable, "-m", "venv", str(folder))
+    print(f"installing its packages with {'uv' if uv else 'pip'} (2/2)", flush=True)
+    if uv:
+        run(uv, "pip", "install", "--compile-bytecode", "--python", python, *requirements)
+    else:
+        run(python, "-m", "pip", "install", "--disable-pip-version-check", *requirements)
+    (folder / "complete").touch()
+
+
+def main(folder: Path, requirements: list[str]) -> None:
+    if sys.version_info < (3, 10):  # noqa: UP036 - the system's Python may be older than ours
+        sys.exit(f"{sys.executable} is Python {sys.version.split()[0]}, and 3.10 or later is needed")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with open(folder.parent / "venv.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # two editors may start at once
+        if not ((folder / "complete").exists() and (folder / "bin" / "python").exists()):
+            build(folder, requirements)
+        for outdated in set(folder.parent.glob("venv-*")) - {folder}:
+            shutil.rmtree(outdated, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    try:
+        main(Path(sys.argv[1]), sys.argv[2:])
+    except OSError as error:
+        sys.exit(str(error))

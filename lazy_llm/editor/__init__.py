@@ -1,0 +1,1 @@
+"""The pynvim side. Each module in handlers/ answers requests from the Lua module of the same name."""

@@ -1,0 +1,1 @@
+"""Request handlers. The engine imports every module here."""

@@ -1,0 +1,75 @@
+"""What `:checkhealth` learns from Python."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from lazy_llm import __version__, config
+from lazy_llm.agents import registry, versions
+from lazy_llm.agents.registry import Spec
+from lazy_llm.editor.routes import Context, route
+from lazy_llm.errors import LlmError, describe
+from lazy_llm.system import storage
+
+OLDEST_TMUX = (3, 2)
+Finding = tuple[str, str, str | None]  # a function of vim.health, the message, and the fix
+
+
+def _tmux(backend: str) -> Finding:
+    version = versions.printed_by(["tmux", "-V"])
+    if version and tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_TMUX:
+        return "error", f"tmux {version} is too old", 'Install tmux 3.2 or later, or set backend = "terminal".'
+    if version and os.environ.get("TMUX"):
+        return "ok", f"tmux {version}, and Neovim is inside it", None
+    problem = f"Neovim is not inside tmux ({version})" if version else "tmux is not installed"
+    if backend == "tmux":
+        return "error", problem, 'Run Neovim inside tmux 3.2 or later, or set backend = "auto".'
+    return "info", f"{problem}: agents open in a :terminal", None
+
+
+def _agent(spec: Spec, wanted: bool) -> Finding:
+    adapter, path = spec.adapter, shutil.which(spec.command[0])
+    if path is None:
+        fix = f"Install it, or correct the option agents.{spec.name}.cmd."
+        return "error" if wanted else "info", f"{spec.name}: {spec.command[0]} is not installed", fix
+    if adapter.tested is None:
+        return "ok", f"{spec.name}: {adapter.title}, {path}", None
+    version = versions.printed_by([*spec.command, "--version"])
+    message = f"{spec.name}: {adapter.title} {version or 'of unknown version'} (tested with {adapter.tested})"
+    if version == adapter.tested:
+        return "ok", message, None
+    return (
+        "warn",
+        message,
+        f"It will probably work. If prompts are held, see :help lazy-llm-drift or install {adapter.tested}.",
+    )
+
+
+def _folders() -> Finding:
+    try:
+        storage.runtime_dir()
+        if not os.access(storage.private_dir(storage.state_dir()), os.W_OK):
+            raise LlmError(f"{storage.state_dir()} is not writable")
+    except (LlmError, OSError) as error:
+        return "error", describe(error), "Make that folder writable, or point $XDG_STATE_HOME at one that is."
+    return "ok", f"state is kept in {storage.state_dir()}", None
+
+
+@route("health", lane="own")
+def health(context: Context, options: dict[str, Any]) -> dict[str, list[Finding]]:
+    host: Finding = ("ok", f"round trip to lazy-llm {__version__} on Python {sys.version.split()[0]}", None)
+    try:
+        parsed = config.parse(options)
+        specs = registry.specs(parsed).values()
+        if parsed.agent:
+            registry.named(parsed, parsed.agent)
+    except LlmError as error:
+        return {"host": [host], "options": [("error", str(error), "Correct it in your call to setup().")]}
+    with ThreadPoolExecutor() as pool:
+        agents = list(pool.map(lambda s: _agent(s, s.name == parsed.agent or s.name in parsed.agents), specs))
+    return {"host": [host, _folders()], "tmux": [_tmux(parsed.backend)], "agents": agents}

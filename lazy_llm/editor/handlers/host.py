@@ -1,0 +1,46 @@
+"""Setting the engine up."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from lazy_llm import config
+from lazy_llm.agents import registry
+from lazy_llm.delivery import outbox
+from lazy_llm.editor.routes import Context, route
+from lazy_llm.errors import LlmError
+from lazy_llm.system import storage
+
+
+@route("configure")
+def configure(context: Context, options: dict[str, Any]) -> None:
+    try:
+        parsed = config.parse(options)
+        registry.specs(parsed)
+    except LlmError as error:
+        context.engine.bad_option = str(error)
+        raise
+    context.engine.bad_option, roster = None, context.engine.roster
+    if parsed.agent != roster.config.agent:
+        roster.current = None
+    roster.config = parsed
+    for link in roster.links.values():
+        link.config, link.machine.stale_after = parsed, parsed.stale_after
+
+
+@route("greet")
+def greet(context: Context, skip: list[str], reattach: list[str]) -> None:
+    """After a start or a crash. `skip` are prompts that the editor is about to send."""
+    storage.sweep()
+    roster = context.engine.roster
+    for found in roster.search(context.cwd) if reattach else []:
+        if found.terminal.label in reattach:
+            link = roster.adopt(found)
+            roster.current = link if found.terminal.label == reattach[0] else roster.current
+    count = sum(p.id not in skip and Path(p.project).is_relative_to(context.cwd) for p in outbox.unsent())
+    if count:
+        kept = "1 unsent prompt from earlier is" if count == 1 else f"{count} unsent prompts from earlier are"
+        context.engine.bridge.notify(f"{kept} kept in :Llm queue", "WARN")
+    for path in outbox.corrupt():
+        context.engine.bridge.notify(f"a saved prompt is corrupt; rescue its text from {path}, or delete that", "WARN")

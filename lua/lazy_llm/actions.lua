@@ -1,0 +1,41 @@
+---Each action is `<Plug>(lazy-llm-NAME)`, `:Llm NAME` and a function of `require("lazy_llm")`.
+---@class lazy_llm.Action
+---@field desc string
+---@field key? string its default key, after `<leader>llm`
+---@field visual? boolean whether it is mapped in Visual mode too
+---@field complete? "agent"|"file"|"command" what its argument is
+---@field call? string its function, where that has another name
+---@field command? false where another command does its job
+
+---@type table<string, lazy_llm.Action>
+return {
+  send = { desc = "Send the buffer or selection", key = "s", visual = true, command = false },
+  pull = { desc = "Pull responses", key = "p", command = false },
+  scrape = { desc = "Pull the agent's screen" },
+  open = { desc = "Open an agent", complete = "agent" },
+  toggle = { desc = "Show or hide the agent", key = "t", complete = "agent" },
+  focus = { desc = "Go to the agent", key = "f", complete = "agent" },
+  close = { desc = "Close the agent", complete = "agent" },
+  interrupt = { desc = "Interrupt the agent", key = "x" },
+  key = { desc = "Forward one key to the agent", key = "k" },
+  status = { desc = "Show each agent's state" },
+  queue = { desc = "List waiting and unsent prompts", key = "q" },
+  use = { desc = "Choose the target agent", key = "u", complete = "agent" },
+  next = { desc = "Target the next agent", key = "]" },
+  previous = { desc = "Target the previous agent", key = "[" },
+  broadcast = { desc = "Send one prompt to every agent", visual = true },
+  answer = { desc = "Enter the dialog that waits for an answer", key = "a" },
+  teach = { desc = "Tell the agent how to ask questions" },
+  setup = { desc = "Set up a hand-started agent's config", complete = "agent", call = "setup_agent" },
+  command = { desc = "Pick a command or a library prompt", key = "c", visual = true, complete = "command" },
+  prompt = { desc = "Open the prompt buffer", key = "o" },
+  reference = { desc = "Add a reference to the prompt buffer", key = "r", visual = true },
+  operator = { desc = "Send the text of a motion", key = "m", command = false },
+  history = { desc = "Browse the history", key = "P" },
+  code = { desc = "Pull or yank a code block" },
+  search = { desc = "Search the conversation" },
+  diff = { desc = "Compare two responses" },
+  export = { desc = "Export the conversation", complete = "file" },
+  handoff = { desc = "Hand turns to another agent", complete = "agent" },
+  clean = { desc = "Remove the state of panes that are gone" },
+}

@@ -1,0 +1,77 @@
+---Choosing an agent, and asking after them.
+local host = require("lazy_llm.host")
+local notify = require("lazy_llm.notify")
+
+local M = {}
+
+---@param agent lazy_llm.AgentState
+---@return string
+local function describe(agent)
+  local words = { agent.agent, agent.state }
+  words[#words + 1] = (agent.queued or 0) > 0 and agent.queued .. " queued" or nil
+  words[#words + 1] = agent.terminal
+  words[#words + 1] = agent.terminal and agent.cwd ~= vim.fn.getcwd() and vim.fn.fnamemodify(agent.cwd, ":~") or nil
+  return table.concat(words, "  ")
+end
+
+---@param agent lazy_llm.AgentState
+local function announce(agent)
+  notify.info("the target is " .. describe(agent))
+end
+
+---@param agents lazy_llm.AgentState[]
+---@param done? fun(chosen: boolean)
+function M.choose(agents, done)
+  vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
+    vim.ui.select(agents, { prompt = "Which agent?", format_item = describe }, function(agent)
+      if agent then
+        M.use(agent.terminal or agent.agent)
+      end
+      if done then
+        done(agent ~= nil)
+      end
+    end)
+  end)
+end
+
+---@param name? string
+function M.use(name)
+  if name then
+    host.request("use", { name = name }, announce)
+  else
+    host.request("list", {}, M.choose)
+  end
+end
+
+---@param by integer
+function M.cycle(by)
+  host.request("cycle", { by = by }, announce)
+end
+
+function M.report()
+  host.request("list", {}, function(agents)
+    local lines, running = {}, #vim.tbl_filter(function(agent)
+      return agent.queued ~= nil
+    end, agents)
+    for _, agent in ipairs(agents) do
+      if agent.queued then
+        local hold = agent.hold and agent.state ~= "BUSY" and "  (" .. agent.hold .. ")" or ""
+        lines[#lines + 1] = describe(agent) .. (agent.current and running > 1 and "  [target]" or "") .. hold
+      end
+    end
+    notify.info(#lines > 0 and table.concat(lines, "\n") or "no agent is running (CLOSED)")
+  end)
+end
+
+---@param key? string
+function M.key(key)
+  if not key then
+    vim.api.nvim_echo({ { "Key for the agent: " } }, false, {})
+    local pressed, typed = pcall(vim.fn.getcharstr)
+    key = pressed and vim.fn.keytrans(typed) or "<C-c>"
+    vim.api.nvim_echo({ { "" } }, false, {})
+  end
+  host.request("key", { key = key })
+end
+
+return M

@@ -1,0 +1,26 @@
+---The target agent's commands, as the host last listed them.
+local M = {}
+
+---@class lazy_llm.Command
+---@field name string as typed, with its "/" or "$"; a library prompt has neither
+---@field description string
+---@field source string
+---@field hint? string set where it takes arguments
+
+---@type lazy_llm.Command[]
+M.known = {}
+
+---@type string? how that agent refers to a file named "X Y"
+M.spaced = nil
+
+---@param done? fun(listing: { agent: string, commands: lazy_llm.Command[] }) without it, nothing is asked or said
+function M.refresh(done)
+  require("lazy_llm.host").request("commands", { quietly = done == nil }, function(listing)
+    M.known, M.spaced = listing.commands, listing.spaced
+    if done then
+      done(listing)
+    end
+  end, not done and function() end or nil)
+end
+
+return M

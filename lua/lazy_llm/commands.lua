@@ -1,0 +1,82 @@
+---`:LlmSend`, `:LlmPull` and `:Llm`.
+local actions = require("lazy_llm.actions")
+
+local M = {}
+
+---@class lazy_llm.Invocation
+---@field args string
+---@field bang? boolean
+---@field range integer
+---@field line1 integer
+---@field line2 integer
+
+---@param command lazy_llm.Invocation
+---@return [integer, integer]?
+local function range(command)
+  return command.range > 0 and { command.line1, command.line2 } or nil
+end
+
+---@param command lazy_llm.Invocation
+function M.send(command)
+  require("lazy_llm").send(command.args, { range = range(command), placeholders = true, commands = true })
+end
+
+---@param command lazy_llm.Invocation
+function M.pull(command)
+  require("lazy_llm").pull(command.args)
+end
+
+---@return string[]
+local function subcommands()
+  local names = {}
+  for name, action in vim.spairs(actions) do
+    names[#names + 1] = action.command ~= false and name or nil
+  end
+  return names
+end
+
+---The bang may follow either word: `:Llm! open` or `:Llm open!`.
+---@param command lazy_llm.Invocation
+function M.run(command)
+  local name, bang, rest = command.args:match("^%s*([^%s!]*)(!?)%s*(.-)%s*$")
+  if name == "" or name == "status" then
+    require("lazy_llm.agents").report()
+  elseif vim.list_contains(subcommands(), name) then
+    require("lazy_llm")[actions[name].call or name](
+      rest ~= "" and rest or nil,
+      { bang = command.bang or bang == "!", range = range(command), placeholders = true }
+    )
+  else
+    require("lazy_llm.notify").error(
+      ("no subcommand %q: choose from %s"):format(name, table.concat(subcommands(), ", "))
+    )
+  end
+end
+
+---@type table<string, fun(lead: string): string[]>
+local ARGUMENTS = {
+  agent = function()
+    return require("lazy_llm.state").names()
+  end,
+  command = function()
+    return require("lazy_llm.picker").names()
+  end,
+  file = function(lead)
+    return vim.fn.getcompletion(lead, "file")
+  end,
+}
+
+---@param lead string
+---@param line string
+---@param column integer
+---@return string[]
+function M.complete(lead, line, column)
+  local name = line:sub(1, column):match("Llm!?%s+([^%s!]+)!?%s")
+  local source = ARGUMENTS[actions[name] and actions[name].complete]
+  local candidates = not name and subcommands() or source and source(lead) or {}
+  return vim.tbl_filter(function(candidate)
+    return source == ARGUMENTS.file or vim.startswith(candidate, lead)
+  end, candidates)
+end
+
+return M

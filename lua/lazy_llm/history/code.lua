@@ -1,0 +1,52 @@
+---`:Llm code`: one fenced block of a response.
+local pull = require("lazy_llm.pull")
+
+local M = {}
+
+local SAMPLE_CHARS = 60
+
+---@class lazy_llm.Block
+---@field language string
+---@field code string
+
+---@param block lazy_llm.Block
+---@return string
+local function describe(block)
+  local count = select(2, block.code:gsub("\n", "")) + 1
+  local sample = vim.fn.strcharpart((block.code:match("%S[^\n]*") or ""):gsub("%c", " "), 0, SAMPLE_CHARS)
+  local language = block.language ~= "" and block.language .. ", " or ""
+  return ("%s%d line%s: %s"):format(language, count, count == 1 and "" or "s", sample)
+end
+
+---@param selector string
+---@param yank boolean
+function M.take(selector, yank)
+  local spot = pull.spot()
+
+  ---@param block? lazy_llm.Block
+  local function chosen(block)
+    if block and not yank then
+      pull.put(spot, block.code)
+      return
+    end
+    pull.release(spot)
+    if block then
+      require("lazy_llm.history.yank")(block.code)
+    end
+  end
+
+  require("lazy_llm.host").request("history.code", { selector = selector }, function(blocks)
+    if #blocks == 1 then
+      chosen(blocks[1])
+      return
+    end
+    vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
+      vim.ui.select(blocks, { prompt = "Which block?", format_item = describe, kind = "lazy_llm.code" }, chosen)
+    end)
+  end, function(message)
+    pull.release(spot)
+    require("lazy_llm.notify").error(message)
+  end)
+end
+
+return M

@@ -1,0 +1,227 @@
+---Our own Python host. The shared one blocks the editor while it starts, and stays dead after a crash.
+local config = require("lazy_llm.config")
+local notify = require("lazy_llm.notify")
+local venv = require("lazy_llm.venv")
+
+local M = {}
+
+local ENTRY = venv.root .. "/rplugin/python3/lazy_llm_rplugin.py"
+-- The RPC stream moves off descriptor 0, so that no child process inherits it.
+local MAIN = [[
+import os, sys, pynvim
+sys.stdin = os.fdopen(os.dup(0)); os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+import runpy; runpy.run_path(sys.argv[1]); import lazy_llm.editor.engine
+pynvim.start_host(); os._exit(0)
+]]
+
+---@class lazy_llm.Request
+---@field method string
+---@field params table
+---@field cwd string
+---@field done? fun(result: any)
+---@field failed fun(message: string)
+
+---@alias lazy_llm.Reply { result: any, error: string?, choices: lazy_llm.AgentState[] }
+
+---@type table<integer, lazy_llm.Request> requests with no reply yet, by number
+local pending = {}
+---@type lazy_llm.Request[]? requests that wait for the user to choose an agent
+local undecided
+local last_number, building, answered = 0, false, false
+---@type integer?
+local channel
+
+---@param number integer
+local function transmit(number)
+  local request = pending[number]
+  local arguments = { number, request.method, request.params, request.cwd }
+  pcall(vim.rpcnotify, channel, ENTRY .. ":function:LazyLlmRequest", arguments) -- on_exit handles a dead host
+end
+
+---@param message string
+local function fail_all(message)
+  local requests, told = pending, false
+  pending = {}
+  for _, request in vim.spairs(requests) do
+    if request.failed ~= notify.error or not told then
+      told = true
+      request.failed(message)
+    end
+  end
+  if not told then
+    notify.error(message)
+  end
+end
+
+local start ---@type fun(reattach?: string[])
+
+---@param stderr string[]
+local function exited(stderr)
+  channel = nil
+  if vim.v.exiting ~= vim.NIL then
+    return
+  end
+  local reattach, last = require("lazy_llm.state").reset(), vim.trim(table.concat(stderr, "\n")):match("[^\n]*$")
+  if answered then
+    fail_all("the Python host crashed and is being restarted" .. (last ~= "" and ": " .. last or ""))
+    start(reattach)
+  else
+    fail_all(("the Python host could not start (%s); see :checkhealth lazy_llm"):format(last))
+  end
+end
+
+---@return table
+function M.options()
+  local o = config.options
+  local agents = next(o.agents) and o.agents or nil
+  return {
+    agent = o.agent,
+    backend = o.backend,
+    agents = agents,
+    split = o.split,
+    focus_on_send = o.focus_on_send,
+    stale_after = o.stale_after,
+    keep_days = o.keep_days,
+  }
+end
+
+function M.configure()
+  if channel then
+    M.request("configure", { options = M.options() })
+  end
+end
+
+function start(reattach)
+  local python = venv.python()
+  if not python then
+    building = true
+    return venv.build(function(problem)
+      building = false
+      if problem then
+        return fail_all(problem)
+      end
+      start()
+    end)
+  end
+  if vim.fn.executable(python) == 0 then
+    return fail_all(("option python: %s is not an executable"):format(python))
+  end
+  local stderr, early, prompts = {}, vim.tbl_keys(pending), {}
+  answered = false
+  channel = vim.fn.jobstart({ python, "-I", "-c", MAIN, ENTRY }, {
+    rpc = true,
+    on_stderr = function(_, lines)
+      stderr = vim.list_extend(#stderr > 50 and {} or stderr, lines)
+    end,
+    on_exit = function()
+      exited(stderr)
+    end,
+  })
+  table.sort(early)
+  for _, number in ipairs(early) do
+    prompts[#prompts + 1] = pending[number].params.id
+  end
+  M.configure()
+  M.request("greet", { skip = prompts, reattach = reattach or {} }, nil, function() end)
+  vim.iter(early):each(transmit)
+end
+
+---@param request lazy_llm.Request
+local function submit(request)
+  last_number = last_number + 1
+  pending[last_number] = request
+  if channel then
+    transmit(last_number)
+  elseif not building then
+    start()
+  end
+end
+
+---Ask the engine for something, starting it if need be. Requests made meanwhile keep their order.
+---@param method string a route in lazy_llm/editor/handlers/
+---@param params table
+---@param done? fun(result: any)
+---@param failed? fun(message: string) by default, an error notice
+function M.request(method, params, done, failed)
+  submit({ method = method, params = params, cwd = vim.fn.getcwd(), done = done, failed = failed or notify.error })
+end
+
+---Tell a running engine of a terminal's output. There is no reply.
+---@param buffer integer
+---@param data string
+function M.output(buffer, data)
+  if channel then
+    pcall(
+      vim.rpcnotify,
+      channel,
+      ENTRY .. ":function:LazyLlmRequest",
+      { 0, "output", { buffer = buffer, data = data }, "" }
+    )
+  end
+end
+
+---@return integer?
+function M.pid()
+  local alive, pid = pcall(vim.fn.jobpid, channel) -- a channel closes a moment before on_exit
+  return alive and pid or nil
+end
+
+---@param request lazy_llm.Request
+---@param reply lazy_llm.Reply
+local function decide(request, reply)
+  if undecided then
+    table.insert(undecided, request)
+    return
+  end
+  undecided = { request }
+  require("lazy_llm.agents").choose(reply.choices, function(chosen)
+    local requests = undecided
+    undecided = nil
+    for _, each in ipairs(requests) do
+      if chosen then
+        submit(each)
+      else
+        each.failed(reply.error .. ", and none was chosen")
+      end
+    end
+  end)
+end
+
+---@param number integer
+---@param reply lazy_llm.Reply
+function M.reply(number, reply)
+  local request = pending[number]
+  pending[number], answered = nil, true
+  if request and reply.choices then
+    decide(request, reply)
+  elseif request and reply.error then
+    request.failed(reply.error)
+  elseif request and request.done then
+    request.done(reply.result)
+  end
+end
+
+---@param value any
+---@return any
+local function without_nulls(value)
+  if type(value) == "table" then
+    for key, item in pairs(value) do
+      value[key] = without_nulls(item)
+    end
+  elseif value == vim.NIL then
+    return nil
+  end
+  return value
+end
+
+---The host's one way into Lua.
+---@param module string
+---@param name string
+---@param arguments any[]
+---@return any
+function M.call(module, name, arguments)
+  local count = #arguments
+  return require("lazy_llm." .. module)[name](unpack(without_nulls(arguments), 1, count))
+end
+
+return M

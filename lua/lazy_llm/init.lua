@@ -1,0 +1,172 @@
+---The public Lua API. Every function returns at once. See `:help lazy-llm-api`.
+local M = {}
+
+---@class lazy_llm.CallOptions
+---@field bang? boolean
+---@field range? [integer, integer] first and last line of the current buffer
+
+---@param options? lazy_llm.Options
+function M.setup(options)
+  local config = require("lazy_llm.config")
+  config.set(options)
+  require("lazy_llm.keys").bind(config.options.keys)
+  if package.loaded["lazy_llm.host"] then
+    require("lazy_llm.host").configure()
+  end
+end
+
+---The target agent's state as last pushed by the host: no RPC.
+---@return lazy_llm.Status
+function M.status()
+  return require("lazy_llm.state").status()
+end
+
+---@param text? string the prompt, or the instruction for a range; with neither, the selection or buffer is sent
+---@param options? lazy_llm.TextOptions
+function M.send(text, options)
+  require("lazy_llm.send").send(text, options)
+end
+
+---@param text? string
+---@param options? lazy_llm.TextOptions
+function M.broadcast(text, options)
+  require("lazy_llm.send").broadcast(text, options)
+end
+
+---@param selector? string|integer `N` or `START:END`; the newest response by default
+function M.pull(selector)
+  require("lazy_llm.pull").pull(selector)
+end
+
+function M.scrape()
+  require("lazy_llm.pull").scrape()
+end
+
+---@param name? string
+---@param options? lazy_llm.CallOptions `bang` starts another even if one runs
+function M.open(name, options)
+  require("lazy_llm.host").request("open", { name = name, another = options and options.bang })
+end
+
+---@param name? string
+function M.toggle(name)
+  require("lazy_llm.host").request("toggle", { name = name })
+end
+
+---@param name? string
+function M.focus(name)
+  require("lazy_llm.host").request("open", { name = name, focus = true })
+end
+
+---@param name? string
+function M.close(name)
+  require("lazy_llm.host").request("close", { name = name })
+end
+
+function M.interrupt()
+  require("lazy_llm.host").request("interrupt", {})
+end
+
+---@param key? string such as "y" or "<CR>"; without it, the next key pressed
+function M.key(key)
+  require("lazy_llm.agents").key(key)
+end
+
+function M.queue()
+  require("lazy_llm.ui.queue").open()
+end
+
+---@param name? string without it, a picker
+function M.use(name)
+  require("lazy_llm.agents").use(name)
+end
+
+function M.next()
+  require("lazy_llm.agents").cycle(1)
+end
+
+function M.previous()
+  require("lazy_llm.agents").cycle(-1)
+end
+
+---@param input table see `:help lazy-llm-questions`
+---@param callback? fun(output: table)
+function M.ask(input, callback)
+  require("lazy_llm.questions").ask(input, callback)
+end
+
+function M.answer()
+  require("lazy_llm.questions").answer()
+end
+
+function M.teach()
+  require("lazy_llm.questions").teach()
+end
+
+---@param name? string
+function M.setup_agent(name)
+  require("lazy_llm.setup").run(name)
+end
+
+---@param line? string `NAME [args]`; without it, a picker
+---@param options? lazy_llm.CallOptions
+function M.command(line, options)
+  require("lazy_llm.picker").command(line, options)
+end
+
+function M.prompt()
+  require("lazy_llm.prompt").open()
+end
+
+---@param _? nil
+---@param options? lazy_llm.CallOptions
+function M.reference(_, options)
+  require("lazy_llm.prompt").reference(_, options)
+end
+
+function M.operator()
+  require("lazy_llm.operator").start()
+end
+
+---@return string
+function M.statusline()
+  return require("lazy_llm.state").line()
+end
+
+function M.history()
+  require("lazy_llm.history").browse()
+end
+
+---@param number? string|integer
+---@param options? lazy_llm.CallOptions
+function M.code(number, options)
+  require("lazy_llm.history").code(number, options)
+end
+
+---@param pattern? string
+---@param options? lazy_llm.CallOptions
+function M.search(pattern, options)
+  require("lazy_llm.history").search(pattern, options)
+end
+
+---@param pair? string `A B`
+function M.diff(pair)
+  require("lazy_llm.history").diff(pair)
+end
+
+---@param file? string
+---@param options? lazy_llm.CallOptions
+function M.export(file, options)
+  require("lazy_llm.history").export(file, options)
+end
+
+---@param line? string `AGENT [START:END]`
+function M.handoff(line)
+  require("lazy_llm.history").handoff(line)
+end
+
+function M.clean()
+  require("lazy_llm.history").clean()
+end
+
+return M

@@ -1,0 +1,154 @@
+---The prompt buffer: one for each project.
+local api = vim.api
+local Pad = require("lazy_llm.prompt.pad")
+local completion = require("lazy_llm.prompt.completion")
+local drafts = require("lazy_llm.prompt.drafts")
+local origin = require("lazy_llm.context.origin")
+local source = require("lazy_llm.source")
+
+local M = {}
+
+local HEIGHT = 10
+local HELP = "Prompt   :w send   CTRL-P/CTRL-N recall   / commands   @ paths"
+
+---@type table<string, lazy_llm.Pad> by project
+local pads = {}
+
+---Fill the buffer. `:edit` comes here too.
+---@param pad lazy_llm.Pad
+local function load(pad)
+  local buffer = pad.buffer
+  local options = vim.bo[buffer]
+  options.buftype, options.bufhidden, options.swapfile, options.undofile = "acwrite", "hide", false, false
+  options.undolevels, pad.recalling = -1, nil -- undo must not take the restored draft away
+  pad:show(drafts.load(pad.project))
+  options.undolevels, options.modified, options.filetype = -123456, false, "markdown" -- that is, the global value
+  vim.b[buffer].lazy_llm_project = pad.project
+  completion.attach(buffer)
+  api.nvim_buf_attach(buffer, false, {
+    on_lines = function()
+      pad:changed()
+    end,
+  })
+  for key, by in pairs({ ["<C-p>"] = -1, ["<C-n>"] = 1 }) do
+    vim.keymap.set("n", key, function()
+      pad:recall(by)
+    end, { buffer = buffer, desc = by < 0 and "Recall an earlier prompt" or "Recall a later prompt" })
+  end
+end
+
+---@param project string
+---@return lazy_llm.Pad
+local function create(project)
+  local name = "lazy-llm://prompt" .. project
+  for _, buffer in ipairs(api.nvim_list_bufs()) do
+    if api.nvim_buf_get_name(buffer) == name then -- left by `:bdelete` or a restored session
+      api.nvim_buf_delete(buffer, { force = true })
+    end
+  end
+  local pad = Pad.new(api.nvim_create_buf(false, true), project)
+  api.nvim_buf_set_name(pad.buffer, name)
+  name = api.nvim_buf_get_name(pad.buffer)
+  load(pad)
+  local handlers = {
+    BufReadCmd = function()
+      load(pad)
+    end,
+    BufUnload = function()
+      pad:save()
+    end,
+    BufModifiedSet = function()
+      pad:changed()
+    end,
+    BufWriteCmd = function(event)
+      if event.match == name then
+        pad:send()
+      else -- `:write FILE`
+        vim.fn.writefile(pad:lines(), event.match)
+      end
+    end,
+  }
+  for event, callback in pairs(handlers) do
+    api.nvim_create_autocmd(event, { buffer = pad.buffer, callback = callback })
+  end
+  return pad
+end
+
+---@param focus boolean
+---@return lazy_llm.Pad
+---@return integer? window nil where none can open, as in the command-line window
+local function show(focus)
+  local project = vim.b.lazy_llm_project or vim.fn.getcwd()
+  local pad = pads[project]
+  if not (pad and api.nvim_buf_is_loaded(pad.buffer)) then
+    pad = create(project)
+    pads[project] = pad
+  end
+  local window = vim.fn.bufwinid(pad.buffer)
+  if window == -1 then
+    -- Under the code and not across the tab, so that an agent's :terminal keeps its size.
+    local code = origin.here().window
+    local floating = api.nvim_win_get_config(code).relative ~= ""
+    local height = math.max(2, math.min(HEIGHT, math.floor(api.nvim_win_get_height(code) / 2)))
+    local place = { split = "below", win = floating and -1 or code, height = height }
+    local opened, result = pcall(api.nvim_open_win, pad.buffer, false, place)
+    if not opened then
+      require("lazy_llm.notify").error("the prompt buffer cannot be shown: " .. tostring(result))
+      return pad, nil
+    end
+    window = result
+    local options = vim.wo[window][0]
+    options.winbar, options.winfixheight, options.wrap, options.linebreak = HELP, true, true, true
+    options.diff, options.scrollbind, options.cursorbind, options.foldenable = false, false, false, false
+    api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(pad.buffer), 0 })
+  end
+  if focus then
+    pcall(api.nvim_set_current_win, window)
+  end
+  return pad, window
+end
+
+function M.open()
+  show(true)
+end
+
+---Add text on lines of its own, at the end.
+---@param text string
+---@param options? { focus?: boolean, pulled?: boolean } pulled lines are not sent unless they are edited
+function M.append(text, options)
+  options = options or {}
+  local pad, window = show(options.focus ~= false)
+  local count = api.nvim_buf_line_count(pad.buffer)
+  if options.pulled then
+    require("lazy_llm.pulled").insert(pad.buffer, count, text)
+  else
+    local first = drafts.blank(pad:draft()) and 0 or count
+    api.nvim_buf_set_lines(pad.buffer, first, -1, false, vim.split(text, "\n", { plain = true }))
+  end
+  pad:save()
+  if window then
+    local row = options.pulled and count + 1 or api.nvim_buf_line_count(pad.buffer)
+    api.nvim_win_set_cursor(window, { row, options.pulled and 0 or #text })
+  end
+end
+
+---Send the prompt buffer, which is the current one.
+function M.send()
+  pads[vim.b.lazy_llm_project]:send()
+end
+
+---@param _? nil
+---@param options? lazy_llm.CallOptions
+function M.reference(_, options)
+  local chosen, path = source.chosen(options), source.path(0)
+  if not path then
+    require("lazy_llm.notify").error("this buffer has no file to refer to")
+    return
+  end
+  local lines = chosen and { chosen.first, chosen.last } or { vim.fn.line("."), vim.fn.line(".") }
+  require("lazy_llm.host").request("reference", { path = path, lines = lines }, function(reference)
+    M.append(reference, { focus = false })
+  end)
+end
+
+return M

@@ -1,0 +1,137 @@
+---Questions and permission requests. See `:help lazy-llm-questions`.
+local Progress = require("lazy_llm.ui.dialog.progress")
+local dialogs = require("lazy_llm.ui.dialog")
+local host = require("lazy_llm.host")
+local notify = require("lazy_llm.notify")
+local state = require("lazy_llm.state")
+
+local M = {}
+
+---Each agent's last dialog, so that what was picked is still there if the same request comes back.
+---@type table<string, lazy_llm.Dialog>
+local latest = {}
+
+---@param input any
+---@param callback? fun(output: table)
+function M.ask(input, callback)
+  if callback ~= nil and not vim.is_callable(callback) then
+    notify.error("the callback of a question must be a function")
+    return
+  end
+  ---@param output table
+  local function deliver(output)
+    local ok, problem = pcall(callback or function() end, vim.deepcopy(output))
+    if not ok then
+      notify.error("the callback of a question failed: " .. tostring(problem))
+    elseif output.error and not callback then
+      notify.error(output.error)
+    end
+    state.emit("Answer", output)
+  end
+  local failed = vim.schedule_wrap(function(message)
+    deliver({ error = message })
+  end)
+  local plain, packed = pcall(vim.mpack.encode, input == nil and vim.NIL or input)
+  if not plain then
+    failed("input: must be plain data, without functions or cycles")
+    return
+  end
+  input = vim.mpack.decode(packed) -- a copy, as the caller may go on to change its table
+  host.request("questions.pages", { input = input }, function(pages)
+    if #vim.api.nvim_list_uis() == 0 then
+      return failed("no UI is attached, so nobody can answer")
+    end
+    dialogs.add({
+      progress = Progress.new(pages),
+      done = function(picks, timed_out)
+        host.request("questions.output", { input = input, picks = picks, timed_out = timed_out }, deliver, failed)
+      end,
+    })
+  end, failed)
+end
+
+---@param input any
+---@param answered string a function in plugin/lazy_llm.vim, which holds the callback
+---@param number integer
+function M.ask_for_vimscript(input, answered, number)
+  M.ask(input, function(output)
+    vim.fn.call(answered, { number, output })
+  end)
+end
+
+---@return string
+local function why_none()
+  for _, agent in ipairs(state.agents) do
+    if agent.state == "WAITING" then
+      local advice = "%s must be answered in its own pane (:Llm focus). If you started it by hand, see :Llm setup"
+      return advice:format(agent.agent)
+    end
+  end
+  return "no question waits for an answer"
+end
+
+function M.answer()
+  if not dialogs.enter() then
+    host.request("questions.reopen", {}, function()
+      if not dialogs.enter() then
+        notify.info(why_none())
+      end
+    end)
+  end
+end
+
+function M.teach()
+  host.request("questions.teach", {})
+end
+
+---@param request { key: string, agent: string, pages: lazy_llm.Page[] }
+function M.raise(request)
+  local key, agent, last = request.key, request.agent, latest[request.agent]
+  local again = last and last.key == key and last.progress.pages[1].kind ~= "permission"
+  latest[agent] = {
+    key = key,
+    agent = agent,
+    progress = again and vim.deep_equal(last.progress.pages, request.pages) and last.progress
+      or Progress.new(request.pages),
+    done = function(picks, timed_out)
+      if timed_out then
+        notify.warn(agent .. ": time ran out, and no answer was picked")
+      end
+      host.request("questions.settle", { key = key, picks = picks, timed_out = timed_out }, function(output)
+        if output then
+          state.emit("Answer", vim.tbl_extend("error", output, { agent = agent }))
+        end
+      end)
+    end,
+  }
+  dialogs.add(latest[agent])
+end
+
+---@param test fun(dialog: lazy_llm.Dialog): boolean
+local function drop(test)
+  for _, dialog in ipairs(vim.tbl_filter(test, dialogs.waiting)) do
+    if dialogs.remove(dialog) then
+      notify.info(dialog.agent .. ": it no longer asks that, so nothing was sent")
+    end
+  end
+end
+
+---@param key string
+function M.withdraw(key)
+  drop(function(dialog)
+    return dialog.key == key
+  end)
+end
+
+-- A host that crashed withdraws nothing, but its agents are then reported closed.
+vim.api.nvim_create_autocmd("User", {
+  group = vim.api.nvim_create_augroup("lazy_llm.questions", {}),
+  pattern = "LazyLlmState",
+  callback = function(event)
+    drop(function(dialog)
+      return dialog.agent == event.data.agent and event.data.state == "CLOSED"
+    end)
+  end,
+})
+
+return M

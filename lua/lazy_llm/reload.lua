@@ -1,0 +1,116 @@
+---Keeps buffers in step with the files that an agent changes. Folders are watched only while one works.
+local api = vim.api
+
+local M = {}
+
+local DEBOUNCE_MS = 100
+local MAX_FOLDERS = 64 -- files beyond these are checked when the turn ends
+
+---@type table<integer, string|false> each buffer's file as last seen; false where there was none
+local seen = {}
+---@type table<string, uv.uv_fs_event_t>? by folder, while an agent works
+local watchers
+local due = false
+
+---@param buffer integer
+---@return string?
+local function file(buffer)
+  local name = api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == "" and api.nvim_buf_get_name(buffer)
+  return name and name:sub(1, 1) == "/" and name or nil
+end
+
+---@param path string
+---@return string|false
+local function stamp(path)
+  local stat = vim.uv.fs_stat(path)
+  return stat ~= nil and stat.type == "file" and ("%d.%d %d"):format(stat.mtime.sec, stat.mtime.nsec, stat.size)
+end
+
+---@param buffer integer
+---@param created boolean for a file that has come into being, `:checktime` would stop to ask
+local function reread(buffer, created)
+  local choice = api.nvim_create_autocmd("FileChangedShell", {
+    buffer = buffer,
+    callback = function()
+      vim.v.fcs_choice = "reload" -- whatever 'autoread' says
+    end,
+  })
+  pcall(api.nvim_buf_call, buffer, function()
+    vim.cmd(created and "silent edit" or "silent checktime " .. buffer)
+  end)
+  pcall(api.nvim_del_autocmd, choice)
+end
+
+---@param thorough? boolean also where we saw no change: the file may have changed before we first looked
+local function check(thorough)
+  due = false
+  for _, buffer in ipairs(api.nvim_list_bufs()) do
+    local path = file(buffer)
+    if path and require("lazy_llm.config").options.reload then
+      local before, now, name = seen[buffer], stamp(path), vim.fn.fnamemodify(path, ":~:.")
+      seen[buffer] = now
+      if now and not vim.bo[buffer].modified then
+        if thorough or now ~= before then
+          reread(buffer, before == false)
+        end
+      elseif before ~= nil and now ~= before then
+        require("lazy_llm.notify").warn(
+          now and name .. " has changed on disk; your unsaved edits are kept (:edit! drops them)"
+            or name .. " has been deleted; its buffer is kept"
+        )
+      end
+    end
+  end
+end
+
+local function soon()
+  if not due then
+    due = true
+    vim.defer_fn(check, DEBOUNCE_MS)
+  end
+end
+
+---@param path string
+local function watch(path)
+  local folder = vim.fs.dirname(vim.uv.fs_realpath(path) or path)
+  if watchers and not watchers[folder] and vim.tbl_count(watchers) < MAX_FOLDERS then
+    watchers[folder] = vim.uv.new_fs_event()
+    watchers[folder]:start(folder, {}, soon)
+  end
+end
+
+---@param buffer integer
+local function note(buffer)
+  local path = file(buffer)
+  if path then
+    seen[buffer] = stamp(path)
+    watch(path)
+  end
+end
+
+vim.iter(api.nvim_list_bufs()):each(note)
+api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost", "BufFilePost" }, {
+  group = api.nvim_create_augroup("lazy_llm.reload", {}),
+  callback = function(event)
+    note(event.buf)
+  end,
+})
+
+---Called when any agent's state or queue changes.
+---@param working boolean whether one is in a turn
+function M.follow(working)
+  vim.schedule(function() -- outside a turn too: a command such as /undo changes files
+    check(true)
+  end)
+  if working and not watchers then
+    watchers = {}
+    vim.iter(api.nvim_list_bufs()):map(file):each(watch)
+  elseif watchers and not working then
+    for _, watcher in pairs(watchers) do
+      watcher:close()
+    end
+    watchers = nil
+  end
+end
+
+return M

@@ -1,0 +1,125 @@
+local notify = require("lazy_llm.notify")
+local source = require("lazy_llm.source")
+
+local M = {}
+
+local MAX_BYTES = 1024 * 1024
+
+---@class lazy_llm.TextOptions
+---@field range? [integer, integer]
+---@field placeholders? boolean expand them in the text
+---@field commands? boolean a first word that is one of the agent's commands runs as that command
+
+---@class lazy_llm.SendOptions: lazy_llm.TextOptions
+---@field kind? "text"|"command"|"insert"
+---@field lookup? boolean the first word must name one of the agent's commands, with or without its "/" or "$"
+---@field origin? lazy_llm.Origin
+---@field everyone? boolean
+---@field held? boolean the caller keeps the text until `done`, so a failure leaves nothing in the outbox
+---@field done? fun(safe: boolean) called once: the prompt is safe in the outbox, or the user has been told why not
+
+---@param options lazy_llm.SendOptions
+---@param problem? string
+local function finish(options, problem)
+  if problem then
+    notify.error(problem)
+  end
+  if options.done then
+    options.done(problem == nil)
+  end
+end
+
+---@param parts lazy_llm.Part[]
+---@param options? lazy_llm.SendOptions
+function M.submit(parts, options)
+  options = options or {}
+  local text = table.concat(vim.tbl_map(source.plain, parts))
+  if #text > MAX_BYTES then
+    finish(options, ("the prompt is %d bytes, over the limit of 1 MB (%d bytes)"):format(#text, MAX_BYTES))
+    return
+  elseif not text:find("%S") then
+    finish(options, "the prompt is empty")
+    return
+  end
+  local id, kept = require("lazy_llm.storage").unique(), false
+  if not options.held then
+    id, kept = require("lazy_llm.outbox").keep(text, options.kind or "text")
+  end
+  require("lazy_llm.host").request("send", {
+    id = id,
+    parts = parts,
+    kind = options.kind or (options.commands and "auto" or "text"),
+    lookup = options.lookup,
+    everyone = options.everyone,
+    held = options.held,
+  }, function(refusal)
+    finish(options, refusal)
+  end, function(message)
+    if options.held or message:find(":Llm queue", 1, true) then
+      return finish(options, message)
+    elseif not kept then
+      vim.fn.setreg('"', text)
+    end
+    finish(options, message .. ". The prompt is " .. (kept and "kept in :Llm queue" or "in the unnamed register"))
+  end)
+end
+
+---@param instruction? string
+---@param quoted? lazy_llm.Source it follows the instruction, unless `{selection}` places it
+---@param options? lazy_llm.SendOptions
+function M.compose(instruction, quoted, options)
+  options = vim.tbl_extend("force", {}, options or {})
+  instruction = instruction or ""
+  -- Only a word that the user wrote can be a command: never sent code, nor what a placeholder gives.
+  options.commands = options.commands and instruction:find("^%s*[/$]") ~= nil
+  local parts = instruction:find("%S") and { instruction } or {}
+  if options.placeholders and instruction:find("{", 1, true) then
+    local origin = options.origin or require("lazy_llm.context.origin").here(quoted)
+    local expanded, used = require("lazy_llm.context").expand(instruction, origin)
+    if not expanded then
+      finish(options, "nothing was sent: " .. used)
+      return
+    end
+    parts, quoted = expanded, not used.selection and quoted or nil
+  end
+  if quoted and table.concat(quoted.lines):find("%S") then
+    parts[#parts + 1] = #parts > 0 and "\n\n" or nil
+    vim.list_extend(parts, source.quote(quoted))
+  end
+  M.submit(parts, options)
+end
+
+---@param text? string
+---@param options? lazy_llm.TextOptions|lazy_llm.CallOptions
+function M.send(text, options)
+  if text ~= nil and type(text) ~= "string" then
+    notify.error("a prompt is a string, not a " .. type(text))
+    return
+  end
+  local chosen = source.chosen(options)
+  if text or chosen then
+    M.compose(text, chosen, options --[[@as lazy_llm.SendOptions?]])
+  elseif vim.b.lazy_llm_project then
+    require("lazy_llm.prompt").send()
+  else
+    M.compose(nil, source.range(1, vim.api.nvim_buf_line_count(0)))
+  end
+end
+
+---@param text? string
+---@param options? lazy_llm.TextOptions|lazy_llm.CallOptions
+function M.broadcast(text, options)
+  local chosen = source.chosen(options)
+  if text or chosen then
+    M.compose(text, chosen, vim.tbl_extend("force", options or {}, { everyone = true }))
+    return
+  end
+  local origin = require("lazy_llm.context.origin").here()
+  vim.ui.input({ prompt = "Prompt for every agent: " }, function(typed)
+    if typed then
+      M.compose(typed, nil, { everyone = true, placeholders = true, origin = origin })
+    end
+  end)
+end
+
+return M

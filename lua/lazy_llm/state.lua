@@ -1,0 +1,134 @@
+---What the host last said of each agent.
+local M = {}
+
+---@class lazy_llm.Status
+---@field agent? string
+---@field state "CLOSED"|"OPENING"|"READY"|"BUSY"|"WAITING"
+---@field queued integer
+
+---@class lazy_llm.AgentState: lazy_llm.Status
+---@field agent string
+---@field hold? string why it takes no prompt
+---@field terminal? string "%3" or "buffer 7"
+---@field cwd? string
+
+---@type lazy_llm.AgentState[]
+M.agents = {}
+
+---@type string?
+M.target = nil
+
+---@param name string
+---@param data table
+function M.emit(name, data)
+  vim.api.nvim_exec_autocmds("User", { pattern = "LazyLlm" .. name, data = data, modeline = false })
+end
+
+---@param name? string
+---@return lazy_llm.AgentState?
+function M.get(name)
+  return vim.iter(M.agents):find(function(agent)
+    return agent.agent == name
+  end)
+end
+
+---@return lazy_llm.Status
+function M.status()
+  local target = M.get(M.target) or { agent = require("lazy_llm.config").options.agent, state = "CLOSED", queued = 0 }
+  return { agent = target.agent, state = target.state, queued = target.queued }
+end
+
+---For a statusline, with `%` escaped. Empty until there is a target.
+---@return string
+function M.line()
+  local status = M.status()
+  local line = M.target
+    and status.agent
+    and status.agent .. " " .. status.state .. (status.queued > 0 and " +" .. status.queued or "")
+  return ((line or ""):gsub("%%", "%%%%"))
+end
+
+---@param name string
+---@param news string
+local function tell_if_unseen(name, news)
+  if require("lazy_llm.config").options.notices then
+    require("lazy_llm.host").request("hidden", { name = name }, function(hidden)
+      if hidden then
+        require("lazy_llm.notify").info(name .. " " .. news)
+      end
+    end, function() end)
+  end
+end
+
+---@return boolean
+local function any_working()
+  return vim.iter(M.agents):any(function(agent)
+    return agent.state == "BUSY" or agent.state == "WAITING"
+  end)
+end
+
+---Every name that `:Llm use` takes.
+---@return string[]
+function M.names()
+  local names = require("lazy_llm.config").agent_names()
+  for _, agent in ipairs(M.agents) do
+    names[#names + 1] = not vim.list_contains(names, agent.agent) and agent.agent or nil
+  end
+  return names
+end
+
+---@param agents lazy_llm.AgentState[]
+---@param target? string
+function M.update(agents, target)
+  local changes = {}
+  for _, agent in ipairs(agents) do
+    local old = M.get(agent.agent) or { state = "CLOSED", queued = 0 }
+    if old.state ~= agent.state or old.queued ~= agent.queued or (agent.agent == target and target ~= M.target) then
+      changes[#changes + 1] = { agent = agent.agent, state = agent.state, previous = old.state, queued = agent.queued }
+    end
+  end
+  M.agents, M.target = agents, target
+  for _, change in ipairs(changes) do
+    M.emit("State", change)
+    if change.state == "WAITING" and change.previous ~= "WAITING" then
+      local hold = (M.get(change.agent) or {}).hold
+      tell_if_unseen(change.agent, "needs you" .. (hold and ": " .. hold or ""))
+    end
+  end
+  if #changes > 0 then
+    local reload = require("lazy_llm.config").options.reload
+    if reload or package.loaded["lazy_llm.reload"] then
+      require("lazy_llm.reload").follow(reload == true and any_working())
+    end
+    vim.cmd("redrawstatus!")
+  end
+  if package.loaded["lazy_llm.ui.queue"] then
+    require("lazy_llm.ui.queue").refresh()
+  end
+end
+
+---@param response { agent: string, prompt: string, text: string }
+function M.responded(response)
+  if require("lazy_llm.config").options.show_responses then
+    require("lazy_llm.ui.response").show(response)
+  else
+    tell_if_unseen(response.agent, "has finished")
+  end
+  M.emit("Response", response)
+end
+
+---The host has gone, and all that it knew with it.
+---@return string[] terminals those that it followed, the target's first
+function M.reset()
+  local terminals, closed = {}, {}
+  for _, agent in ipairs(M.agents) do
+    if agent.terminal then
+      table.insert(terminals, agent.agent == M.target and 1 or #terminals + 1, agent.terminal)
+    end
+    closed[#closed + 1] = { agent = agent.agent, state = "CLOSED", queued = 0 }
+  end
+  M.update(closed, M.target)
+  return terminals
+end
+
+return M

@@ -1,0 +1,78 @@
+---Private, atomic, versioned files, for what must be kept even when the host is not running.
+local M = {}
+
+local VERSION = 1
+
+---@return string
+function M.state_dir()
+  local base = vim.env.XDG_STATE_HOME
+  return (base and base:sub(1, 1) == "/" and base or vim.uv.os_homedir() .. "/.local/state") .. "/lazy-llm"
+end
+
+---@param path string
+---@param content table
+---@return boolean written
+---@return string? problem
+function M.write(path, content)
+  local folder, record = vim.fs.dirname(path), vim.json.encode(vim.tbl_extend("keep", content, { version = VERSION }))
+  pcall(vim.fn.mkdir, folder, "p", tonumber("700", 8))
+  local temporary = ("%s/.%s.tmp"):format(folder, vim.fs.basename(path))
+  local file, problem = vim.uv.fs_open(temporary, "w", tonumber("600", 8))
+  if not file then
+    return false, problem
+  end
+  local whole = vim.uv.fs_write(file, record) == #record
+  vim.uv.fs_close(file)
+  if whole and vim.uv.fs_rename(temporary, path) then
+    return true
+  end
+  vim.uv.fs_unlink(temporary)
+  return false, path .. " could not be written"
+end
+
+---A file of a newer format is left alone, and a corrupt one is renamed to NAME.corrupt-TIME.
+---@param path string
+---@param valid fun(content: table): boolean
+---@return table?
+function M.read(path, valid)
+  local file = io.open(path, "rb")
+  if not file then
+    return nil
+  end
+  local parsed, content = pcall(vim.json.decode, file:read("*a"), { luanil = { object = true } })
+  file:close()
+  local version = parsed and type(content) == "table" and type(content.version) == "number" and content.version
+  if version and version > VERSION then
+    require("lazy_llm.notify").warn(path .. " was written by a newer lazy-llm and is left alone")
+  elseif version and valid(content) then
+    return content
+  else
+    local aside = ("%s.corrupt-%d"):format(path, os.time())
+    vim.uv.fs_rename(path, aside)
+    require("lazy_llm.notify").warn("a damaged file is set aside as " .. aside)
+  end
+  return nil
+end
+
+---@param folder string
+---@return string[] paths of its JSON files, in name order
+function M.list(folder)
+  local paths = {}
+  for name in vim.fs.dir(folder) do
+    paths[#paths + 1] = name:match("^[^.].*%.json$") and folder .. "/" .. name or nil
+  end
+  table.sort(paths)
+  return paths
+end
+
+local count = 0
+
+---A name that no other editor makes. Later ones sort later.
+---@return string
+function M.unique()
+  count = count + 1
+  local seconds, micros = vim.uv.gettimeofday()
+  return ("%d%06d-%d-%d"):format(seconds, micros, vim.uv.os_getpid(), count)
+end
+
+return M

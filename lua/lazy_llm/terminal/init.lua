@@ -1,0 +1,187 @@
+---The editor's half of lazy_llm/terminals/neovim.py. A function returns nil where its terminal has gone.
+local api = vim.api
+local host = require("lazy_llm.host")
+local raw = require("lazy_llm.terminal.raw")
+local windows = require("lazy_llm.terminal.window")
+
+local M = { visible = windows.visible, show = windows.show, hide = windows.hide }
+
+---@type table<integer, { armed: boolean, group: integer }>
+local watched = {}
+
+---@type table<integer, lazy_llm.Overheard> terminals that we started
+local started = {}
+
+---@param buffer integer
+---@return integer? channel
+local function channel_of(buffer)
+  local channel = api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == "terminal" and vim.bo[buffer].channel
+  return channel and pcall(vim.fn.jobpid, channel) and channel or nil
+end
+
+---@param buffer integer
+---@return table?
+local function describe(buffer)
+  local channel = channel_of(buffer)
+  local tty = channel and api.nvim_get_chan_info(channel).pty
+  return channel
+      and tty
+      and { buffer = buffer, pid = vim.fn.jobpid(channel), tty = tty, tag = vim.b[buffer].lazy_llm_tag or "" }
+    or nil
+end
+
+---@return table[]
+function M.list()
+  return vim.iter(api.nvim_list_bufs()):map(describe):totable()
+end
+
+---Report the next change and then detach until the host has read: a flood costs a few calls, not one a line.
+---@param buffer integer
+local function arm(buffer)
+  local watch = watched[buffer]
+  if watch and not watch.armed then
+    watch.armed = api.nvim_buf_attach(buffer, false, {
+      on_lines = function()
+        watch.armed = false
+        host.output(buffer, "")
+        return true
+      end,
+    })
+  end
+end
+
+---@param buffer integer
+---@return true?
+function M.watch(buffer)
+  if not api.nvim_buf_is_loaded(buffer) then
+    return nil
+  end
+  local group = api.nvim_create_augroup("lazy_llm.terminal." .. buffer, {})
+  watched[buffer] = { armed = false, group = group }
+  api.nvim_create_autocmd({ "TermClose", "TermRequest", "TextChanged", "TextChangedT", "BufUnload" }, {
+    group = group,
+    buffer = buffer,
+    callback = function(event)
+      local sequence = type(event.data) == "table" and event.data.sequence or event.data -- a string before 0.11
+      host.output(buffer, type(sequence) == "string" and sequence .. "\a" or "")
+    end,
+  })
+  arm(buffer)
+  return true
+end
+
+---@param buffer integer
+function M.unwatch(buffer)
+  if watched[buffer] then
+    api.nvim_del_augroup_by_id(watched[buffer].group)
+    watched[buffer] = nil
+  end
+end
+
+---@param buffer integer
+---@param count integer
+---@param skip integer how many of the last lines to leave out
+---@return { text: string, title: string, whole: boolean, tick: integer }?
+function M.read(buffer, count, skip)
+  if not channel_of(buffer) then
+    return nil
+  end
+  arm(buffer)
+  local last = math.max(0, api.nvim_buf_line_count(buffer) - skip)
+  local first = math.max(0, last - count)
+  local text = table.concat(api.nvim_buf_get_lines(buffer, first, last, false), "\n")
+  return { text = text, title = vim.b[buffer].term_title or "", whole = first == 0, tick = vim.b[buffer].changedtick }
+end
+
+---@param buffer integer
+---@return string
+function M.drain(buffer)
+  return started[buffer] and raw.drain(started[buffer]) or ""
+end
+
+---@param buffer integer
+---@return { text: string, whole: boolean }
+function M.last_words(buffer)
+  local terminal = started[buffer] or { tail = "", exited = true }
+  return { text = terminal.tail, whole = terminal.exited == true }
+end
+
+---@param buffer integer
+---@param keys string
+---@return true?
+function M.press(buffer, keys)
+  local channel = channel_of(buffer)
+  return channel and pcall(api.nvim_chan_send, channel, keys) or nil
+end
+
+---@param buffer integer
+---@param text string
+---@param keys string
+---@param guess boolean whether to bracket it, if we did not see the program start
+---@return true?
+function M.paste(buffer, text, keys, guess)
+  local bracketed = guess
+  if started[buffer] then
+    bracketed = started[buffer].bracketed
+  end
+  return M.press(buffer, (bracketed and "\27[200~" .. text .. "\27[201~" or text) .. keys)
+end
+
+---@param buffer integer
+---@return true
+function M.close(buffer)
+  started[buffer] = nil
+  pcall(api.nvim_buf_delete, buffer, { force = true })
+  return true
+end
+
+---@return integer buffer
+function M.create()
+  for buffer, terminal in pairs(started) do
+    if terminal.exited then -- it was left for the user to read, and the new one takes its place
+      M.close(buffer)
+    end
+  end
+  return api.nvim_create_buf(false, true)
+end
+
+---@param buffer integer
+---@param argv string[]
+---@param env table<string, string>
+---@param cwd string
+---@param split { side: string, size: number }
+---@param tag string
+---@return table|string result what `list` would say of it, or why it failed
+function M.start(buffer, argv, env, cwd, split, tag)
+  local terminal = raw.new()
+  started[buffer], vim.b[buffer].lazy_llm_tag = terminal, tag
+  local options = {
+    cwd = cwd,
+    env = next(env) and env or nil,
+    term = vim.fn.has("nvim-0.11") == 1 or nil,
+    on_stdout = function(_, lines)
+      raw.hear(terminal, table.concat(lines, "\n"))
+    end,
+    on_exit = function()
+      terminal.exited = true
+      host.output(buffer, "")
+    end,
+  }
+  local ok, result = pcall(function()
+    local window = assert(M.show(buffer, split, false))
+    api.nvim_win_call(window, function()
+      vim.fn[options.term and "jobstart" or "termopen"](argv, options)
+    end)
+    vim.bo[buffer].bufhidden, vim.bo[buffer].scrollback = "hide", 100000
+    api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 })
+    M.watch(buffer)
+    -- One that has ended already still has its last words.
+    return describe(buffer) or { buffer = buffer, pid = vim.b[buffer].terminal_job_pid, tty = "", tag = tag }
+  end)
+  if not ok then
+    M.close(buffer)
+  end
+  return result
+end
+
+return M

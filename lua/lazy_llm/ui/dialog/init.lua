@@ -1,0 +1,179 @@
+---The dialogs that wait for the user. The first is on screen, unless it is hidden.
+local api = vim.api
+local field = require("lazy_llm.ui.dialog.field")
+local window = require("lazy_llm.ui.dialog.window")
+
+local M = {}
+
+---@class lazy_llm.Dialog
+---@field progress lazy_llm.Progress
+---@field done fun(picks?: lazy_llm.Pick[], timed_out?: boolean) no picks means no answer
+---@field key? string
+---@field agent? string one that an agent raised never takes focus by itself
+---@field hidden? boolean
+---@field seconds? number left for the question on screen
+
+---@type lazy_llm.Dialog[]
+M.waiting = {}
+
+local clock = assert(vim.uv.new_timer(), "no timer")
+local ticks = 0 -- tells a tick that was already scheduled from the one that counts
+---@type integer? the window to go back to
+local origin
+
+---@return boolean
+local function entered()
+  return window.focused() or field.focused()
+end
+
+local function draw()
+  if window.id and api.nvim_win_is_valid(window.id) then
+    window.draw(M.waiting[1], #M.waiting - 1, entered())
+    field.follow(window.id)
+  end
+end
+
+local function close()
+  ticks = ticks + 1
+  clock:stop()
+  local leaving = entered()
+  field.close()
+  if leaving and origin and api.nvim_win_is_valid(origin) then
+    api.nvim_set_current_win(origin)
+  end
+  window.close()
+end
+
+local show ---@type fun(enter?: boolean)
+
+---@param picks? lazy_llm.Pick[]
+---@param timed_out? boolean
+local function finish(picks, timed_out)
+  close()
+  table.remove(M.waiting, 1).done(picks, timed_out)
+  show()
+end
+
+local function count_down()
+  local dialog = M.waiting[1]
+  ticks, dialog.seconds = ticks + 1, dialog.seconds or require("lazy_llm.config").options.question_timeout
+  if not dialog.seconds then
+    return
+  end
+  local tick, step = ticks, math.min(dialog.seconds, 1)
+  local function elapse()
+    if tick ~= ticks then
+      return
+    end
+    dialog.seconds = dialog.seconds - step
+    if dialog.seconds <= 0 then
+      return finish(nil, true)
+    end
+    count_down()
+    draw()
+  end
+  clock:start(math.ceil(step * 1000), 0, vim.schedule_wrap(elapse))
+end
+
+---@param change fun(progress: lazy_llm.Progress): boolean?
+local function act(change)
+  local dialog = M.waiting[1]
+  if not (dialog and window.id) then
+    return
+  end
+  local progress, before = dialog.progress, dialog.progress.at
+  progress.problem = nil
+  if change(progress) then
+    finish(progress:picks())
+    return
+  elseif progress.at ~= before then
+    dialog.seconds = nil
+    count_down()
+  end
+  draw()
+end
+
+local function hide()
+  M.waiting[1].hidden = true
+  close()
+  require("lazy_llm.notify").info("the dialog is hidden: :Llm answer brings it back")
+end
+
+function show(enter)
+  local dialog = M.waiting[1]
+  if not dialog or dialog.hidden or vim.fn.getcmdwintype() ~= "" then
+    return
+  elseif not window.id then
+    require("lazy_llm.ui.dialog.keys").bind(window.open(), { act = act, hide = hide, cancel = finish })
+    count_down()
+    enter = enter or (enter == nil and not dialog.agent)
+  end
+  if enter and not entered() then
+    origin = api.nvim_get_current_win()
+    vim.cmd(vim.fn.mode():find("[vV\22]") and "normal! \27" or "stopinsert")
+    api.nvim_set_current_win(window.id)
+  end
+  draw()
+end
+
+---The user's own goes first, unless they are in the middle of another.
+---@param dialog lazy_llm.Dialog
+function M.add(dialog)
+  local first = M.waiting[1]
+  if first and not dialog.agent and not entered() then
+    close()
+    table.insert(M.waiting, 1, dialog)
+  else
+    table.insert(M.waiting, dialog)
+  end
+  if first and M.waiting[1].hidden then
+    require("lazy_llm.notify").info(("%s has a question too: :Llm answer"):format(dialog.agent))
+  end
+  show()
+end
+
+---Take one away unanswered.
+---@param dialog lazy_llm.Dialog
+---@return boolean in_use whether the user was in it
+function M.remove(dialog)
+  local in_use = dialog == M.waiting[1] and entered()
+  if dialog == M.waiting[1] then
+    close()
+  end
+  M.waiting = vim.tbl_filter(function(other)
+    return other ~= dialog
+  end, M.waiting)
+  show()
+  return in_use
+end
+
+---@return boolean found
+function M.enter()
+  if M.waiting[1] then
+    M.waiting[1].hidden = false
+    show(true)
+  end
+  return M.waiting[1] ~= nil
+end
+
+local group = api.nvim_create_augroup("lazy_llm.dialog", {})
+api.nvim_create_autocmd({ "VimResized", "WinEnter", "WinClosed", "TabEnter", "CmdwinLeave" }, {
+  group = group,
+  callback = function(event)
+    if not M.waiting[1] then
+      return
+    elseif event.event == "WinClosed" and tonumber(event.match) == window.id then -- as by :quit
+      window.id, M.waiting[1].hidden, ticks = nil, true, ticks + 1
+    end
+    vim.schedule(function()
+      if window.id and api.nvim_win_get_tabpage(window.id) ~= api.nvim_get_current_tabpage() then
+        close()
+        show(false)
+      else
+        show()
+      end
+    end)
+  end,
+})
+
+return M

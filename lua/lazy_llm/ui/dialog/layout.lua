@@ -1,0 +1,130 @@
+---What one page looks like at a given size. It touches no window.
+local wrap = require("lazy_llm.ui.dialog.wrap")
+
+local M = {}
+
+local cells = vim.api.nvim_strwidth
+local MIN_TEXT_ROWS = 4
+
+M.ACCENTS = { single = "LazyLlmSingle", multi = "LazyLlmMulti", permission = "LazyLlmPermission" }
+
+---@class lazy_llm.Row
+---@field text string
+---@field group? string
+---@field current? boolean whether it belongs to the option under the cursor
+
+---A file may be long, and each key redraws.
+---@type table<lazy_llm.Page, { width: integer, rows: string[] }>
+local wrapped = setmetatable({}, { __mode = "k" })
+
+---@param page lazy_llm.Page
+---@param marks lazy_llm.Marks
+---@param width integer
+---@param room integer
+---@return lazy_llm.Row[]
+local function text_rows(page, marks, width, room)
+  if not (wrapped[page] and wrapped[page].width == width) then
+    wrapped[page] =
+      { width = width, rows = (page.kind == "permission" and wrap.exactly or wrap.words)(page.text, width) }
+  end
+  local all, rows = wrapped[page].rows, {}
+  local shown = #all <= room and #all or room - 1
+  marks.scroll, marks.shown = math.max(0, math.min(marks.scroll, #all - shown)), shown
+  for at = 1, shown do
+    rows[at] = { text = " " .. all[marks.scroll + at], group = "LazyLlmQuestion" }
+  end
+  if shown < #all then
+    local place = (" Rows %d-%d of %d: ^D ^U scroll"):format(marks.scroll + 1, marks.scroll + shown, #all)
+    rows[#rows + 1] = { text = place, group = "LazyLlmProblem" }
+  end
+  return rows
+end
+
+---@param progress lazy_llm.Progress
+---@param width integer
+---@return lazy_llm.Row[]
+local function option_rows(progress, width)
+  local page, marks = progress:current()
+  local rows, choices = {}, vim.list_slice(page.options)
+  if page.other then
+    table.insert(
+      choices,
+      { label = page.other.label, description = marks.text ~= "" and marks.text or page.other.description }
+    )
+  end
+  for at, choice in ipairs(choices) do
+    local current = at == marks.cursor
+    local box = page.kind ~= "multi" and "" or marks.ticked[at] and "[✓] " or "[ ] "
+    local lead = ("%s %d. %s"):format(current and "❯" or " ", at, box)
+    local indent, room = (" "):rep(cells(lead) + 1), width - cells(lead)
+    local lit = current or (page.kind == "multi" and marks.ticked[at])
+    for number, text in ipairs(wrap.words(choice.label, room)) do
+      local start = number == 1 and " " .. lead or indent
+      rows[#rows + 1] = { text = start .. text, group = lit and M.ACCENTS[page.kind] or nil, current = current }
+    end
+    for _, text in ipairs(choice.description ~= "" and wrap.words(choice.description, room) or {}) do
+      rows[#rows + 1] = { text = indent .. text, group = "LazyLlmDetail", current = current }
+    end
+    for _, text in ipairs(current and progress.problem and wrap.words(progress.problem, room) or {}) do
+      rows[#rows + 1] = { text = indent .. text, group = "LazyLlmProblem", current = true }
+    end
+  end
+  return rows
+end
+
+---Long text scrolls by itself, so that the options stay in sight.
+---@param progress lazy_llm.Progress
+---@param width integer
+---@param height integer
+---@return lazy_llm.Row[]
+function M.rows(progress, width, height)
+  local page, marks = progress:current()
+  local options = option_rows(progress, width - 2)
+  local rows = text_rows(page, marks, width - 2, math.max(height - #options - 1, MIN_TEXT_ROWS))
+  rows[#rows + 1] = { text = "" }
+  return vim.list_extend(rows, options)
+end
+
+---@param dialog lazy_llm.Dialog
+---@param others integer dialogs that wait behind it
+---@param width integer
+---@return string
+function M.title(dialog, others, width)
+  local progress = dialog.progress
+  local page = progress:current()
+  local tail = (page.kind == "permission" and "" or (" %d/%d"):format(progress.at, #progress.pages))
+    .. (dialog.seconds and (" · %ds"):format(math.ceil(dialog.seconds)) or "")
+    .. (others > 0 and (" · +%d"):format(others) or "")
+  local name = vim.trim((dialog.agent and dialog.agent .. ": " or "") .. page.header)
+  return " " .. wrap.cut(name, width - cells(tail) - 2) .. tail .. " "
+end
+
+---As many keys as fit, the least needed left out.
+---@param progress lazy_llm.Progress
+---@param width integer
+---@return string
+function M.footer(progress, width)
+  local kind = progress:current().kind
+  local keys = {
+    { "j/k move", 6 },
+    { kind == "multi" and "Space tick", 2 },
+    { "Enter ok", 1 },
+    { progress.at > 1 and "BS back", 5 },
+    { "q hide", 4 },
+    { kind == "permission" and "Esc deny" or "Esc cancel", 3 },
+  }
+  local footer = ""
+  for rank = 6, 1, -1 do
+    local kept = {}
+    for _, key in ipairs(keys) do
+      kept[#kept + 1] = key[2] <= rank and key[1] or nil
+    end
+    footer = " " .. table.concat(kept, "  ") .. " "
+    if cells(footer) <= width then
+      break
+    end
+  end
+  return footer
+end
+
+return M

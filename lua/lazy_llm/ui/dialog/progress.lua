@@ -1,0 +1,125 @@
+---How far the user has got with one dialog. It touches no window.
+
+---@class lazy_llm.Choice
+---@field label string
+---@field description string
+
+---@class lazy_llm.Page as in lazy_llm/questions/form.py; its indexes count from 0
+---@field kind "single"|"multi"|"permission"
+---@field header string
+---@field text string
+---@field options lazy_llm.Choice[]
+---@field other? lazy_llm.Choice
+---@field start integer
+---@field min integer
+---@field max? integer
+---@field pattern? string
+---@field when? { page: integer, options: integer[] }
+
+---@class lazy_llm.Marks what the user has done on one page
+---@field cursor integer
+---@field ticked table<integer, true>
+---@field text string typed under "Other"
+---@field scroll integer rows of the question that are scrolled out of sight
+---@field shown? integer rows of it that are in sight
+
+---@alias lazy_llm.Pick { options?: integer[], text?: string, skipped?: boolean }
+
+---@class lazy_llm.Progress
+---@field pages lazy_llm.Page[]
+---@field marks lazy_llm.Marks[]
+---@field at integer
+---@field problem? string why the last key was refused
+local Progress = {}
+Progress.__index = Progress
+
+---@param pages lazy_llm.Page[]
+---@return lazy_llm.Progress
+function Progress.new(pages)
+  local marks = vim.tbl_map(function(page)
+    return { cursor = page.start + 1, ticked = {}, text = "", scroll = 0 }
+  end, pages)
+  return setmetatable({ pages = pages, marks = marks, at = 1 }, Progress)
+end
+
+---@return lazy_llm.Page
+---@return lazy_llm.Marks
+function Progress:current()
+  return self.pages[self.at], self.marks[self.at]
+end
+
+---@param option integer
+function Progress:jump(option)
+  local page, marks = self:current()
+  if option >= 1 and option <= #page.options + (page.other and 1 or 0) then
+    marks.cursor = option
+  end
+end
+
+---@return boolean
+function Progress:on_other()
+  local page, marks = self:current()
+  return marks.cursor > #page.options
+end
+
+function Progress:toggle()
+  local page, marks = self:current()
+  if marks.ticked[marks.cursor] then
+    marks.ticked[marks.cursor] = nil
+  elseif page.max and vim.tbl_count(marks.ticked) >= page.max then
+    self.problem = ("Tick at most %d"):format(page.max)
+  else
+    marks.ticked[marks.cursor] = true
+  end
+end
+
+---@param at integer
+---@return boolean
+function Progress:applies(at)
+  local when = self.pages[at].when
+  return not when
+    or self:applies(when.page + 1)
+      and vim.iter(when.options):any(function(option)
+        return self.marks[when.page + 1].ticked[option + 1]
+      end)
+end
+
+---@param step 1|-1
+---@return boolean moved
+function Progress:turn(step)
+  for at = self.at + step, step > 0 and #self.pages or 1, step do
+    if self:applies(at) then
+      self.at = at
+      return true
+    end
+  end
+  return false
+end
+
+---@return boolean finished
+function Progress:confirm()
+  local page, marks = self:current()
+  if page.kind ~= "multi" then
+    marks.ticked = { [marks.cursor] = true }
+  elseif vim.tbl_count(marks.ticked) < page.min then
+    self.problem = ("Tick at least %d with Space"):format(page.min)
+    return false
+  end
+  return not self:turn(1)
+end
+
+---@return lazy_llm.Pick[]
+function Progress:picks()
+  local picks = {}
+  for at, page in ipairs(self.pages) do
+    local marks, options = self.marks[at], {}
+    for option = 1, #page.options do
+      options[#options + 1] = marks.ticked[option] and option - 1 or nil
+    end
+    local text = marks.ticked[#page.options + 1] and marks.text or nil
+    picks[at] = self:applies(at) and { options = options, text = text } or { skipped = true }
+  end
+  return picks
+end
+
+return Progress

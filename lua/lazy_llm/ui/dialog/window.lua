@@ -1,0 +1,125 @@
+---The dialog's float.
+local api = vim.api
+local layout = require("lazy_llm.ui.dialog.layout")
+
+local M = {}
+
+local MAX_WIDTH, MIN_WIDTH, MIN_HEIGHT = 76, 38, 12
+local namespace = api.nvim_create_namespace("lazy_llm.dialog")
+for group, link in pairs({
+  LazyLlmSingle = "DiagnosticInfo",
+  LazyLlmMulti = "DiagnosticOk",
+  LazyLlmPermission = "DiagnosticWarn",
+  LazyLlmQuestion = "NormalFloat",
+  LazyLlmCurrent = "CursorLine",
+  LazyLlmDetail = "Comment",
+  LazyLlmProblem = "WarningMsg",
+}) do
+  api.nvim_set_hl(0, group, { link = link, default = true })
+end
+
+---@type integer?
+M.id = nil
+local at_top = false
+
+---@return boolean
+function M.focused()
+  return M.id == api.nvim_get_current_win()
+end
+
+---The part of the screen that holds no terminal, if that is enough: the agent's own dialog must stay in sight.
+---@return { row: integer, col: integer, height: integer, width: integer }
+local function area()
+  local top, left, bottom, right = math.huge, math.huge, 0, 0
+  for _, window in ipairs(api.nvim_tabpage_list_wins(0)) do
+    if
+      api.nvim_win_get_config(window).relative == "" and vim.bo[api.nvim_win_get_buf(window)].buftype ~= "terminal"
+    then
+      local row, col = unpack(api.nvim_win_get_position(window))
+      top, bottom = math.min(top, row), math.max(bottom, row + api.nvim_win_get_height(window))
+      left, right = math.min(left, col), math.max(right, col + api.nvim_win_get_width(window))
+    end
+  end
+  if right - left >= MIN_WIDTH and bottom - top >= MIN_HEIGHT then
+    return { row = top, col = left, height = bottom - top, width = right - left }
+  end
+  return { row = 0, col = 0, height = vim.o.lines - vim.o.cmdheight, width = vim.o.columns }
+end
+
+---@return integer buffer
+function M.open()
+  local buffer = api.nvim_create_buf(false, true)
+  vim.bo[buffer].bufhidden, vim.bo[buffer].undolevels = "wipe", -1
+  at_top = vim.fn.win_screenpos(0)[1] + vim.fn.winline() > vim.o.lines / 2 -- away from what is being typed
+  local config = { relative = "editor", row = 0, col = 0, width = 1, height = 1, style = "minimal", focusable = false }
+  M.id = api.nvim_open_win(buffer, false, config)
+  local options = vim.wo[M.id][0]
+  options.wrap, options.foldenable, options.scrolloff, options.sidescrolloff = false, false, 0, 0
+  options.winfixbuf, options.scrollbind, options.cursorbind = true, false, false
+  vim.bo[buffer].filetype = "lazy_llm_dialog"
+  return buffer
+end
+
+function M.close()
+  local window = M.id
+  M.id = nil
+  if window and api.nvim_win_is_valid(window) then
+    api.nvim_win_close(window, true)
+  end
+end
+
+---@return string
+local function way_in()
+  local bound = vim.fn.maparg("<leader>llma", "n") == "<Plug>(lazy-llm-answer)"
+  return bound and " <leader>llma or :Llm answer " or " :Llm answer "
+end
+
+---@param window integer
+---@param rows lazy_llm.Row[]
+---@param height integer
+local function fill(window, rows, height)
+  local buffer, lines = api.nvim_win_get_buf(window), {}
+  for at, row in ipairs(rows) do
+    lines[at] = row.text
+  end
+  vim.bo[buffer].modifiable = true
+  api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
+  vim.bo[buffer].modifiable = false
+  api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+  local first, last
+  for at, row in ipairs(rows) do
+    local mark = { end_col = #row.text, hl_group = row.group, line_hl_group = row.current and "LazyLlmCurrent" or nil }
+    api.nvim_buf_set_extmark(buffer, namespace, at - 1, 0, mark)
+    if row.current then
+      first, last = first or at, at
+    end
+  end
+  api.nvim_win_call(window, function()
+    vim.fn.winrestview({ lnum = first, col = 0, leftcol = 0, topline = math.max(1, math.min(first, last - height + 1)) })
+  end)
+end
+
+---@param dialog lazy_llm.Dialog
+---@param others integer
+---@param entered boolean
+function M.draw(dialog, others, entered)
+  local window, room = assert(M.id, "no dialog is open"), area()
+  local width, most = math.max(math.min(MAX_WIDTH, room.width - 2), 1), math.max(room.height - 2, 1)
+  local rows = layout.rows(dialog.progress, width, most)
+  local height, accent = math.min(#rows, most), layout.ACCENTS[dialog.progress:current().kind]
+  api.nvim_win_set_config(window, {
+    relative = "editor",
+    row = room.row + (at_top and 0 or most - height),
+    col = room.col + math.floor((room.width - width - 2) / 2),
+    width = width,
+    height = height,
+    focusable = entered, -- or CTRL-W w would stray into it
+    border = "rounded",
+    title = { { layout.title(dialog, others, width), accent } },
+    footer = entered and layout.footer(dialog.progress, width) or way_in(),
+  })
+  vim.wo[window][0].winhighlight = "FloatBorder:" .. accent
+  fill(window, rows, height)
+end
+
+return M

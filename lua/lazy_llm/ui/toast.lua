@@ -1,0 +1,68 @@
+---Notices in a corner, for a few seconds each. The window never takes focus.
+local api = vim.api
+
+local M = {}
+
+local SHOWN_MS, MOST, WIDTH = 8000, 3, 60
+local GROUPS = { [vim.log.levels.WARN] = "WarningMsg", [vim.log.levels.ERROR] = "ErrorMsg" }
+local namespace = api.nvim_create_namespace("lazy_llm.toast")
+
+---@type { message: string, level: integer }[]
+local shown = {}
+---@type integer?
+local window
+
+local function draw()
+  if window and api.nvim_win_is_valid(window) then
+    api.nvim_win_close(window, true)
+  end
+  if #shown == 0 then
+    return
+  end
+  local buffer, row, width = api.nvim_create_buf(false, true), 0, 1
+  vim.bo[buffer].bufhidden = "wipe"
+  for _, notice in ipairs(shown) do
+    local lines = vim.split(notice.message, "\n", { plain = true })
+    api.nvim_buf_set_lines(buffer, row, -1, false, lines)
+    api.nvim_buf_set_extmark(buffer, namespace, row, 0, { end_row = row + #lines, hl_group = GROUPS[notice.level] })
+    row = row + #lines
+    for _, line in ipairs(lines) do
+      width = math.max(width, vim.fn.strdisplaywidth(line))
+    end
+  end
+  window = api.nvim_open_win(buffer, false, {
+    relative = "editor",
+    anchor = "NE", -- dialogs, lists and the prompt buffer open at the bottom
+    row = 0,
+    col = vim.o.columns,
+    width = math.max(1, math.min(width, WIDTH, vim.o.columns - 2)),
+    height = 1,
+    style = "minimal",
+    border = "rounded",
+    focusable = false,
+    noautocmd = true,
+    zindex = 49, -- under a dialog, whose question must be read
+  })
+  vim.wo[window].wrap, vim.wo[window].linebreak = true, true
+  api.nvim_win_set_height(window, math.min(api.nvim_win_text_height(window, {}).all, math.ceil(vim.o.lines / 2)))
+end
+
+---@param message string
+---@param level integer
+function M.show(message, level)
+  local notice = { message = message, level = level }
+  shown = vim.tbl_filter(function(other)
+    return other.message ~= message
+  end, shown)
+  shown = vim.list_slice(shown, math.max(1, #shown - MOST + 2))
+  shown[#shown + 1] = notice
+  pcall(draw) -- the command-line window allows no other, and :messages has the text
+  vim.defer_fn(function()
+    shown = vim.tbl_filter(function(other)
+      return other ~= notice
+    end, shown)
+    pcall(draw)
+  end, SHOWN_MS)
+end
+
+return M

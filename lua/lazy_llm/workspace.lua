@@ -1,0 +1,39 @@
+---Run by the `lazy-llm` command in its Neovim, around the user's own config.
+local M = {}
+
+local root = vim.env.LAZY_LLM_ROOT
+
+---Before the config, which may require the plugin.
+function M.prepare()
+  if not vim.list_contains(vim.api.nvim_list_runtime_paths(), root) then
+    vim.o.runtimepath = vim.fn.escape(root, ",") .. "," .. vim.o.runtimepath
+  end
+end
+
+---After the config, whose plugin manager may have reset 'runtimepath'.
+local function load()
+  M.prepare()
+  vim.cmd("runtime plugin/lazy_llm.lua")
+  local options = vim.deepcopy(require("lazy_llm.config").options)
+  if vim.uv.fs_realpath(require("lazy_llm.venv").root) == root then -- else the user's own copy was loaded
+    options.python = options.python or vim.env.LAZY_LLM_PYTHON
+  end
+  require("lazy_llm").setup(options)
+end
+
+function M.names()
+  load()
+  io.write("\nagents: " .. vim.json.encode(require("lazy_llm.config").agent_names()) .. "\n")
+  vim.cmd("qall!")
+end
+
+function M.start()
+  local agent = vim.env.LAZY_LLM_AGENT
+  load()
+  if not vim.uv.fs_stat(root .. "/doc/tags") then
+    pcall(vim.cmd.helptags, vim.fn.fnameescape(root .. "/doc")) -- the folder may be read-only
+  end
+  require("lazy_llm").open(agent ~= "" and agent or nil)
+end
+
+return M

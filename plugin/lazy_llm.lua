@@ -1,0 +1,46 @@
+if vim.g.loaded_lazy_llm then
+  return
+end
+vim.g.loaded_lazy_llm = true
+
+local api = vim.api
+
+---@param name string a function of lazy_llm.commands
+---@return function
+local function lazily(name)
+  return function(...)
+    return require("lazy_llm.commands")[name](...)
+  end
+end
+
+local function define_commands()
+  api.nvim_create_user_command("LlmSend", lazily("send"), { nargs = "?", range = true, desc = "Send a prompt" })
+  api.nvim_create_user_command("LlmPull", lazily("pull"), { nargs = "?", desc = "Pull responses: N or START:END" })
+  api.nvim_create_user_command(
+    "Llm",
+    lazily("run"),
+    { nargs = "*", bang = true, range = true, complete = lazily("complete"), desc = "lazy-llm" }
+  )
+end
+define_commands()
+
+for name, action in pairs(require("lazy_llm.actions")) do
+  local function press()
+    require("lazy_llm.keys").press(name)
+  end
+  local plug, options = "<Plug>(lazy-llm-" .. name .. ")", { callback = press, desc = action.desc }
+  api.nvim_set_keymap("n", plug, "", options)
+  if action.visual then
+    api.nvim_set_keymap("x", plug, "", options)
+  end
+end
+
+local group = api.nvim_create_augroup("lazy_llm", {})
+-- After :UpdateRemotePlugins the manifest replaces our commands with ones that would start the shared host.
+api.nvim_create_autocmd("SourcePost", { group = group, pattern = "*/rplugin.vim", callback = define_commands })
+api.nvim_create_autocmd("TermOpen", {
+  group = group,
+  callback = function(event)
+    require("lazy_llm.adopt").consider(event.buf)
+  end,
+})
