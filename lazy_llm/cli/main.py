@@ -1,0 +1,93 @@
+"""The entry points. A command's module is imported only once its arguments are good, so --help is quick."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import importlib
+import io
+import os
+import signal
+import sys
+from types import ModuleType
+
+from lazy_llm.cli import arguments
+from lazy_llm.errors import LlmError, describe
+
+TIMED_OUT = 124  # as timeout(1)
+SIGNALLED = 128
+
+
+class TimedOut(LlmError):
+    pass
+
+
+class Stopped(BaseException):
+    """A signal asked us to end."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+def _stop(number: int, frame: object) -> None:
+    raise Stopped(number)
+
+
+def say(message: str) -> None:
+    """On standard error, which leaves standard output to the response."""
+    print(f"{os.path.basename(sys.argv[0])}: {message}", file=sys.stderr, flush=True)
+
+
+def _load(module: str) -> ModuleType:
+    """Imports make no garbage, and looking for it among them, then and at exit, takes a fifth of a short run."""
+    gc.disable()
+    try:
+        return importlib.import_module(f"lazy_llm.cli.{module}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _run(parser: argparse.ArgumentParser, module: str) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a response is UTF-8 whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop)
+    try:
+        try:
+            options = parser.parse_args()
+            _load(module).run(options)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()
+        return SIGNALLED + signal.SIGPIPE
+    except Stopped as stopped:
+        return SIGNALLED + stopped.number
+    except Exception as error:
+        _discard_output()
+        say(describe(error))
+        return TIMED_OUT if isinstance(error, TimedOut) else 1
+    return 0
+
+
+def _discard_output() -> None:
+    """What could not be written would fail again, with a traceback, as Python exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def pull() -> int:
+    return _run(arguments.pull(), "pull")
+
+
+def send() -> int:
+    return _run(arguments.send(), "send")
+
+
+def state() -> int:
+    return _run(arguments.state(), "state")
+
+
+def workspace() -> int:
+    return _run(arguments.workspace(), "workspace")

@@ -1,0 +1,131 @@
+"""llm-send"""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import threading
+import time
+from argparse import Namespace
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from lazy_llm import config
+from lazy_llm.agents import registry
+from lazy_llm.cli import locate
+from lazy_llm.cli.dispatch import Dispatch
+from lazy_llm.cli.main import Stopped, TimedOut, say
+from lazy_llm.delivery import outbox, text
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.errors import LlmError, describe
+from lazy_llm.link.link import Link
+from lazy_llm.terminals.tmux.backend import Tmux
+
+
+def _read(file: str | None) -> str:
+    if file in (None, "-") and sys.stdin.isatty():
+        say("type the prompt, then Ctrl-D")
+    with nullcontext(sys.stdin.buffer) if file is None or file == "-" else open(file, "rb") as stream:
+        data = stream.read(text.MAX_PROMPT_BYTES + 3)  # room for a last line ending
+    if len(data) > text.MAX_PROMPT_BYTES + 2:
+        raise LlmError(f"the prompt is over the limit of 1 MB ({text.MAX_PROMPT_BYTES:,} bytes)")
+    return data.decode("utf-8", "surrogateescape").removesuffix("\n").removesuffix("\r")
+
+
+def _prompt(options: Namespace) -> Prompt:
+    if options.command is None:
+        body = "" if options.message and not options.file and sys.stdin.isatty() else _read(options.file)
+        parts = [options.message, body]
+        if options.message and not body.strip() and stat.S_ISFIFO(os.fstat(0).st_mode):
+            say("standard input is empty, so only the message is sent")
+    else:
+        command = (options.command or _read(None)).strip()
+        parts = [command and "/" + command.removeprefix("/"), options.message]
+    words, caveat = text.clean(("\n\n" if options.command is None else " ").join(filter(None, parts)))
+    if caveat:
+        say(caveat)
+    return Prompt(text=words, kind="text" if options.command is None else "command", project=str(Path.cwd()))
+
+
+def _link(options: Namespace, dispatch: Dispatch) -> Link:
+    """Attached to the agent, or else about to open it beside this pane."""
+    tmux, target = Tmux(), options.target
+    if not target or (not target.startswith("%") and locate.is_agent(target)):
+        found = locate.nearest(target or None)
+        if found is None and not tmux.home:
+            raise LlmError(f"no {target or 'agent'} runs for this project, and outside tmux none can be opened")
+    elif (label := tmux.resolve(target)) is None:
+        raise LlmError(f"{target!r} names no tmux pane or agent")
+    elif (found := locate.in_pane(tmux, label, any_program=True)) is None:
+        raise LlmError(f"no agent runs in pane {label}")
+    spec = found.spec if found else registry.default(locate.CONFIG.model_copy(update={"agent": target}))
+    if options.ready:
+        spec = replace(spec, options=spec.options.model_copy(update={"ready": options.ready}))
+    patience = max(locate.CONFIG.stale_after, 2 * (options.timeout or 0))  # so that a timeout comes first
+    settings = locate.CONFIG.model_copy(update={"stale_after": patience})
+    link = Link(spec.name, spec, found.cwd if found else Path.cwd(), settings, lambda: tmux, dispatch)
+    if found:
+        link.attach(found.terminal)
+    return link
+
+
+def _unsent(prompt: Prompt) -> str:
+    return f"the prompt is unsent: {prompt.reason}. It is kept in :Llm queue; `llm-state show {prompt.id}` prints it"
+
+
+def _respond(link: Link, dispatch: Dispatch) -> None:
+    turn, exited = dispatch.turn(link), link.state is State.CLOSED
+    if turn and turn.response:
+        print(turn.response)
+        if turn.caveat:
+            say(f"{link.name}: {turn.caveat}")
+    if dispatch.prompt.kind == "command":
+        return  # it need not answer, and may exit
+    if exited and not (turn and turn.done):
+        raise LlmError(f"the prompt arrived, but {link.name} exited before it had finished")
+    if not (turn and turn.response):
+        raise LlmError(f"the prompt arrived, but {link.name} wrote no response; its screen may say why")
+
+
+def run(options: Namespace) -> None:
+    try:
+        options.ready = [config.pattern(source) for source in options.ready or ()]
+    except ValueError as error:
+        raise LlmError(f"--ready: {error}") from None
+    prompt = _prompt(options)
+    dispatch, started = Dispatch(prompt), time.monotonic()
+
+    def in_time(event: threading.Event) -> bool:
+        return event.wait(None if options.timeout is None else max(0, started + options.timeout - time.monotonic()))
+
+    outbox.save(prompt)  # a pipe cannot be read twice
+    try:
+        link = _link(options, dispatch)
+    except (LlmError, OSError) as error:
+        outbox.shelve(prompt, describe(error))
+        raise LlmError(_unsent(prompt)) from None
+    try:
+        dispatch.start(link)
+        if not in_time(dispatch.landed):
+            # This lets a paste that is under way finish, so the prompt may yet arrive.
+            hold = f" ({link.machine.hold})" if link.machine.hold else ""
+            link.detach(f"{link.name} did not take it within {options.timeout:g} s{hold}")
+            if not dispatch.arrived:
+                raise TimedOut(_unsent(prompt))
+            dispatch.ended.clear()
+        if not dispatch.arrived:
+            raise LlmError(_unsent(prompt))
+        if options.wait and not in_time(dispatch.ended):
+            raise TimedOut(f"the prompt arrived, but {link.name} did not finish within {options.timeout:g} s")
+        if options.wait:
+            _respond(link, dispatch)
+    except Stopped:
+        link.detach("llm-send was interrupted")
+        if prompt.status == "unsent":
+            say(_unsent(prompt))
+        raise
+    finally:
+        link.detach("llm-send ended")

@@ -1,0 +1,125 @@
+"""lazy-llm: a tmux session for each folder, and in it a window for each agent, with Neovim beside it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lazy_llm.agents import registry
+from lazy_llm.errors import LlmError
+from lazy_llm.system import storage
+from lazy_llm.terminals.tmux.backend import EDITOR_VARIABLES, LAUNCH_SECONDS, LAUNCHER
+from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
+
+PACKAGE = Path(__file__).resolve().parent.parent
+RUNTIME = PACKAGE / "runtime" if (PACKAGE / "runtime").is_dir() else PACKAGE.parent  # a wheel, or a checkout
+WINDOW_TAG, EDITOR_TAG = "@lazy_llm_workspace", "@lazy_llm_editor"
+PLACE = "#{session_id} #{window_id} #{pane_id}"
+SCRIPT = "dofile(vim.env.LAZY_LLM_ROOT .. '/lua/lazy_llm/workspace.lua')"
+CONFIG_SECONDS = 10
+
+
+class Place(NamedTuple):
+    session: str
+    window: str
+    pane: str
+
+
+def _neovim(function: str, *flags: str) -> list[str]:
+    return ["nvim", *flags, "--cmd", f"lua {SCRIPT}.prepare()", "-c", f"lua {SCRIPT}.{function}()"]
+
+
+def _check(agent: str, env: dict[str, str]) -> None:
+    """Only the user's Neovim config knows the user's own agents."""
+    with suppress(subprocess.TimeoutExpired):
+        argv = _neovim("names", "--headless", "-n", "-i", "NONE")
+        done = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=CONFIG_SECONDS)
+        listed = re.search(r"^agents: (.*)$", done.stdout.decode("utf-8", "replace"), re.MULTILINE)
+        if listed and agent not in (names := json.loads(listed[1])):
+            raise LlmError(f"no agent is named {agent!r}: choose from {', '.join(names)}")
+
+
+def _digest(text: object) -> str:
+    return hashlib.sha256(os.fsencode(str(text))).hexdigest()[:8]
+
+
+def _panes(server: Server, folder: Path) -> list[tuple[Place, str, bool]]:
+    """Those of this folder's workspaces, each with the digest of its window's agent and whether it is the editor."""
+    editor = f"#{{&&:#{{==:#{{{EDITOR_TAG}}},#{{pane_pid}}}},#{{!=:#{{pane_dead}},1}}}}"
+    try:
+        rows = [row.split(" ") for row in server.run(["list-panes", "-aF", f"{PLACE} {editor} #{{{WINDOW_TAG}}}"])]
+    except TmuxError:  # no server yet
+        return []
+    return [(Place(*row[:3]), row[5], row[3] == "1") for row in rows if len(row) == 6 and row[4] == _digest(folder)]
+
+
+def _start(server: Server, how: list[str], folder: Path, env: dict[str, str]) -> Place:
+    """Through the launcher, so that Neovim and its agent get this shell's variables, not the tmux server's."""
+    order = json.dumps({"argv": _neovim("start"), "cwd": str(folder), "env": env | {"PWD": str(folder)}})
+    with storage.scratch_dir() as private:
+        pipe = Path(private, "order")
+        os.mkfifo(pipe, 0o600)
+        program = ["-c", literal(folder), "--", sys.executable, "-SI", str(LAUNCHER), str(pipe)]
+        *ids, pid = server.run([*how, "-P", "-F", PLACE + " #{pane_pid}", *program])[-1].split(" ")
+        place = Place(*ids)
+        server.run(["set-option", "-p", "-t", place.pane, EDITOR_TAG, pid])
+        writer = threading.Thread(target=pipe.write_text, args=[order, "ascii"], daemon=True)
+        writer.start()
+        writer.join(LAUNCH_SECONDS)
+        if writer.is_alive():
+            raise LlmError(f"nothing started in pane {place.pane}")
+    return place
+
+
+def _open(server: Server, folder: Path, agent: str, env: dict[str, str]) -> Place:
+    panes = _panes(server, folder)
+    fitting = [(place, editor) for place, digest, editor in panes if not agent or digest == _digest(agent)]
+    if place := next((place for place, editor in fitting if editor), None):
+        return place
+    if fitting:  # Neovim has quit, and the agent is still there
+        return _start(server, ["split-window", "-fhb", "-l", "60%", "-t", fitting[0][0].window], folder, env)
+    if panes:
+        how = ["new-window", "-t", f"{panes[0][0].session}:"]
+    else:
+        name = re.sub(r"[^\w-]+", "-", folder.name, flags=re.ASCII).strip("-") or "project"
+        name, taken = f"llm-{name}", []
+        with suppress(TmuxError):
+            taken = server.run(["list-sessions", "-F", "#{session_name}"])
+        name = next(n for n in (name, *(f"{name}-{i}" for i in range(2, len(taken) + 2))) if n not in taken)
+        size = shutil.get_terminal_size((200, 50))
+        how = ["new-session", "-d", "-s", name, "-x", str(size.columns), "-y", str(size.lines)]
+    place = _start(server, how, folder, env)
+    server.run(["set-option", "-w", "-t", place.window, WINDOW_TAG, f"{_digest(folder)} {_digest(agent)}"])
+    return place
+
+
+def run(options: Namespace) -> None:
+    folder, agent, server = Path(options.directory).expanduser().resolve(), options.agent or "", Server()
+    if not folder.is_dir():
+        raise LlmError(f"there is no folder {folder}")
+    if not shutil.which("nvim"):
+        raise LlmError("Neovim (nvim) is not installed")
+    env = {name: value for name, value in os.environ.items() if name not in EDITOR_VARIABLES}
+    env |= {"LAZY_LLM_ROOT": str(RUNTIME), "LAZY_LLM_PYTHON": sys.executable, "LAZY_LLM_AGENT": agent}
+    if agent and agent not in registry.ADAPTERS:
+        _check(agent, env)
+    with storage.locked("workspace"):
+        place = _open(server, folder, agent, env)
+    server.run(["select-window", "-t", place.window], ["select-pane", "-t", place.pane])
+    if not options.detach and os.environ.get("TMUX"):
+        with suppress(TmuxError):  # nobody is attached
+            server.run(["switch-client", "-t", place.session])
+            return
+    elif not options.detach and sys.stdin.isatty():
+        os.execv(server.program, [server.program, *server.flags, "attach-session", "-t", place.session])
+    print(*server.run(["display-message", "-p", "-t", place.pane, "#{session_name}"]))
