@@ -1,0 +1,41 @@
+"""`:help lazy-llm` covers every public name."""
+
+import re
+import shutil
+from pathlib import Path
+
+from tests.harness.world import ROOT
+
+HELP = (ROOT / "doc" / "lazy-llm.txt").read_text(encoding="utf-8")
+LUA = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "lua").rglob("*.lua"))
+
+
+def test_every_command_key_function_and_event_is_there(world):
+    editor = world.editor()
+    commands = editor.nvim.call("getcompletion", "Llm ", "cmdline")
+    keys = {one["lhs"][1:] for one in editor.nvim.api.get_keymap("n") if re.fullmatch(" llm[^2-9]", one["lhs"])}
+    tags = [f":{name}" for name in editor.nvim.api.get_commands({}) if name.startswith("Llm")]
+    tags += [f":Llm-{name}" for name in commands] + [f"<leader>{key}" for key in keys]
+    tags += [f"LazyLlm{name}" for name in re.findall(r'emit\("(\w+)"', LUA)]
+    words = [f"*{tag}*" for tag in tags]
+    words += [f" {name}(" for name in editor.lua("return vim.tbl_keys(require('lazy_llm'))")]
+    words += re.findall(r"(?<!function:)LazyLlm[A-Z]\w+", LUA)
+    assert len(commands) > 20
+    assert [word for word in words if word not in HELP] == []
+
+
+def test_the_options_are_the_commented_defaults(world):
+    source = (ROOT / "lua/lazy_llm/config.lua").read_text(encoding="utf-8")
+    defaults = re.search(r"M\.defaults = \{\n(.*?)\n\}\n", source, re.DOTALL)[1]
+    assert "\n".join(f"    {line}" for line in defaults.split("\n")) in HELP
+    for name in world.editor().lua("return vim.tbl_keys(require('lazy_llm.schema').rules)"):
+        assert f"  {name} = " in defaults
+
+
+def test_every_link_leads_somewhere(world):
+    shutil.copytree(ROOT / "doc", world.root / "doc")
+    editor = world.editor()
+    editor.command(f"helptags {world.root}/doc")
+    files = [world.root / "doc/tags", f"{editor.nvim.eval('$VIMRUNTIME')}/doc/tags"]
+    tags = {line.split("\t")[0] for file in files for line in Path(file).read_text(encoding="utf-8").split("\n")}
+    assert set(re.findall(r"(?<![\w`])\|([^\s|]+)\|", HELP)) - tags == set()

@@ -1,0 +1,125 @@
+"""Adding the repository is the whole install."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness.world import ROOT
+
+INDEX_VARIABLES = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+BUILD_SECONDS = 600
+
+
+@pytest.fixture
+def checkout(world):
+    for name in ("lazy_llm", "lua", "plugin", "rplugin", "autoload"):
+        if (ROOT / name).exists():
+            shutil.copytree(ROOT / name, world.root / "plugin" / name)
+    shutil.copy(ROOT / "pyproject.toml", world.root / "plugin")
+    return world.root / "plugin"
+
+
+@pytest.mark.parametrize("installer", ["uv", "pip"])
+def test_first_use_builds_a_venv_and_keeps_what_was_asked(world, checkout, installer):
+    if installer == "uv":
+        world.script("uv", f'exec {sys.executable} -m uv "$@"')
+    env = {name: value for name, value in os.environ.items() if name.upper().startswith(INDEX_VARIABLES)}
+
+    def first_use():
+        editor = world.editor(
+            options={"python": None, "agent": "demo", "backend": "terminal"}, plugin=checkout, env=env
+        )
+        editor.command("LlmSend one")
+        editor.command("LlmSend two")
+        editor.until(lambda: len(editor.events("Response")) == 2, seconds=BUILD_SECONDS)
+        assert [event["prompt"] for event in editor.events("Response")] == ["one", "two"]
+        built = any(f"with {installer}" in notice for notice in editor.notices())
+        editor.kill()
+        return built, list((world.home / ".local/share/nvim/lazy-llm").glob("venv-*"))
+
+    built, venvs = first_use()
+    assert built
+    assert first_use() == (False, venvs)
+    if installer == "uv":
+        manifest = checkout / "pyproject.toml"
+        manifest.write_text(manifest.read_text().replace('"psutil>=7,', '"psutil>=7.0.0,'))
+        built, rebuilt = first_use()
+        assert built
+        assert len(rebuilt) == 1
+        assert rebuilt != venvs
+
+
+def test_a_failed_build_says_why_and_keeps_the_prompt(world):
+    world.script("uv", "echo the index is down >&2; exit 1")
+    editor = world.editor(options=None)
+    editor.command("LlmSend precious")
+    assert "kept in :Llm queue" in editor.wait_notice("the index is down")
+    assert world.editor().queue() == [("unsent", "precious")]
+
+
+def test_update_remote_plugins_changes_nothing(world):
+    provider = f"let g:python3_host_prog = '{sys.executable}'"
+    env = {"NVIM_RPLUGIN_MANIFEST": str(world.root / "rplugin.vim")}
+    editor = world.editor(env=env)
+    editor.command(provider)
+    assert "lazy_llm_rplugin" in editor.nvim.call("execute", "UpdateRemotePlugins")
+    assert "'LlmSend'" in (world.root / "rplugin.vim").read_text()
+    editor.kill()
+    editor = world.editor(options={"agent": "demo"}, env=env)
+    editor.command(provider)
+    editor.command("LlmSend hello")
+    assert editor.wait_responses(1) == [editor.pull()]
+    assert editor.nvim.call("remote#host#IsRunning", "python3") == 0
+
+
+def health(editor):
+    editor.command("checkhealth lazy_llm")
+    editor.until(lambda: "Options" in "\n".join(editor.lines()))
+    return "\n".join(editor.lines())
+
+
+def test_checkhealth_reports_and_names_fixes(world):
+    world.script("claude", "echo '9.9.9 (Claude Code)'")
+    report = health(world.editor(options={"agents": {"mine": {"cmd": ["missing"]}}}))
+    for words in ("round trip", "Neovim is inside it", "9.9.9 (tested with", "agents.mine.cmd", "options are valid"):
+        assert words in report
+
+
+def test_checkhealth_with_an_unfit_interpreter(world):
+    bare = world.root / "bare"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", bare], check=True)
+    report = health(world.editor(options={"python": str(bare / "bin/python")}))
+    assert "No module named 'pynvim'" in report
+    assert "-m pip install" in report
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"backend": "screen"}, "option backend: expected one of"),
+        ({"split": {"sise": 3}}, "option split.sise: there is no such option"),
+        ({"agents": {"mine": {"cmd": "repl"}}}, "option agents.mine.cmd: expected a list"),
+        ({"agents": {"mine": {}}}, "option agents.mine.cmd: an agent of your own needs"),
+        ({"agents": {"mine": {"cmd": ["x"], "ready": ["("]}}}, "option agents.mine.ready[1]:"),
+    ],
+)
+def test_a_bad_option_is_named(world, options, words):
+    editor = world.editor(options=options)
+    assert words in health(editor)
+    editor.wait_notice(words)
+
+
+def test_default_keys_yield_to_the_users_and_can_be_turned_off(world):
+    editor = world.editor(options=None)
+    assert editor.nvim.call("maparg", " llms", "n") == ""
+    editor.command("nnoremap <leader>llms :echo 1<CR>")
+    editor.lua("require('lazy_llm').setup()")
+    assert editor.nvim.call("maparg", " llms", "n") == ":echo 1<CR>"
+    assert editor.nvim.call("maparg", " llmp", "n", False, True)["desc"]
+    editor.lua("require('lazy_llm').setup({ keys = false })")
+    assert [one["lhs"] for one in editor.nvim.api.get_keymap("n") if one["lhs"].startswith(" llm")] == [" llms"]
+    assert editor.status() == {"state": "CLOSED", "queued": 0}
+    assert editor.host_pid() is None

@@ -1,0 +1,89 @@
+import pytest
+
+from tests.conformance import steps
+from tests.harness.sandbox import reply
+
+
+def test_default_patterns_send_and_pull(world, scripted, backend):
+    editor = scripted(backend, world.repl())
+    for name in ("rich", "long", "markers"):
+        editor.send(f"[[say {name}]]")
+    editor.wait_responses(3)
+    assert editor.pull("1") == reply("markers")
+    assert editor.pull("2") == reply("long")
+    assert editor.pull("3").expandtabs() == reply("rich").expandtabs()  # a screen may not keep tabs
+    assert "### END PROMPT" in editor.agent_screen()
+    states = [event["state"] for event in editor.events("State") if event["state"] != event["previous"]]
+    assert states == ["OPENING", "READY", *["BUSY", "READY"] * 3]
+
+
+def test_osc_133_means_ready(world, scripted, backend):
+    editor = scripted(backend, world.repl("osc133"))
+    assert [editor.ask(word) for word in ("one", "two")] == ["Reply to: one", "Reply to: two"]
+    steps.type_draft(editor, "half")
+    editor.send("three")
+    editor.wait_notice("draft")
+
+
+def test_a_program_without_a_line_editor(world, scripted, backend):
+    editor = scripted(backend, world.repl("lines", ready=["^> $"]))
+    assert editor.ask("one\ntwo") == "Reply to: one"
+    editor.send("x" * 5000)
+    editor.wait_notice("would cut a line")
+    assert world.received() == ["one\ntwo"]
+
+
+def test_waiting_patterns_and_drafts_hold_the_queue(world, scripted, backend):
+    editor = scripted(backend)
+    editor.send("dialog")
+    editor.send("next")
+    editor.wait_notice("`waiting` pattern")
+    editor.wait_state("WAITING", queued=1)
+    editor.command("Llm key n")
+    editor.wait_responses(2)
+    assert world.received("tool_result") == ["n"]
+    steps.type_draft(editor, "half")
+    editor.send("last")
+    editor.wait_notice("draft")
+    editor.keys(" llmk<C-u>")
+    editor.wait_responses(3)
+    assert world.received() == ["dialog", "next", "last"]
+
+
+def test_a_busy_pattern_overrules_ready(world, scripted):
+    editor = scripted(agent=world.repl(ready=["^>"], busy=["to: working"]))
+    editor.send("working")
+    editor.send("next")
+    editor.wait_notice("it is working")
+    assert world.received() == ["working"]
+
+
+def test_responses_survive_a_resize_a_cleared_history_and_a_new_editor(world, scripted):
+    editor = scripted()
+    first = editor.ask("a long prompt " * 10 + "end")
+    pane = editor.terminal()
+    world.tmux("resize-pane", "-t", pane, "-x", "24")
+    assert editor.ask("[[say long]]") == reply("long")
+    world.tmux("clear-history", "-t", pane)
+    editor.kill()
+    assert scripted().pull("1:2") == f"{reply('long')}\n\n--- Response 2 ---\n\n{first}"
+
+
+def test_a_reused_pane_id_starts_with_no_history(world, scripted):
+    editor = scripted()
+    editor.ask("secret")
+    pane = editor.terminal()
+    editor.kill()
+    world.tmux("kill-server")
+    world.until(lambda: not world.processes())
+    world.start_server()
+    editor = scripted()
+    editor.command("Llm open")
+    editor.wait_state("READY")
+    assert editor.terminal() == pane
+    steps.pull_error(editor, "", "no responses yet")
+
+
+@pytest.mark.parametrize("ready", ["? for shortcuts", r"\? for shortcuts"])
+def test_the_default_patterns_can_be_copied(world, scripted, ready):
+    assert scripted(agent=world.repl(ready=[ready, "^>"])).ask("x") == "Reply to: x"

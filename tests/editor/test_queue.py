@@ -1,0 +1,127 @@
+import os
+import signal
+
+import pytest
+
+from tests.conformance import steps
+
+
+@pytest.fixture
+def busy(world, scripted):
+    editor = scripted()
+    for text in ("[[hold go]]", "one", "two", "three"):
+        editor.send(text)
+    editor.wait_state("BUSY", queued=3)
+    return editor
+
+
+def listed(editor):
+    return [line.split()[-1] for line in editor.lines()[::2] if line.strip()]
+
+
+def test_edit_reorder_and_drop(world, busy):
+    busy.keys(" llmq")
+    busy.until(lambda: listed(busy) == ["one", "two", "three"])
+    assert "it is working" in busy.lines()[1]
+    busy.keys("9jkjK")
+    busy.until(lambda: listed(busy) == ["one", "three", "two"])
+    busy.keys("ggd")
+    busy.until(lambda: listed(busy) == ["three", "two"])
+    assert busy.nvim.call("getreg", '"') == "one"
+    busy.keys("gge")
+    busy.until(lambda: busy.lines() == ["three"])
+    busy.keys("A more<Esc>:wq<CR>")
+    busy.until(lambda: busy.queue() == [("waiting", "three more"), ("waiting", "two")])
+    steps.open_gate(world, "go")
+    busy.wait_responses(3)
+    assert world.received() == ["[[hold go]]", "three more", "two"]
+    assert list((world.state / "outbox").iterdir()) == []
+
+
+def test_a_stale_prompt_is_kept_and_can_be_forced(world, scripted, backend):
+    editor = scripted(backend, world.repl("mute"), {"stale_after": 0.5})
+    editor.send("hello")
+    assert "not ready within 0.5 s" in editor.wait_notice("1 prompt is unsent")
+    editor.until(lambda: "nothing that matches" in editor.agent_screen())
+    assert world.received() == []
+    editor.command("Llm queue")
+    editor.until(lambda: listed(editor) == ["hello"])
+    editor.keys("f")
+    editor.until(lambda: world.received() == ["hello"] and editor.queue() == [])
+
+
+def test_prompts_survive_a_killed_editor_and_are_never_sent_unasked(world, scripted, busy):
+    host = busy.host_pid()
+    busy.kill()
+    world.until(lambda: host not in [process.pid for process in world.processes()])
+    assert {path.stat().st_mode & 0o777 for path in (world.state / "outbox").iterdir()} == {0o600}
+    steps.open_gate(world, "go")
+    editor = scripted()
+    editor.ask("new")
+    editor.wait_notice("3 unsent")
+    editor.command("Llm queue")
+    editor.until(lambda: listed(editor) == ["one", "two", "three"])
+    editor.keys("3Gr")
+    editor.until(lambda: world.received() == ["[[hold go]]", "new", "two"])
+
+
+def test_a_crashed_host_restarts_and_attaches_again(world, busy):
+    pane = busy.terminal()
+    os.kill(busy.host_pid(), signal.SIGKILL)
+    busy.wait_notice("crashed")
+    busy.wait_notice("3 unsent")
+    steps.open_gate(world, "go")
+    busy.wait_state("READY")
+    assert busy.ask("after") == "Reply to: after"
+    assert busy.terminal() == pane
+
+
+@pytest.mark.parametrize(
+    ("cmd", "words"),
+    [(["no-such-program"], "not an executable"), (["sh", "-c", "echo bad flag; exit 2"], "saying: bad flag")],
+)
+def test_an_agent_that_cannot_start_says_why(scripted, backend, cmd, words):
+    editor = scripted(backend, {"cmd": cmd})
+    editor.send("hello")
+    assert "unsent" in editor.wait_notice(words)
+    editor.wait_state("CLOSED")
+    assert editor.queue() == [("unsent", "hello")]
+
+
+def test_a_failed_open_keeps_the_target_and_a_closed_target_is_shown(scripted):
+    editor = scripted()
+    editor.ask("one")
+    editor.command("Llm open claude")
+    editor.wait_notice("not an executable")
+    assert editor.ask("two") == "Reply to: two"
+    editor.command("Llm use %99")
+    editor.wait_notice("no agent runs in pane %99")
+    editor.command("Llm use claude")
+    editor.command("Llm status")
+    editor.wait_notice("claude  CLOSED  [target]")
+
+
+def test_a_corrupt_prompt_is_set_aside_and_named(world, scripted):
+    (world.state / "outbox").mkdir(parents=True)
+    (world.state / "outbox" / "1.json").write_text('{"text": "precious')
+    editor = scripted()
+    editor.ask("hello")
+    notice = editor.wait_notice("corrupt")
+    (path,) = (world.state / "outbox").glob("*corrupt*")
+    assert str(path) in notice
+    assert "precious" in path.read_text()
+
+
+def test_a_dead_pane_that_remains_is_closed(world, busy):
+    world.tmux("set-option", "-g", "remain-on-exit", "on")
+    steps.kill(busy.agent_processes()[0])
+    busy.wait_notice("3 prompts are unsent")
+    assert busy.ask("anew") == "Reply to: anew"
+
+
+def test_an_unwritable_state_folder_loses_nothing(world, scripted):
+    (world.root / "file").touch()
+    editor = scripted(env={"XDG_STATE_HOME": str(world.root / "file")})
+    editor.send("hello")
+    editor.wait_notice("kept in :Llm queue")
+    assert editor.queue() == [("unsent", "hello")]

@@ -1,0 +1,48 @@
+"""A marker agent that answers from the rig's script. Usage: repl.py LOG [osc133 | lines | mute]
+
+The prompt "dialog" makes it ask a question that any key answers.
+"""
+
+import os
+import sys
+import tty
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT), str(ROOT / "tests" / "rig")]
+
+import script  # noqa: E402 - needs the path above
+
+from lazy_llm.demo import WRAPPED, keystrokes, read_message, show  # noqa: E402
+
+
+def read_lines():
+    lines = [input()]
+    while lines[0].startswith("### PROMPT") and lines[-1] != "### END PROMPT":
+        lines.append(input())
+    return "\n".join(lines)
+
+
+def main(log, mode=""):
+    os.environ["RIG_LOG"] = log
+    keys = keystrokes()
+    if mode != "lines":
+        tty.setcbreak(0)
+        show("\x1b[?2004h")
+    while True:
+        show({"osc133": "\n\x1b]133;A\x07$$ ", "mute": "\nnothing that matches "}.get(mode, "\n> "))
+        if (message := read_lines() if mode == "lines" else read_message(keys)) is None:
+            return
+        text = WRAPPED.sub(r"\1", message)
+        show("\n\n")
+        for chunk in script.on_prompt(text).chunks():
+            show(chunk)
+        show("\n")
+        if text == "dialog":
+            show("> Proceed? [y/n] ")
+            script.record("tool_result", next(keys))
+            show("\r\x1b[K")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

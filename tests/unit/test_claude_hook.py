@@ -1,0 +1,86 @@
+"""The hook as Claude Code runs it, and the matching of its requests to a screen."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from lazy_llm.agents.claude import hooks, tools
+from lazy_llm.agents.claude.inbox import Record
+from lazy_llm.agents.claude.plugin.hook import MOST_WAITING
+from lazy_llm.terminals.base import Screen
+from tests.harness.waiting import until
+
+CALL = {"tool_name": "Bash", "tool_input": {"command": "rm -r /tmp/build out"}}
+
+
+@pytest.fixture
+def start(world):
+    started = []
+
+    def start(text=None, **env):
+        env = world.env | {"CLAUDE_CODE_ENTRYPOINT": "cli", "CLAUDE_PID": str(os.getpid())} | env
+        argv, pipe = [sys.executable, "-SI", hooks.PLUGIN / "hook.py"], subprocess.PIPE
+        started.append(subprocess.Popen(argv, env=env, stdin=pipe, stdout=pipe))
+        with started[-1].stdin as stdin:
+            stdin.write((text or json.dumps(CALL)).encode())
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.stdout.close()
+        process.wait()
+
+
+def decided_nothing(process):
+    until(lambda: process.poll() is not None)
+    return (process.returncode, process.stdout.read()) == (0, b"")
+
+
+def test_it_decides_nothing_on_bad_input_headless_or_without_a_private_folder(world, start):
+    assert decided_nothing(start("{cut"))
+    assert decided_nothing(start(CLAUDE_CODE_ENTRYPOINT="sdk-cli"))
+    shared = world.root / "shared"
+    shared.mkdir()
+    shared.chmod(0o755)
+    assert decided_nothing(start(LAZY_LLM_RUNTIME_DIR=str(shared)))
+    assert list(shared.iterdir()) == []
+
+
+def test_hooks_that_nobody_answers_do_not_pile_up_or_outlive_the_agent(world, start):
+    folder, waiting = world.root / "run" / "claude", []
+    for _ in range(MOST_WAITING + 2):
+        before = set(folder.glob("*.json"))
+        waiting.append(start())
+        until(lambda before=before: set(folder.glob("*.json")) - before)
+    assert decided_nothing(waiting[0])
+    assert all(path.stat().st_mode & 0o077 == 0 for path in folder.iterdir())
+    for process in waiting:
+        process.stdout.close()
+    until(lambda: not list(folder.iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("rows", "same"),
+    [
+        (["rm -r /tmp/build out"], True),
+        (["rm -r /tmp/bu", "ild", "out"], True),
+        (["rm -r / tmp/build out"], False),
+        (["rm -r /tmp/build"], False),
+        (["rm -r /tmp/build out more"], False),
+    ],
+)
+def test_a_dialog_must_quote_the_very_command(rows, same):
+    record = Record(time=0, hook=None, payload=CALL)
+    shown = ["─" * 20, " Bash command", "╌" * 20, *rows, "╌" * 20, " Do you want to proceed?", " ❯ 1. Yes", "   2. No"]
+    assert record.on(Screen.of("\n".join(shown))) == same
+    assert not record.on(Screen.of("\n".join([*shown, "─" * 20, "❯ ", "─" * 20])))
+
+
+def test_a_permission_shows_every_field():
+    given = {"file_path": "a.py", "old_string": "x\ny", "new_string": "z", "replace_all": True}
+    assert tools.request("1", "Edit", given, True).detail == "a.py\n- x\n- y\n+ z\n\nreplace_all: true"
+    assert tools.request("1", "mcp__db__query", {"sql": "DROP"}, True).detail == "sql: DROP"
+    assert tools.request("1", "AskUserQuestion", {"questions": "new form"}, True) is None

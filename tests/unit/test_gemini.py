@@ -1,0 +1,285 @@
+import json
+import os
+import time
+from dataclasses import replace
+from datetime import datetime, timezone
+
+import pytest
+
+from lazy_llm.agents.base import Seat
+from lazy_llm.agents.gemini import display, requests
+from lazy_llm.agents.gemini.agent import Gemini
+from lazy_llm.agents.gemini.binding import Binding
+from lazy_llm.agents.gemini.store import Store
+from lazy_llm.agents.gemini.transcript import Transcript
+from lazy_llm.config import AgentOptions
+from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.delivery.events import State
+from lazy_llm.system.processes import Process
+from lazy_llm.terminals.base import Screen
+from tests.harness.fixtures import FIXTURES, PROMPTS, screens
+from tests.harness.sandbox import reply
+
+RECORDED = FIXTURES / "gemini" / "transcript.jsonl"
+EMPTY = " >   Type your message or @path/to/file"
+RULE = "─" * 40
+REOPEN = {"$set": {"sessionId": "s"}}
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "draft"),
+    [
+        ("ready", State.READY, ""),
+        ("replied", State.READY, ""),
+        ("busy", State.BUSY, ""),
+        ("draft", State.READY, "half a thought"),
+        ("permission", State.WAITING, ""),
+        ("trust", State.WAITING, ""),
+    ],
+)
+def test_recorded_screens(name, state, draft):
+    shots = screens("gemini", name)
+    assert {(sight.state, sight.draft) for sight in map(display.read, shots)} == {(state, draft)}
+    assert name == "busy" or {display.read(replace(shot, title="")).state for shot in shots} == {state}
+
+
+@pytest.mark.parametrize(
+    ("lines", "state", "draft"),
+    [
+        (["shell$ "], None, ""),
+        ([" > an earlier prompt", "✦ its reply"], None, ""),
+        ([RULE, " * abc", "", "   > def", RULE, " workspace"], State.READY, "abc\n\n> def"),
+        ([" ⠹ Thinking... (esc to cancel, 1s)", RULE, EMPTY], State.BUSY, ""),
+        (["✦ It says", "  ⠹ Thinking... (esc to cancel, 1s)", RULE, EMPTY], State.READY, ""),
+        ([RULE, " !   Type your shell command"], State.WAITING, ""),
+        ([RULE, " >   Press 'i' for INSERT mode."], State.WAITING, ""),
+        ([" > /resume", " Chat Sessions (2 total)", " ❯ #1"], State.WAITING, ""),
+    ],
+)
+def test_other_screens(lines, state, draft):
+    sight = display.read(Screen.of("\n".join(lines), "◇  Ready (project)"))
+    assert (sight.state, sight.draft) == (state, draft)
+
+
+@pytest.mark.parametrize(
+    ("line", "interactive"),
+    [
+        ("node /usr/bin/gemini -m flash", True),
+        ("node --max-old-space-size=8 /x/gemini-cli/bundle/gemini.js --resume", True),
+        ("node /x/@google/gemini-cli/dist/index.js", True),
+        ("gemini -p hello", False),
+        ("gemini --acp", False),
+        ("gemini mcp list", False),
+        ("vim gemini", False),
+    ],
+)
+def test_only_the_interactive_program_is_an_agent(line, interactive):
+    assert Gemini.recognises(line.split(), AgentOptions()) is interactive
+
+
+def test_enter_is_repeated_only_once_the_first_has_been_read(tmp_path):
+    class Keys(list):
+        press = list.append
+
+    agent = Gemini(Seat(Process(0, 0), Keys(), AgentOptions(), tmp_path, {"HOME": str(tmp_path)}, lambda: None))
+
+    def presses(*box):
+        agent.observe(Screen.of("\n".join([RULE, *box, RULE])))
+        agent.submit()
+        return len(agent.seat.terminal)
+
+    assert [presses(" > hello"), presses(" > hello"), presses(" > hello", "")] == [1, 1, 2]
+
+
+def stamp(seconds):
+    return datetime.fromtimestamp(seconds, timezone.utc).isoformat()
+
+
+def prompt(name, text=None, at=100, **fields):
+    return {"id": name, "timestamp": stamp(at), "type": "user", "content": [{"text": text or name}], **fields}
+
+
+def said(name, text=None, at=100, **fields):
+    return {"id": name, "timestamp": stamp(at), "type": "gemini", "content": text or name, "model": "m", **fields}
+
+
+def copy(name, text):
+    return {"id": name, "timestamp": stamp(100), "type": "gemini", "content": [{"text": text}]}
+
+
+def write(path, *records):
+    with open(path, "a", encoding="utf-8") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+    return path
+
+
+def history(tmp_path, *records):
+    return [(turn.prompt, turn.response) for turn in Transcript(write(tmp_path / "s.jsonl", *records)).turns()]
+
+
+def test_the_recorded_transcript():
+    turns = list(Transcript(RECORDED).turns())
+    assert [turn.prompt for turn in turns] == PROMPTS
+    assert (turns[0].response, turns[-1].response) == (reply("markers"), reply("rich"))
+    assert turns[1].response == "I will create the file."
+    assert all(turn.done for turn in turns)
+
+
+def test_a_cut_line_and_an_unknown_record_are_skipped(tmp_path):
+    path = write(tmp_path / "s.jsonl", prompt("a"), {"$future": 1}, said("A"), prompt("b"))
+    path.write_text(path.read_text() + json.dumps(said("B"))[:30])
+    assert [(turn.response, turn.done) for turn in Transcript(path).turns()] == [("", False), ("A", True)]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"event": "said", "words": "A"}],
+        [prompt("a"), {"id": "A", "type": "assistant", "content": "A"}],
+        [prompt("a"), said("A") | {"content": {"blocks": []}}],
+    ],
+)
+def test_an_unknown_format_is_reported(tmp_path, records):
+    with pytest.raises(NotUnderstood):
+        history(tmp_path, *records)
+
+
+def test_a_turn_holds_each_text_once_and_only_what_was_typed(tmp_path):
+    typed = prompt("a", "expanded", displayContent=[{"text": "/mine"}])
+    result = prompt("r") | {"content": [{"functionResponse": {}}]}
+    calls = said("A", toolCalls=[{"id": "c"}])
+    records = [prompt("0", "<session_context>"), typed, said("A"), calls, calls, result, said("B")]
+    assert history(tmp_path, *records) == [("/mine", "A\n\nB")]
+
+
+COMPRESSED = [
+    *(prompt("a"), said("A"), prompt("b"), said("B"), prompt("c"), said("C"), REOPEN),
+    *(prompt("summary"), copy("ok", "Got it."), prompt("c2", "c"), copy("C2", "C")),
+    {"$patch": {"removeIds": ["a", "A", "b", "B", "c", "C"]}},
+]
+
+
+@pytest.mark.parametrize(
+    ("after", "left"),
+    [
+        ([], "cba"),
+        ([prompt("d"), said("D")], "dcba"),
+        ([prompt("d"), said("D"), {"$rewindTo": "d"}], "cba"),
+        ([prompt("d"), said("D"), {"$rewindTo": "c2"}, prompt("e"), said("E")], "eba"),
+        (
+            [prompt("d"), said("D"), {"id": "i", "type": "info", "content": "Request cancelled."}, {"$rewindTo": "d"}],
+            "dcba",
+        ),
+    ],
+)
+def test_compressing_and_cancelling_keep_history_and_rewinding_cuts_it(tmp_path, after, left):
+    assert history(tmp_path, *COMPRESSED, *after) == [(name, name.upper()) for name in left]
+
+
+def test_a_failed_prompt_is_on_record_and_done(tmp_path):
+    turn = Transcript(write(tmp_path / "s.jsonl", prompt("a"), {"$rewindTo": "a"})).newest()
+    assert (turn.prompt, turn.response, turn.done) == ("a", "", True)
+
+
+def test_a_patch_gives_back_what_the_record_left_out(tmp_path):
+    patch = {
+        "$patch": {"updates": [{"id": "A", "content": [{"text": "hm", "thought": True}, {"text": "x <!-- y -->"}]}]}
+    }
+    assert history(tmp_path, prompt("a"), said("A", "x"), patch) == [("a", "x <!-- y -->")]
+
+
+class Folder:
+    """A project's sessions, and the terminal of one process."""
+
+    def __init__(self, root, started=50, resumes=False):
+        self.chats = root / ".gemini/tmp/slug/chats"
+        self.chats.mkdir(parents=True)
+        (root / ".gemini/projects.json").write_text(json.dumps({"projects": {str(root): "slug"}}))
+        self.lines, self.reads = [], 0
+        self.binding = Binding(Store(root, {"GEMINI_CLI_HOME": str(root)}), started, resumes, self.scrollback)
+
+    def scrollback(self):
+        self.reads += 1
+        return self.lines
+
+    def write(self, name, at, *texts):
+        path = self.chats / f"session-{name}.jsonl"
+        for text in texts:
+            write(path, *([prompt(text, at=at), said(f"Re {text}", at=at)] if isinstance(text, str) else [text]))
+        os.utime(path, (at, at))
+
+    def shows(self, *prompts, box=EMPTY):
+        self.lines = [line for text in prompts for line in (f" > {text}", f"✦ Re {text}")] + [RULE, box]
+        session = self.binding.current()
+        return session and session.id.removeprefix("session-")
+
+
+def test_a_process_is_followed_through_clear_and_resume(tmp_path):
+    folder = Folder(tmp_path)
+    folder.write("first", 100, "hello")
+    assert folder.shows("hello") == folder.shows() == "first"  # as after Ctrl+L
+    assert folder.reads == 1
+    folder.write("second", 200, prompt("0", "<session_context>", at=200))
+    assert folder.shows("hello") == "first"
+    assert folder.shows() is None
+    folder.write("second", 300, "hello")
+    assert folder.shows("hello") == "second"
+    folder.write("second", 400, "more")
+    assert folder.shows("hello", "more") == "second"
+    folder.write("first", 500, REOPEN)
+    assert folder.shows("hello") == "first"
+
+
+def test_a_resumed_process_is_awaited_and_known_by_its_summary_alone(tmp_path):
+    now = time.time()
+    folder = Folder(tmp_path, now, resumes=True)
+    folder.write("old", 100, "a", REOPEN, prompt("summary"), copy("ok", "Got it."), {"$patch": {"removeIds": ["a"]}})
+    folder.write("spare", now + 1, prompt("0", "<session_context>", at=now + 1))
+    assert folder.shows() is None
+    assert folder.binding.patience
+    folder.write("old", now + 2, REOPEN)
+    assert folder.shows("summary") == "old"
+    assert not folder.binding.patience
+
+
+def test_the_session_of_another_copy_is_never_taken(tmp_path):
+    folder = Folder(tmp_path)
+    folder.write("other", 100, "e")
+    assert folder.shows() is None
+    assert folder.shows(box=" > e") is None
+    with pytest.raises(NotUnderstood):
+        folder.shows("else")
+    folder.write("ours", 200, "else", "both")
+    folder.write("other", 201, "both")
+    assert folder.shows("else", "both") == "ours"
+
+
+def shell(name, command):
+    return {"id": name, "name": "run_shell_command", "args": {"command": command}}
+
+
+def test_a_permission_is_for_the_call_on_the_screen_or_for_none():
+    ours, longer = shell("2", "touch made-by-agent.txt"), shell("1", "touch made-by-agent.txt && rm x")
+    for rows in map(display.dialog, screens("gemini", "permission")):
+        assert requests.find(display.PERMISSION, rows, [longer, ours]).detail == "touch made-by-agent.txt"
+        assert requests.find(display.PERMISSION, rows, [longer]) is None
+        assert requests.find(display.PERMISSION, rows, [{"id": "3", "name": "invoke_agent", "args": {}}]) is None
+        assert requests.find(display.PERMISSION, rows, [shell("4", None)]) is None
+
+
+@pytest.mark.parametrize(
+    ("content", "description", "hint"),
+    [
+        (b'description = "Say \\"h\\u00e9\\"" # why\nprompt = "{{args}}"', 'Say "hé"', "arguments"),
+        (b"\xef\xbb\xbfprompt = '''\r\ndescription = 'no'\r\n'''\r\ndescription = 'C:\\new'", "C:\\new", None),
+        (b'description = """\nTwo\nlines"""\nprompt = "x"', "Two lines", None),
+        (b'prompt = """\nFirst line\nnever closed', "First line", None),
+        (b"\xff\x00 not TOML", "", None),
+    ],
+)
+def test_a_command_file_is_listed_however_it_was_saved(tmp_path, content, description, hint):
+    folder = tmp_path / "home/.gemini/commands/git"
+    folder.mkdir(parents=True)
+    (folder / "x.toml").write_bytes(content)
+    found = {one.name: one for one in Gemini.commands(tmp_path, {"GEMINI_CLI_HOME": str(tmp_path / "home")})}["/git:x"]
+    assert (found.description, found.hint, found.source) == (description, hint, "user")
