@@ -1,0 +1,33 @@
+"""What the suite must know of an agent. Each has a module in profiles/ with a PROFILE."""
+
+import importlib
+import pkgutil
+from dataclasses import dataclass, field
+
+from tests.conformance import profiles
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    permission: str  # on screen at the dialog that [[run]] raises
+    deny: str  # keys that refuse it
+    clear: str  # the command that starts a new conversation
+    compact: str
+    exit: str
+    resume: tuple[str, ...]  # arguments that continue the last conversation
+    trust: str = ""  # on screen at the trust dialog
+    accept_trust: tuple[tuple[str, str], ...] = ()  # keys, each with what the screen shows before it is pressed
+    erase: str = "\x15"  # keys that empty the input box
+    tab: str = "\t"  # what the model receives for a tab
+    question_tools: tuple[tuple[str, ...], ...] = ((),)  # for each of its question tools, the arguments that offer it
+    multi_select: bool = True
+    settle_question: tuple[tuple[str, str], ...] = (("\x1b", "Which database"),)  # in its pane; like accept_trust
+    needs_setup: bool = False  # whether a hand-started copy needs `:Llm setup` for its dialogs
+    skips: dict[str, str] = field(default_factory=dict)  # test name to the reason that it cannot apply
+
+
+PROFILES = [
+    importlib.import_module(f"{profiles.__name__}.{module.name}").PROFILE
+    for module in pkgutil.iter_modules(profiles.__path__)
+]

@@ -1,0 +1,41 @@
+"""Things that a user does to an agent."""
+
+import uuid
+from contextlib import suppress
+
+import psutil
+
+
+def command(editor, text):
+    """Run one of the agent's own commands through the queue."""
+    editor.request("send", id=uuid.uuid4().hex, parts=[text], kind="command")
+    editor.until(lambda: editor.queue() == [])
+
+
+def type_draft(editor, text, label=None):
+    editor.agent_type(text, label)
+    editor.until(lambda: text in editor.agent_screen(label))
+
+
+def type_prompt(editor, text, label=None):
+    """In the agent's own box. Some take an Enter right after a character for a newline, so Right comes between."""
+    type_draft(editor, text, label)
+    editor.agent_type("\x1b[C", label)
+    editor.agent_type("\r", label)
+
+
+def open_gate(world, name):
+    (world.root / name).touch()
+
+
+def pull_error(editor, selector, words):
+    editor.scratch(["untouched"])
+    editor.command(f"LlmPull {selector}")
+    notice = editor.wait_notice(words)
+    assert editor.lines() == ["untouched"]
+    return notice
+
+
+def kill(process):
+    with suppress(psutil.NoSuchProcess):
+        process.kill()

@@ -1,0 +1,59 @@
+"""Agents that the user started, that outlive the editor, or that come in pairs."""
+
+import pytest
+
+from tests.conformance import steps
+from tests.harness.sandbox import reply
+
+
+def test_a_hand_started_agent_is_used_and_its_shell_is_not(world, profile, backend):
+    watcher = world.editor(options={"agents": {profile.name: {"cmd": ["not-installed"]}}, "agent": profile.name})
+    label = watcher.shell(backend)
+    watcher.agent_type(world.typed_command(profile.name), label)
+    watcher.until(lambda: any(agent.get("terminal") == label for agent in watcher.request("list")))
+    watcher.command(f"Llm use {profile.name}")
+    watcher.wait_state("READY")
+    steps.type_prompt(watcher, "[[say rich]]", label)
+    watcher.wait_responses(1)
+    watcher.command("Llm close")
+    watcher.wait_notice("did not open it")
+
+    assert watcher.pull() == reply("rich")
+    assert watcher.ask("hello") == "Reply to: hello"
+    assert watcher.terminal() == label
+    steps.command(watcher, profile.exit)
+    watcher.wait_state("CLOSED")
+    watcher.send("touch x")
+    watcher.wait_notice("unsent")
+    assert "touch x" not in watcher.agent_screen(label)
+    assert world.received() == ["[[say rich]]", "hello"]
+
+
+@pytest.mark.parametrize("backend", ["tmux"])
+def test_it_outlives_the_editor(world, start):
+    first = start()
+    first.ask("[[say rich]]")
+    pane = first.terminal()
+    first.kill()
+    second = start()
+    assert second.pull() == reply("rich")
+    assert second.ask("again") == "Reply to: again"
+    assert second.terminal() == pane
+
+
+def test_two_in_one_folder_never_cross(world, start, profile):
+    editor = start(options={"split": {"size": 0.4}})
+    names = [profile.name, f"{profile.name}-2"]
+    editor.ask("for the first")
+    editor.command("Llm open!")
+    editor.until(lambda: editor.status() == {"agent": names[1], "state": "READY", "queued": 0})
+    steps.pull_error(editor, "", "no responses yet")
+    editor.ask("for the second")
+    editor.command("Llm broadcast for both")
+    editor.wait_responses(4)
+    for name, own in zip(names, ["first", "second"], strict=True):
+        editor.command(f"Llm use {name}")
+        editor.wait_notice(f"the target is {name} ")
+        assert editor.pull("1:2") == f"Reply to: for both\n\n--- Response 2 ---\n\nReply to: for the {own}"
+        steps.pull_error(editor, "3", "there are 2 responses")
+    assert world.received() == ["for the first", "for the second", "for both", "for both"]

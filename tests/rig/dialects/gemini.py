@@ -1,0 +1,76 @@
+"""The Gemini API, as Gemini CLI speaks it.
+
+It adds a directive: `[[calls NAME]]` makes the tool calls listed in the file NAME beside $RIG_LOG.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import script
+
+# /compress does nothing unless its result is smaller than this.
+USAGE = {"promptTokenCount": 60_000, "candidatesTokenCount": 10, "totalTokenCount": 60_010}
+# One object that satisfies the router, the next-speaker check and the loop check.
+SIDE_JSON = {
+    "complexity_reasoning": "",
+    "complexity_score": 1,
+    "reasoning": "",
+    "model_choice": "flash",
+    "next_speaker": "user",
+}
+FILES_START = "\n--- Content from referenced files ---"  # what an @path adds follows this part
+INJECTED = ("<session_context>", "<hook_context>", "System: ")
+
+
+def handle(request: Any) -> bool:
+    method = request.path.split("?")[0].rpartition(":")[2]
+    if method == "countTokens":
+        request.send_json({"totalTokens": 10})
+    elif method == "generateContent":  # only side requests are not streamed
+        wants_json = request.body.get("generationConfig", {}).get("responseMimeType") == "application/json"
+        request.send_json(candidate([{"text": json.dumps(SIDE_JSON) if wants_json else "A summary."}], last=True))
+    elif method == "streamGenerateContent":
+        move = choose(request.body["contents"][-1]["parts"])
+        if move.action == "fail":
+            request.send_json({"error": {"code": 400, "status": "INVALID_ARGUMENT", "message": move.text}}, 400)
+        else:
+            request.send_events((None, event) for event in stream(move))
+    else:
+        return False
+    return True
+
+
+def choose(parts: list[dict[str, Any]]) -> script.Move:
+    if "functionResponse" in parts[-1]:
+        results = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
+        return script.on_tool_result("\n".join(json.dumps(result, ensure_ascii=False) for result in results))
+    texts = [part.get("text", "") for part in parts]
+    if FILES_START in texts:
+        texts = texts[: texts.index(FILES_START)]
+    # Turns that got no answer are merged into this one, so the newest prompt is the last part that is the user's.
+    own = [text for text in texts if not text.startswith(INJECTED)]
+    return script.on_prompt(own[-1]) if own else script.Move("Nothing to answer.")
+
+
+def candidate(parts: list[dict[str, Any]], last: bool = False) -> dict[str, Any]:
+    body = {"content": {"role": "model", "parts": parts}, "index": 0}
+    return {"candidates": [body | {"finishReason": "STOP"}], "usageMetadata": USAGE} if last else {"candidates": [body]}
+
+
+def stream(move: script.Move) -> Iterator[dict[str, Any]]:
+    for chunk in move.chunks():
+        yield candidate([{"text": chunk}])
+    calls = {
+        "ask": {"name": "ask_user", "args": {"questions": [q | {"type": "choice"} for q in script.QUESTIONS]}},
+        "run": {"name": "run_shell_command", "args": {"command": script.COMMAND}},
+    }
+    made = [calls[move.action]] if move.action in calls else []
+    if listed := re.search(r"\[\[calls (\w+)\]\]", move.text):
+        made = json.loads(Path(os.environ["RIG_LOG"]).with_name(listed[1]).read_bytes())
+    yield candidate([{"functionCall": call} for call in made] or [{"text": ""}], last=True)

@@ -1,0 +1,103 @@
+"""Decides what the scripted model answers, from directives in the newest user message.
+
+[[say NAME]]   answer with replies/NAME.md (or $RIG_REPLIES/NAME.md)
+[[slow N]]     spread the answer over N seconds
+[[hold NAME]]  stop half way through the answer until the file NAME exists beside $RIG_LOG
+[[ask]]        call the agent's own question tool with QUESTIONS
+[[run]]        call the agent's shell tool with COMMAND, which needs permission
+[[call NAME]]  make the tool calls in replies/NAME.json, a list of [tool, input]; Anthropic dialect only
+[[fail]]       answer with HTTP 400
+none           answer "Reply to: <the first line that is neither empty nor a marker>"
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+REPLIES = Path(os.environ.get("RIG_REPLIES", Path(__file__).parent / "replies"))
+COMMAND = "touch made-by-agent.txt"
+QUESTIONS = [
+    {
+        "question": "Which database should the service use?",
+        "header": "Database",
+        "options": [
+            {"label": "SQLite", "description": "One file, no server"},
+            {"label": "Postgres", "description": "A server, many writers"},
+        ],
+        "multiSelect": False,
+    },
+    {
+        "question": "Which checks should run on commit?",
+        "header": "Checks",
+        "options": [
+            {"label": "Lint", "description": "Style and likely bugs"},
+            {"label": "Types", "description": "The type checker"},
+            {"label": "Tests", "description": "The whole suite"},
+        ],
+        "multiSelect": True,
+    },
+]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One answer: text, then perhaps a tool call."""
+
+    text: str
+    action: Literal["say", "ask", "run", "fail"] = "say"
+    seconds: float = 0.0
+    gate: Path | None = None
+    calls: Path | None = None
+
+    def chunks(self, count: int = 20) -> Iterator[str]:
+        size = max(1, -(-len(self.text) // count))
+        parts = [self.text[i : i + size] for i in range(0, len(self.text), size)]
+        for at, part in enumerate(parts):
+            while self.gate and at == len(parts) // 2 and not self.gate.exists():
+                time.sleep(0.02)
+            time.sleep(self.seconds / len(parts))
+            yield part
+
+
+def record(kind: str, text: str) -> None:
+    """Append what the model received to $RIG_LOG, one JSON object a line."""
+    with open(os.environ.get("RIG_LOG", os.devnull), "a", encoding="utf-8") as log:
+        log.write(json.dumps({"time": time.time(), "kind": kind, "text": text}) + "\n")
+
+
+def on_prompt(prompt: str) -> Move:
+    """The answer to a user's prompt. Call it for the main conversation only."""
+    record("prompt", prompt)
+    hold = re.search(r"\[\[hold (\w+)\]\]", prompt)
+    return replace(choose(prompt), gate=Path(os.environ["RIG_LOG"]).with_name(hold[1]) if hold else None)
+
+
+def choose(prompt: str) -> Move:
+    slow = re.search(r"\[\[slow ([\d.]+)\]\]", prompt)
+    seconds = float(slow[1]) if slow else 0.0
+    if "[[fail]]" in prompt:
+        return Move("scripted failure", "fail")
+    if "[[ask]]" in prompt:
+        return Move("Two questions first.", "ask", seconds)
+    if "[[run]]" in prompt:
+        return Move("I will create the file.", "run", seconds)
+    if call := re.search(r"\[\[call ([\w-]+)\]\]", prompt):
+        return Move("I will use my tools.", "say", seconds, calls=REPLIES / f"{call[1]}.json")
+    if say := re.search(r"\[\[say ([\w-]+)\]\]", prompt):
+        return Move((REPLIES / f"{say[1]}.md").read_text(encoding="utf-8").rstrip("\n"), "say", seconds)
+    lines = (line.strip() for line in prompt.splitlines())
+    first = next((line for line in lines if line and not line.startswith("### ")), "")
+    return Move(f"Reply to: {first[:200]}", "say", seconds)
+
+
+def on_tool_result(result: str) -> Move:
+    """The answer to a tool's result."""
+    record("tool_result", result)
+    return Move("The tool has finished.")
