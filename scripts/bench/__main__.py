@@ -1,0 +1,27 @@
+"""Usage: python -m scripts.bench [PART...]. Prints a Markdown table."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import closing
+
+from scripts.bench import agents, editor, history
+from tests.harness.sandbox import Sandbox
+
+PARTS = {
+    "start": editor.start,
+    "stalls": editor.stalls,
+    "pulls": history.pulls,
+    "sends": agents.sends,
+    "search": history.search,
+    "idle": agents.idle,
+}
+
+if unknown := [name for name in sys.argv[1:] if name not in PARTS]:
+    sys.exit(f"there is no part {unknown[0]!r}: choose from {', '.join(PARTS)}")
+
+print("| What | Ours | Reference | Result | Target |\n| --- | --- | --- | --- | --- |")
+for name in sys.argv[1:] or PARTS:
+    with closing(Sandbox()) as world:
+        for row in PARTS[name](world):
+            print(row, flush=True)
