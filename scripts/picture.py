@@ -1,0 +1,95 @@
+"""Draw doc/screen.svg from a real Neovim and real Claude Code, answered by the scripted model.
+
+Usage: python -m scripts.picture
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from html import escape
+
+from lazy_llm.terminals.escapes import SEQUENCE
+from tests.harness.sandbox import Sandbox
+from tests.harness.world import ROOT
+
+COLUMNS, ROWS, CELL, LINE = 132, 34, 8, 17
+INK, PAPER = "#e0e2ea", "#14161b"
+PALETTE = ["#07080d", "#ffc0b9", "#b3f6c0", "#fce094", "#a6dbff", "#ffcaff", "#8cf8f7", "#eef1f8"]
+
+
+@dataclass(frozen=True)
+class Style:
+    ink: str = INK
+    paper: str = PAPER
+    bold: bool = False
+
+
+def indexed(number: int) -> str:
+    if number < 16:
+        return PALETTE[number % 8]
+    if number >= 232:
+        return "#" + f"{8 + (number - 232) * 10:02x}" * 3
+    levels = ((number - 16) // step % 6 for step in (36, 6, 1))
+    return "#" + "".join(f"{level and 55 + level * 40:02x}" for level in levels)
+
+
+def restyle(style: Style, parameters: str) -> Style:
+    codes = iter(int(code or 0) for code in re.split("[;:]", parameters))
+    for code in codes:
+        colour = PALETTE[code % 10] if code // 10 in (3, 4, 9, 10) and code % 10 < 8 else None
+        if code in (38, 48):
+            colour = indexed(next(codes)) if next(codes) == 5 else "#" + "".join(f"{next(codes):02x}" for _ in "rgb")
+        if code == 0:
+            style = Style()
+        elif code in (1, 22):
+            style = replace(style, bold=code == 1)
+        elif code // 10 in (3, 9):
+            style = replace(style, ink=colour or INK)
+        elif code // 10 in (4, 10):
+            style = replace(style, paper=colour or PAPER)
+    return style
+
+
+def shapes(screen: str) -> Iterator[str]:
+    style = Style()
+    for row, line in enumerate(screen.split("\n")):
+        column, at = 0, 0
+        for match in SEQUENCE.finditer(line + "\x0f"):
+            for word in re.findall(r" +|[!-~]+|─+|.", line[at : match.start()]):
+                width = sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in word) * CELL
+                if style.paper != PAPER:
+                    yield f'<rect x="{column}" y="{row * LINE}" width="{width}" height="{LINE}" fill="{style.paper}"/>'
+                if word.strip():
+                    look = f'fill="{style.ink}"' + ' font-weight="bold"' * style.bold
+                    yield f'<text x="{column}" y="{row * LINE + 13}" textLength="{width}" {look}>{escape(word)}</text>'
+                column += width
+            at, style = match.end(), restyle(style, match[1]) if match[2] == "m" else style
+
+
+def capture() -> str:
+    with closing(Sandbox()) as world:
+        options = {
+            "backend": "terminal",
+            "split": {"size": 0.47},
+            "agents": {"claude": {"cmd": world.command("claude")}},
+        }
+        editor = world.editor(options=options)
+        world.tmux("resize-window", "-t", editor.pane, "-x", COLUMNS, "-y", ROWS)
+        editor.until(lambda: editor.nvim.options["columns"] == COLUMNS)
+        editor.command("edit notes.md | set termguicolors linebreak laststatus=3")
+        editor.nvim.options["statusline"] = " notes.md%=%{%v:lua.require'lazy_llm'.statusline()%} "
+        editor.ask("Why is fetch.py so slow to fail? [[say rich]]")
+        editor.keys(":LlmPull\r")
+        editor.until(lambda: "## Plan" in world.screen(editor.pane))
+        return str(world.tmux("capture-pane", "-peN", "-t", editor.pane))
+
+
+if __name__ == "__main__":
+    size = f"{COLUMNS * CELL + 16} {ROWS * LINE + 16}"
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 -8 {size}" font-family="monospace" font-size="13">'
+    back = f'<rect x="-8" y="-8" width="100%" height="100%" rx="6" fill="{PAPER}"/>'
+    (ROOT / "doc" / "screen.svg").write_text("\n".join([head, back, *shapes(capture()), "</svg>\n"]), encoding="utf-8")
