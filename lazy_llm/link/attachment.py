@@ -21,7 +21,6 @@ from lazy_llm.terminals.base import Screen, Terminal, TerminalGone
 EARLY_OUTPUT_BYTES = 64 * 1024
 DEBOUNCE_SECONDS = 0.01
 WRAPPER_SECONDS = 10  # how long a wrapper may take to start the agent before that is worth a mention
-SUSPENDED = "it is suspended, or another program has its terminal"  # so it also looks as it exits
 
 T = TypeVar("T")
 
@@ -90,9 +89,18 @@ class Attachment:
         if (paths := list(self.agent.watched())) or self._watcher:
             self._watcher = self._watcher or Watcher(self.wake)
             self._watcher.watch(paths)
-        if not self.agent.seat.process.in_foreground():
-            return Sight(State.WAITING, SUSPENDED)
-        return sight
+        return self._out_of_reach(self.agent.seat.process) or sight
+
+    def _out_of_reach(self, process: Process) -> Sight | None:
+        if process.in_foreground():
+            return None
+        if not process.alive():
+            raise TerminalGone("it exited")
+        if not self.terminal.root.leads_terminal():
+            return Sight(None, "it has no terminal")  # it is starting or exiting, and a later look tells which
+        if process.in_foreground():  # it has got its terminal since we first asked
+            return None
+        return Sight(State.WAITING, "it is suspended, or another program has its terminal")
 
     def wait(self, test: Callable[[Sight], T | None], seconds: float) -> T | None:
         """Look after each change until `test` gives something. None if time runs out first."""

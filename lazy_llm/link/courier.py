@@ -82,9 +82,13 @@ class Errand:
             with suppress(NotUnderstood):
                 if recorded:
                     return recorded()
-            return sight.state in AT_WORK and not sight.draft
+            return self._took_it(sight)
 
         return receipt
+
+    def _took_it(self, sight: Sight) -> bool:
+        """The screen's word. A suspended agent is WAITING too, but may not have read a thing."""
+        return sight.state in AT_WORK and not sight.draft and self._agent.seat.process.in_foreground()
 
     def _paste(self, text: str) -> None:
         """Paste, and wait to see it in the box."""
@@ -139,7 +143,7 @@ class Errand:
                 if receipt(Sight(None)):
                     return Delivered()
                 raise
-            if sight.state in AT_WORK and not sight.draft:
+            if self._took_it(sight):
                 return Delivered()
             if self._force and sight.state is None:
                 return Failed("it was typed, but neither the screen nor the transcript could confirm that it arrived")

@@ -19,7 +19,7 @@ from lazy_llm.delivery.machine import Machine
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.link import courier
-from lazy_llm.link.attachment import SUSPENDED, Attachment
+from lazy_llm.link.attachment import Attachment
 from lazy_llm.link.listener import Listener
 from lazy_llm.link.lookout import Lookout
 from lazy_llm.link.worker import Worker
@@ -48,7 +48,6 @@ class Link:
         self._lookout = Lookout()
         self.unanswered = False  # our latest prompt got no response; not every transcript keeps such a turn
         self._expecting = False
-        self._starting = False  # whether it lost its terminal while it was OPENING
         self._paused: str | None = None
         self._dirty = False
         self._looked_at = 0.0
@@ -179,14 +178,13 @@ class Link:
             self.agent = attachment.agent
             seen, finished, again = self._lookout.review(self.agent, sight, self.state)
         except TerminalGone:
-            words = attachment.terminal.last_words() if self.state is State.OPENING or self._starting else ""
+            words = attachment.terminal.last_words() if self.state is State.OPENING else ""
             last = re.sub(r"\s+", " ", words).strip()[-300:]
             self._close(f"it exited, saying: {last}" if last else "it exited")
             return
         finally:
             self._looked_at = time.monotonic()
         self._again_at = None if again is None else self._looked_at + again
-        self._starting = sight.why == SUSPENDED and (self._starting or self.state is State.OPENING)
         self._ask(sight.request)
         if finished:
             self._expecting = self.unanswered = False

@@ -98,8 +98,8 @@ class Process:
             return tty == "/dev/" + subprocess.run(ps, capture_output=True, text=True, check=False).stdout.strip()
         return False
 
-    def in_foreground(self) -> bool:
-        """Whether keys typed at its terminal would reach it: not so once it is suspended or backgrounded."""
+    def _job(self) -> tuple[bool, int, int]:
+        """Whether it runs, its process group, and the group that has its terminal, which is below 1 without one."""
         try:
             if sys.platform == "linux":
                 fields = _proc_stat(self.pid)
@@ -107,9 +107,19 @@ class Process:
             else:
                 ps = ["ps", "-o", "state=", "-o", "pgid=", "-o", "tpgid=", "-p", str(self.pid)]
                 state, group, foreground = subprocess.run(ps, capture_output=True, check=False).stdout.split()
+            return state[:1] not in (b"T", b"Z"), int(group), int(foreground)
         except (OSError, IndexError, ValueError):
-            return False
-        return group == foreground and state[:1] not in (b"T", b"Z")
+            return False, 0, 0
+
+    def in_foreground(self) -> bool:
+        """Whether keys typed at its terminal would reach it: not so once it is suspended or backgrounded."""
+        runs, group, foreground = self._job()
+        return runs and group == foreground
+
+    def leads_terminal(self) -> bool:
+        """A terminal's first process does not just after its fork, nor as it exits."""
+        _, group, foreground = self._job()
+        return group == self.pid and foreground > 0
 
     def on_exit(self, callback: Callable[[], None]) -> None:
         def wait() -> None:

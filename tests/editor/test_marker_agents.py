@@ -13,8 +13,7 @@ def test_default_patterns_send_and_pull(world, scripted, backend):
     assert editor.pull("2") == reply("long")
     assert editor.pull("3").expandtabs() == reply("rich").expandtabs()  # a screen may not keep tabs
     assert "### END PROMPT" in editor.agent_screen()
-    states = [event["state"] for event in editor.events("State") if event["state"] != event["previous"]]
-    assert states == ["OPENING", "READY", *["BUSY", "READY"] * 3]
+    assert editor.states() == ["OPENING", "READY", *["BUSY", "READY"] * 3]
 
 
 def test_osc_133_means_ready(world, scripted, backend):

@@ -88,6 +88,27 @@ def test_an_agent_that_cannot_start_says_why(scripted, backend, cmd, words):
     assert editor.queue() == [("unsent", "hello")]
 
 
+@pytest.fixture
+def adrift(world, scripted, backend):
+    editor = scripted(backend, world.repl("adrift", ready=["^>"]))
+    editor.send("hello")
+    editor.wait_notice("it has no terminal")
+    return editor
+
+
+def test_an_agent_that_has_yet_to_get_its_terminal_is_opening(adrift):
+    adrift.agent_type("k")
+    adrift.wait_responses(1)
+    assert adrift.states() == ["OPENING", "READY", "BUSY", "READY"]
+
+
+def test_an_agent_that_drops_its_terminal_as_it_exits_is_quoted(adrift):
+    adrift.agent_type("q")
+    assert "exited, saying:" in adrift.wait_notice("bad flag")
+    adrift.wait_state("CLOSED")
+    assert adrift.states() == ["OPENING", "CLOSED"]
+
+
 def test_a_failed_open_keeps_the_target_and_a_closed_target_is_shown(scripted):
     editor = scripted()
     editor.ask("one")

@@ -78,6 +78,9 @@ class Editor:
         """The data of each `User LazyLlm<name>` so far."""
         return self.lua("return Seen.events['LazyLlm' .. ...] or {}", name)
 
+    def states(self):
+        return [event["state"] for event in self.events("State") if event["state"] != event["previous"]]
+
     def wait_responses(self, count):
         __tracebackhide__ = True
         self.until(lambda: len(self.events("Response")) >= count)

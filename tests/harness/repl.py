@@ -1,10 +1,14 @@
-"""A marker agent that answers from the rig's script. Usage: repl.py LOG [osc133 | lines | mute]
+"""A marker agent that answers from the rig's script. Usage: repl.py LOG [osc133 | lines | mute | adrift]
 
-The prompt "dialog" makes it ask a question that any key answers.
+The prompt "dialog" makes it ask a question that any key answers. With `adrift` it has no controlling terminal until
+it reads a key, like any program just after its fork and as it exits. The key `q` makes it exit.
 """
 
+import fcntl
 import os
+import signal
 import sys
+import termios
 import tty
 from pathlib import Path
 
@@ -23,12 +27,24 @@ def read_lines():
     return "\n".join(lines)
 
 
+def drift(keys):
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    fcntl.ioctl(0, termios.TIOCNOTTY)
+    show("adrift")
+    if next(keys) == "q":
+        sys.exit("bad flag")
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
 def main(log, mode=""):
     os.environ["RIG_LOG"] = log
     keys = keystrokes()
     if mode != "lines":
         tty.setcbreak(0)
         show("\x1b[?2004h")
+    if mode == "adrift":
+        drift(keys)
     while True:
         show({"osc133": "\n\x1b]133;A\x07$$ ", "mute": "\nnothing that matches "}.get(mode, "\n> "))
         if (message := read_lines() if mode == "lines" else read_message(keys)) is None:
