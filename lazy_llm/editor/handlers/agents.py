@@ -37,10 +37,13 @@ def open_agent(context: Context, name: str | None = None, another: bool = False,
 @route("toggle")
 def toggle(context: Context, name: str | None = None) -> None:
     link = _named(context, name)
-    visible = link.attachment and link.terminal.visible()
-    _show(context, link, bool(name), focus=False)
-    if visible:
+    link.sync()
+    if link.attachment and link.terminal.visible():
+        if name:
+            context.engine.roster.choose(link)
         link.terminal.hide()
+    else:
+        _show(context, link, bool(name), focus=False)
 
 
 @route("close")
