@@ -56,11 +56,14 @@ def _hits(text: str, matcher: Matcher) -> list[Hit]:
 
 
 def passages(
-    conversation: Conversation, pattern: re.Pattern[str], stopped: Callable[[], bool] = lambda: False
+    conversation: Conversation,
+    pattern: re.Pattern[str],
+    stopped: Callable[[], bool] = lambda: False,
+    sieve: Sieve | None = None,
 ) -> Iterator[Passage]:
-    """Newest first."""
-    count = 0
-    turns = Sieve(pattern, stopped).sift(conversation) if isinstance(conversation, Siftable) else conversation.turns()
+    """Newest first. A `sieve` that is shared between conversations keeps the probes that it has found to be good."""
+    count, sieve = 0, sieve or Sieve(pattern, stopped)
+    turns = sieve.sift(conversation) if isinstance(conversation, Siftable) else conversation.turns()
     with closing(Matcher(pattern)) as matcher:
         for turn in turns:
             if stopped():

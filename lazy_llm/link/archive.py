@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lazy_llm.agents import registry
 from lazy_llm.agents.base import Agent
 from lazy_llm.conversation import search
-from lazy_llm.conversation.sieve import Sieve
+from lazy_llm.conversation.sieve import Sieve, Siftable
 from lazy_llm.conversation.turns import Conversation
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.link import panes
@@ -79,8 +79,8 @@ def find(
         if stopped():
             return
         try:
-            if sieve.passes(past.conversation.files()):
-                for passage in search.passages(past.conversation, pattern, stopped):
+            if isinstance(past.conversation, Siftable) or sieve.passes(past.conversation.files()):
+                for passage in search.passages(past.conversation, pattern, stopped, sieve):
                     yield Match(past.agent, past.conversation.id, passage)
         except FileNotFoundError:
             continue  # its agent has removed it since it was listed
