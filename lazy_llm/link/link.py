@@ -30,10 +30,14 @@ from lazy_llm.terminals.base import Backend, Terminal, TerminalGone
 LOOK_GAP_SECONDS = 0.03  # the least time between looks while output flows
 BUSY_LOOK_GAP_SECONDS = 0.1
 ATTACH_SECONDS = 0.5
+NO_RESPONSE = "the turn ended with no response, as after an error or an interrupt; :Llm scrape pulls its screen"
 
 
 class Link:
-    """Public methods may be called from any other thread. `send`, `press` and `answer` do not wait for this one."""
+    """Public methods may be called from any other thread. `send`, `press` and `answer` do not wait for this one.
+
+    Jobs that leave the terminal alone are quick, so the queue can be seen and changed while a prompt is in flight.
+    """
 
     def __init__(
         self, name: str, spec: Spec, cwd: Path, config: Config, backend: Callable[[], Backend], listener: Listener
@@ -77,11 +81,11 @@ class Link:
         return [prompt for name in list(self.machine.queue) if (prompt := self._prompts.get(name))]
 
     def sync(self) -> None:
-        """Wait for what has been asked of it so far."""
-        self._worker.submit(lambda: None).result()
+        """Wait for what has been asked of it so far, but not for a prompt's confirmation."""
+        self._worker.submit(lambda: None, quick=True).result()
 
     def open(self) -> None:
-        self._worker.submit(lambda: self._step(e.OpenAsked())).result()
+        self._worker.submit(lambda: self._step(e.OpenAsked()), quick=True).result()
 
     def attach(self, terminal: Terminal) -> None:
         def attach() -> None:
@@ -101,7 +105,7 @@ class Link:
         prompt.agent, prompt.project, prompt.status, prompt.reason = self.name, str(self.cwd), "waiting", ""
         outbox.save(prompt)
         self._prompts[prompt.id] = prompt
-        self._worker.run_or_post(lambda: self._step(e.Queued(prompt.id, first, force)))
+        self._worker.run_or_post(lambda: self._step(e.Queued(prompt.id, first, force)), quick=True)
 
     def pause(self, why: str | None) -> None:
         """Keep prompts from a ready agent, which then counts as WAITING. None lets them go again."""
@@ -109,7 +113,7 @@ class Link:
         def pause() -> None:
             self._paused, self._dirty = why, True
 
-        self._worker.run_or_post(pause)
+        self._worker.run_or_post(pause, quick=True)
 
     def withdraw(self, prompt_id: str) -> Prompt:
         """Take a prompt out of the queue. It stays in the outbox."""
@@ -117,13 +121,15 @@ class Link:
         def withdraw() -> Prompt:
             if prompt_id not in self.machine.queue:
                 raise LlmError("that prompt has left the queue")
+            if self.machine.in_flight and prompt_id == self.machine.queue[0]:
+                raise LlmError("that prompt is being sent")
             self._step(e.Withdrawn(prompt_id))
             return self._prompts.pop(prompt_id)
 
-        return self._worker.submit(withdraw).result()
+        return self._worker.submit(withdraw, quick=True).result()
 
     def move(self, prompt_id: str, by: int) -> None:
-        self._worker.submit(lambda: self._step(e.Moved(prompt_id, by))).result()
+        self._worker.submit(lambda: self._step(e.Moved(prompt_id, by)), quick=True).result()
 
     def press(self, keys: bytes) -> None:
         def press() -> None:
@@ -191,7 +197,7 @@ class Link:
             self._listener.responded(self, finished)
         elif self._expecting and seen.state is State.READY:
             self._expecting, self.unanswered = False, True
-            self._listener.warned(self, "the turn ended with no response, as after an error or an interrupt")
+            self._listener.warned(self, NO_RESPONSE)
         if self._paused and seen.state is State.READY:
             seen = e.Seen(State.WAITING, self._paused)
         if advance:
@@ -251,7 +257,8 @@ class Link:
         outcome: e.Outcome = e.Deferred("it is not running")
         try:
             if self.attachment:
-                outcome = courier.deliver(self.attachment, prompt, force)
+                with self._worker.errand():
+                    outcome = courier.deliver(self.attachment, prompt, force)
         except Exception as error:  # whatever went wrong, the machine needs an outcome and the prompt a home
             outcome = e.Failed(describe(error))
         if isinstance(outcome, e.Delivered):

@@ -9,6 +9,7 @@ def test_default_patterns_send_and_pull(world, scripted, backend):
     for name in ("rich", "long", "markers"):
         editor.send(f"[[say {name}]]")
     editor.wait_responses(3)
+    editor.wait_state("READY")
     assert editor.pull("1") == reply("markers")
     assert editor.pull("2") == reply("long")
     assert editor.pull("3").expandtabs() == reply("rich").expandtabs()  # a screen may not keep tabs

@@ -38,6 +38,21 @@ def test_edit_reorder_and_drop(world, busy):
     assert list((world.state / "outbox").iterdir()) == []
 
 
+def test_the_queue_is_in_reach_during_a_send_and_nothing_overtakes_one_that_fails(world, scripted):
+    editor = scripted(agent=world.repl("deaf", ready=["^>"]))
+    editor.send("one")
+    world.until(lambda: world.received("paste"))
+    for text in ("two", "three"):
+        editor.send(text)
+    editor.request("queue.drop", id=editor.until(lambda: editor.request("queue.list")[2:])[0]["id"])
+    editor.command("Llm status")
+    editor.wait_notice("2 queued")
+    assert editor.queue() == [("waiting", "one"), ("waiting", "two")]
+    editor.wait_notice("the prompt before it was not sent")
+    assert editor.queue() == [("unsent", "one"), ("unsent", "two")]
+    assert len(world.received("paste")) == 1
+
+
 def test_a_stale_prompt_is_kept_and_can_be_forced(world, scripted, backend):
     editor = scripted(backend, world.repl("mute"), {"stale_after": 0.5})
     editor.send("hello")
@@ -99,6 +114,7 @@ def adrift(world, scripted, backend):
 def test_an_agent_that_has_yet_to_get_its_terminal_is_opening(adrift):
     adrift.agent_type("k")
     adrift.wait_responses(1)
+    adrift.wait_state("READY")
     assert adrift.states() == ["OPENING", "READY", "BUSY", "READY"]
 
 

@@ -1,7 +1,8 @@
-"""A marker agent that answers from the rig's script. Usage: repl.py LOG [osc133 | lines | mute | adrift]
+"""A marker agent that answers from the rig's script. Usage: repl.py LOG [osc133 | lines | mute | deaf | adrift]
 
-The prompt "dialog" makes it ask a question that any key answers. With `adrift` it has no controlling terminal until
-it reads a key, like any program just after its fork and as it exits. The key `q` makes it exit.
+The prompt "dialog" makes it ask a question that any key answers. With `deaf` it logs each paste and shows nothing.
+With `adrift` it has no controlling terminal until it reads a key, like any program just after its fork and as it
+exits; the key `q` makes it exit.
 """
 
 import fcntl
@@ -47,6 +48,8 @@ def main(log, mode=""):
         drift(keys)
     while True:
         show({"osc133": "\n\x1b]133;A\x07$$ ", "mute": "\nnothing that matches "}.get(mode, "\n> "))
+        while mode == "deaf":
+            script.record("paste", next(keys))
         if (message := read_lines() if mode == "lines" else read_message(keys)) is None:
             return
         text = WRAPPED.sub(r"\1", message)
