@@ -43,7 +43,7 @@ def is_end(line: str) -> bool:
     return _match(END, line) is not None
 
 
-def _fence_after(line: str, fence: str) -> str:
+def fence_after(line: str, fence: str) -> str:
     """The fence that is open after this line, or ""."""
     match = FENCE.fullmatch(line) if "```" in line or "~~~" in line else None
     if not match:
@@ -83,7 +83,7 @@ def parse(lines: Sequence[str], sent: Mapping[str, str]) -> list[Exchange]:
         elif at < resume:
             continue
         elif fence or "PROMPT" not in line:
-            fence = _fence_after(line, fence)
+            fence = fence_after(line, fence)
         elif stamp := start_stamp(line):
             opened.append(-1 if stamp in sent else at)
         elif opened and is_end(line) and (start := opened.pop()) >= 0:

@@ -225,3 +225,14 @@ def test_a_title_that_a_resize_left_behind_does_not_hold_the_queue(world, editor
     world.tmux("select-pane", "-t", pane, "-T", title)
     editor.ask("two")
     assert world.received() == ["one", "two"]
+
+
+def test_code_is_not_rewritten_for_a_file_whose_name_holds_a_decorator(world, editor):
+    code = "```python\n@cache\ndef f(m, n):\n    return m@n  # bob@example.com\n\n@a\ndef g(): pass\n```"
+    editor.ask(code)
+    (world.project / "cache_config.py").write_text("SIZE = 1\n")
+    editor.ask(code)
+    editor.wait_notice("such words get a backslash")
+    editor.ask(f"see @cache_config.py and\n{code}")
+    shielded = code.replace("@", "\\@")
+    assert world.received() == [code, shielded, f"see @cache_config.py and\n{shielded}"]

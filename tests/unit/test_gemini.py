@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import time
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -7,7 +8,7 @@ from datetime import datetime, timezone
 import pytest
 
 from lazy_llm.agents.base import Seat
-from lazy_llm.agents.gemini import display, requests
+from lazy_llm.agents.gemini import display, mentions, requests
 from lazy_llm.agents.gemini.agent import Gemini
 from lazy_llm.agents.gemini.binding import Binding
 from lazy_llm.agents.gemini.store import Store
@@ -283,3 +284,28 @@ def test_a_command_file_is_listed_however_it_was_saved(tmp_path, content, descri
     (folder / "x.toml").write_bytes(content)
     found = {one.name: one for one in Gemini.commands(tmp_path, {"GEMINI_CLI_HOME": str(tmp_path / "home")})}["/git:x"]
     assert (found.description, found.hint, found.source) == (description, hint, "user")
+
+
+@pytest.mark.parametrize("git", [False, True])
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
+        ("@property and bob@example.com", None),
+        ("@fixture", None),  # only in a folder that it does not search
+        ("see @src/Params.py:3, then\n@src/my\\ notes.md.", None),
+        ("@param x, by bob@example.com", r"\@param x, by bob\@example.com"),
+        ("@src/Params.py @other `@src`", r"@src/Params.py \@other `\@src`"),
+        ("```\n@src\n@@ -1 +1 @@\n```\n@src", "```\n\\@src\n\\@\\@ -1 +1 \\@\\@\n```\n@src"),
+        (r"\@param", None),
+        ("@" + "x" * 5000, None),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_an_at_sign_is_escaped_only_where_a_file_would_be_found(tmp_path, git, text, sent):
+    for name in ("src/Params.py", "src/my notes.md", "node_modules/fixture.js"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    if git:
+        subprocess.run(["git", "init", "-q", tmp_path], check=True)
+        (tmp_path / ".gitignore").write_text("node_modules\n")
+    assert mentions.shield(text, tmp_path) == (sent or text)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from lazy_llm.agents.base import Agent, Look, Seat, Sight, arguments
 from lazy_llm.agents.commands import Command
-from lazy_llm.agents.gemini import commands, display, requests
+from lazy_llm.agents.gemini import commands, display, mentions, requests
 from lazy_llm.agents.gemini.answering import Answerer
 from lazy_llm.agents.gemini.binding import Binding
 from lazy_llm.agents.gemini.store import Store, user_dir
@@ -65,6 +65,7 @@ class Gemini(Agent):
         self._box: list[str] = []
         self._entered: list[str] | None = None  # the box as it was at our last Enter
         self._doubt: tuple[tuple[str, str], float] | None = None  # a title after a turn, and when belief in it ends
+        self._shielded = False  # whether the latest prompt had an `@` escaped
         self._loaded: set[tuple[Process | None, str]] = set()
 
     @classmethod
@@ -171,7 +172,9 @@ class Gemini(Agent):
 
     def escape(self, text: str) -> str:
         """Spaces end an `@path`, even one that ends in a backslash, and are trimmed again."""
-        return ("\\" + text.lstrip() if RUNS_AS_COMMAND.match(text) else text) + "  "
+        safe = mentions.shield(text, self.seat.cwd)
+        self._shielded = safe != text
+        return ("\\" + safe.lstrip() if RUNS_AS_COMMAND.match(safe) else safe) + "  "
 
     def escape_command(self, text: str) -> str:
         """Without the leading space a menu of subcommands opens, and Enter runs the first."""
@@ -180,6 +183,10 @@ class Gemini(Agent):
     def caveat(self, text: str) -> str | None:
         if RUNS_AS_COMMAND.match(text):
             return "Gemini CLI would run this text as a command, so a backslash goes before it"
+        if self._shielded:
+            return (
+                "Gemini CLI would take an @word in this text for a file and rewrite it, so such words get a backslash"
+            )
         if INVISIBLE.search(text):
             return "Gemini CLI drops invisible characters from a short prompt"
         with suppress(OSError, ValueError):
