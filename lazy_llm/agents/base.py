@@ -143,6 +143,14 @@ class Agent(ABC):
     def submit(self) -> None:
         self.seat.terminal.press(self.submit_key)
 
+    def interrupt(self, look: Look) -> None:
+        """Stop its turn, and leave its box as it was."""
+        self.seat.terminal.press(self.interrupt_key)
+
+    def awaits_resume(self, screen: Screen) -> bool:
+        """Whether a screen that is not understood is that of Ctrl-Z, from which only SIGCONT brings it back."""
+        return False
+
     def transmit(self, text: str) -> bool:
         """Submit the unescaped text some better way than a paste. False where there is none."""
         return False

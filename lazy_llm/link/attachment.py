@@ -86,6 +86,8 @@ class Attachment:
                 return Sight(State.OPENING, again=grace)
             return Sight(State.OPENING, f"no {self.spec.adapter.title} process runs in {self.terminal.label}")
         sight = self.agent.observe(screen)
+        if sight.state is None and self.agent.awaits_resume(screen):
+            self.agent.seat.process.resume_without_shell(self.terminal.root)
         if (paths := list(self.agent.watched())) or self._watcher:
             self._watcher = self._watcher or Watcher(self.wake)
             self._watcher.watch(paths)

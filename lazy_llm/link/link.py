@@ -34,7 +34,7 @@ NO_RESPONSE = "the turn ended with no response, as after an error or an interrup
 
 
 class Link:
-    """Public methods may be called from any other thread. `send`, `press` and `answer` do not wait for this one.
+    """Public methods may be called from any other thread. Those that send or type do not wait for this one.
 
     Jobs that leave the terminal alone are quick, so the queue can be seen and changed while a prompt is in flight.
     """
@@ -132,13 +132,14 @@ class Link:
         self._worker.submit(lambda: self._step(e.Moved(prompt_id, by)), quick=True).result()
 
     def press(self, keys: bytes) -> None:
-        def press() -> None:
-            self._look()
-            if not (self.attachment and self.agent and self.agent.seat.process.in_foreground()):
-                raise LlmError("it is not running, so the key was not sent")
-            self.terminal.press(keys)
+        self._at_keyboard(lambda attachment, _: attachment.terminal.press(keys))
 
-        self._worker.post(press)
+    def interrupt(self) -> None:
+        def interrupt(attachment: Attachment, agent: Agent) -> None:
+            if self.state in courier.AT_WORK:  # an interrupt just before this one may have ended the turn
+                agent.interrupt(attachment.screen_that)
+
+        self._at_keyboard(interrupt)
 
     def answer(self, request_id: str, reply: Reply) -> None:
         def answer() -> None:
@@ -154,6 +155,15 @@ class Link:
 
     def detach(self, reason: str) -> None:
         self._worker.submit(lambda: self._close(reason)).result()
+
+    def _at_keyboard(self, act: Callable[[Attachment, Agent], None]) -> None:
+        def job() -> None:
+            self._look()
+            if not (self.attachment and self.agent and self.agent.seat.process.in_foreground()):
+                raise LlmError("it is not running, so the key was not sent")
+            act(self.attachment, self.agent)
+
+        self._worker.post(job)
 
     def _wake(self) -> None:
         if not self._dirty:

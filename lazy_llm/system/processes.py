@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import select
+import signal
 import subprocess
 import sys
 import threading
@@ -120,6 +121,12 @@ class Process:
         """A terminal's first process does not just after its fork, nor as it exits."""
         _, group, foreground = self._job()
         return group == self.pid and foreground > 0
+
+    def resume_without_shell(self, root: Process) -> None:
+        """Only one that shares the group of its terminal's first process: a shell's job is for `fg` to resume."""
+        with suppress(OSError):
+            if self._job()[1] == root.pid and self.alive():
+                os.kill(self.pid, signal.SIGCONT)
 
     def on_exit(self, callback: Callable[[], None]) -> None:
         def wait() -> None:

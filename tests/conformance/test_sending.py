@@ -1,5 +1,7 @@
 """A prompt arrives once, whole, and only at the agent's prompt."""
 
+import psutil
+
 from tests.conformance import steps
 
 
@@ -98,6 +100,30 @@ def test_a_draft_holds_the_queue_and_copy_mode_does_not(world, editor, profile, 
         editor.command("Llm toggle")  # a hidden terminal raises no TextChanged
     editor.ask("third\n!touch x")
     assert world.received() == ["first", "second\n!touch x", "third\n!touch x"]
+
+
+def test_the_queue_goes_on_after_an_interrupt_before_any_output(world, editor):
+    for stalled in ("[[stall]] one line", "[[stall]]" + "\nenough lines to be folded" * 30):
+        count = len(world.received())
+        editor.send(stalled)
+        editor.send("next")
+        world.until(lambda count=count: world.received()[count:])
+        editor.wait_state("BUSY", queued=1)
+        editor.command("Llm interrupt")
+        world.until(lambda count=count: world.received()[count + 1 :])
+        assert world.received()[count:] == [stalled, "next"]
+        editor.wait_state("READY")
+
+
+def test_ctrl_z_without_a_shell_does_not_strand_it(world, editor):
+    editor.ask("first")
+    host = psutil.Process(editor.host_pid())
+    host.suspend()  # or the agent would be back before we saw it go
+    editor.agent_type("\x1a")
+    editor.until(lambda: "Reply to: first" not in editor.agent_screen())
+    host.resume()
+    editor.ask("second")
+    assert world.received() == ["first", "second"]
 
 
 def test_the_queue_of_a_killed_agent_is_kept(world, editor):

@@ -3,6 +3,7 @@
 [[say NAME]]   answer with replies/NAME.md (or $RIG_REPLIES/NAME.md)
 [[slow N]]     spread the answer over N seconds
 [[hold NAME]]  stop half way through the answer until the file NAME exists beside $RIG_LOG
+[[stall]]      never begin the answer
 [[ask]]        call the agent's own question tool with QUESTIONS
 [[run]]        call the agent's shell tool with COMMAND, which needs permission
 [[call NAME]]  make the tool calls in replies/NAME.json, a list of [tool, input]; Anthropic dialect only
@@ -82,6 +83,8 @@ def on_prompt(prompt: str) -> Move:
 def choose(prompt: str) -> Move:
     slow = re.search(r"\[\[slow ([\d.]+)\]\]", prompt)
     seconds = float(slow[1]) if slow else 0.0
+    if "[[stall]]" in prompt:
+        return Move("late", "say", 3600)
     if "[[fail]]" in prompt:
         return Move("scripted failure", "fail")
     if "[[ask]]" in prompt:

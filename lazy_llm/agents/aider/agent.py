@@ -37,6 +37,7 @@ OPENS_BLOCK = re.compile(r"\n*\{[^\W_]*\n*")
 SCROLLBACK_LINES = 10_000
 TAIL_BYTES = 256 * 1024
 DRAW_SECONDS = 1.0  # how far the screen may lag behind the history
+QUIT_SECONDS = 2.0  # a second Ctrl-C within this time makes it exit
 MAX_LINE_BYTES = 1000  # without a line editor, the kernel drops the rest of a longer line
 
 
@@ -56,6 +57,7 @@ class Aider(Agent):
         self._history = history.History(self._run, self._encoding, restores, self._echoes)
         self._screen = Screen.of("")
         self._sent_at = 0.0
+        self._quits_until = 0.0
 
     @classmethod
     def recognises(cls, argv: Sequence[str], options: AgentOptions) -> bool:
@@ -160,6 +162,16 @@ class Aider(Agent):
         self.seat.terminal.press(letter.encode())
         look(shows_letter)
         self.seat.terminal.press(keys.ENTER)
+
+    def interrupt(self, look: Look) -> None:
+        if (wait := self._quits_until - time.monotonic()) > 0:
+            time.sleep(wait)
+            if self.observe(self.seat.terminal.screen()).state is State.READY:
+                return
+        super().interrupt(look)
+        with suppress(LlmError):  # its clock starts when it reads the key
+            look(lambda screen: self.observe(screen).state is not State.BUSY)
+        self._quits_until = time.monotonic() + QUIT_SECONDS
 
     def _echoes(self) -> display.Echoes:
         with suppress(TerminalGone):

@@ -19,12 +19,14 @@ from lazy_llm.config import AgentOptions
 from lazy_llm.conversation import jsonl
 from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
 from lazy_llm.delivery.events import State
+from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.terminals.base import Launch, Screen
 
 HEADLESS_FLAGS = {"-p", "--print", "-v", "--version", "-h", "--help", "--output-format", "--input-format"}
 SUBCOMMANDS = {"agents", "auth", "config", "daemon", "doctor", "install", "mcp", "plugin", "setup-token", "update"}
 WAITING_FOR = {"permission prompt": "it asks for permission", "input needed": "it asks a question"}
+CLEAR_BOX = b"\x03"
 RECORD_SECONDS = 1.0  # the reply is written after the status turns idle; after an early Esc it never is
 IMAGE_PATH = re.compile(r"\.(png|jpe?g|gif|webp)['\"]?\s*$", re.IGNORECASE | re.MULTILINE)
 # A leading space does not stop these, so they get Markdown's own escape.
@@ -177,6 +179,21 @@ class Claude(Agent):
     def expect(self, text: str) -> Callable[[], bool]:
         self._sent_at = time.time()
         return super().expect(text)
+
+    def interrupt(self, look: Look) -> None:
+        """Before any output it puts the prompt back in its box, which would hold the queue. Its history keeps it."""
+        before = display.read(self.seat.terminal.screen())
+        super().interrupt(look)
+        with suppress(LlmError):
+            turn = self.conversation().newest()
+            if turn is None or turn.response or before.draft:
+                return
+            after = display.read(look(lambda screen: self.observe(screen).state in (State.READY, State.WAITING)))
+            if after.state is State.READY and self.holds(after, turn.prompt):
+                self.seat.terminal.press(CLEAR_BOX)
+
+    def awaits_resume(self, screen: Screen) -> bool:
+        return display.SUSPENDED.search(" ".join(screen.text[-300:].split())) is not None
 
     def answer(self, request: Request, reply: Reply, look: Look) -> None:
         self._inbox.answer(request, reply, look)

@@ -11,6 +11,7 @@ from lazy_llm.terminals.base import Screen
 RULE = re.compile(r"─{8,}( .* ─+)?\s*")  # the top one may carry the session's name
 PLACEHOLDER = re.compile(r'Try ".*|Press up to edit queued messages')
 DIALOG = re.compile(r"esc to (cancel|close|exit|go back|clear)|enter to (confirm|select|continue)", re.IGNORECASE)
+SUSPENDED = re.compile(r"Claude Code (is|has been) suspended")
 SHELL_MODE = "!"
 
 

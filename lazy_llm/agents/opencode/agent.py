@@ -109,6 +109,9 @@ class OpenCode(Agent):
         self._behind = wait > 0
         return Sight(State.BUSY if view.busy or wait > 0 else State.READY, draft=view.draft, again=max(wait, 0) or None)
 
+    def awaits_resume(self, screen: Screen) -> bool:
+        return self.seat.terminal.reads_lines()  # it prints nothing, and only gives up raw mode
+
     def _lag(self) -> float:
         """How much longer an idle screen is doubted, because the newest turn has not ended."""
         with suppress(NotUnderstood):

@@ -64,7 +64,7 @@ def interrupt(context: Context) -> None:
     # At its prompt, the same key quits some agents and opens a menu in others.
     if link.state not in (State.BUSY, State.WAITING) or link.agent is None:
         raise LlmError(f"{link.name} is not working, so there is nothing to interrupt")
-    link.press(link.agent.interrupt_key)
+    link.interrupt()
 
 
 @route("key")

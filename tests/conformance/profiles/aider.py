@@ -9,7 +9,10 @@ PROFILE = Profile(
     exit="/exit",
     resume=("--restore-chat-history",),
     question_tools=(),
-    skips={"test_a_send_waits_at_the_trust_dialog": "it has no trust dialog"},
+    skips={
+        "test_a_send_waits_at_the_trust_dialog": "it has no trust dialog",
+        "test_ctrl_z_without_a_shell_does_not_strand_it": "it carries on by itself",
+    },
 )
 
 

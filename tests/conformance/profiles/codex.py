@@ -14,4 +14,5 @@ PROFILE = Profile(
     multi_select=False,
     # Two picks in the blocking tool's dialog; after the async one, a prompt in place of an answer.
     settle_question=(("1", "Which database"), ("1\r", "Which checks")),
+    skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "it carries on by itself"},
 )
