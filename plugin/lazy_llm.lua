@@ -38,6 +38,13 @@ end
 local group = api.nvim_create_augroup("lazy_llm", {})
 -- After :UpdateRemotePlugins the manifest replaces our commands with ones that would start the shared host.
 api.nvim_create_autocmd("SourcePost", { group = group, pattern = "*/rplugin.vim", callback = define_commands })
+api.nvim_create_autocmd("SessionLoadPost", {
+  group = group,
+  pattern = "lazy-llm://prompt/*",
+  callback = function(event)
+    require("lazy_llm.prompt").revive(event.buf)
+  end,
+})
 api.nvim_create_autocmd("TermOpen", {
   group = group,
   callback = function(event)

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.editor.composing import edit, open_editor, received, sent_by, wait_lines
 
 
@@ -61,8 +63,7 @@ def test_a_draft_survives_a_kill_and_two_editors_keep_their_own(world):
     assert {path.stat().st_mode & 0o777 for path in drafts(world)} == {0o600}
     first.kill()
     second.keys("A!<Esc>:qall<CR>")
-    world.until(lambda: not {first.pid, second.pid} & {process.pid for process in world.processes()})
-    second.disconnect()
+    second.wait_gone()
     third = open_editor(world)
     third.keys(" llmou")
     wait_lines(third, ["from the first", "", "from the second!"])
@@ -139,3 +140,29 @@ def test_commands_paths_and_placeholders_complete(world):
     editor.keys("<C-e>src/m<C-x><C-o> @src/a<C-x><C-o> {diag<C-x><C-o> /compa<C-x><C-o><Esc>")
     wait_lines(editor, ['/compact @src/main.py @"src/a b.py" {diagnostics} /compa'])
     assert editor.nvim.options["completeopt"] == completeopt
+
+
+def test_a_name_with_a_space_stays_in_the_menu_and_is_quoted_once_chosen(world):
+    editor = world.editor(options={"agent": "claude"}, screen=True)
+    edit(editor, "my notes.txt", "")
+    editor.keys(" llmo")
+    editor.until(lambda: editor.lua("return #require('lazy_llm.catalog').known > 0"))
+    for after in (" and ", "<Esc>"):
+        editor.keys("@" if editor.lines() != [""] else "i@")
+        editor.until(lambda: editor.nvim.call("pumvisible"))
+        editor.keys(f"m<C-n>{after}")
+        editor.until(lambda: not editor.nvim.call("pumvisible"))
+    wait_lines(editor, ['@"my notes.txt" and @"my notes.txt"'])
+
+
+@pytest.mark.parametrize("saved", ["blank,buffers,winsize", "blank,buffers,localoptions,options"])
+def test_a_restored_session_has_a_working_prompt_buffer(world, saved):
+    editor = open_editor(world)
+    editor.keys(" llmoihalf<Esc>")
+    editor.until(lambda: stored(world) == [["half"]])
+    editor.command(f"set sessionoptions={saved} | mksession")
+    editor.kill()
+    editor = open_editor(world)
+    editor.command("source Session.vim")
+    assert editor.lines() == ["half"]
+    assert sent_by(editor, "A a thought<Esc>:w<CR>") == "half a thought"

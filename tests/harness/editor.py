@@ -11,6 +11,8 @@ from pathlib import Path
 import psutil
 import pynvim
 
+from tests.harness.waiting import until
+
 HERE = Path(__file__).resolve().parent
 
 
@@ -170,6 +172,12 @@ class Editor:
 
     def kill(self):
         os.kill(self.pid, signal.SIGKILL)
+        self.wait_gone()
+
+    def wait_gone(self):
+        """An embedded one is ours to reap, as the id of a zombie still answers."""
+        with suppress(ChildProcessError):
+            until(lambda: os.waitpid(self.pid, os.WNOHANG)[0], lambda: "the editor is still running")
         self.disconnect()
 
     def disconnect(self):

@@ -69,18 +69,37 @@ function M.omnifunc(find, base)
   return find == 1 and (start() or -3) or matches(base)
 end
 
+---@param spellings table<string, string> from a word of the menu to what takes its place once chosen
+local function respell(spellings)
+  local word = vim.v.completed_item.word or ""
+  local row, column = unpack(api.nvim_win_get_cursor(0))
+  local spelling, from = spellings[word], column - #word
+  if spelling and api.nvim_get_current_line():sub(from + 1, column) == word then
+    api.nvim_buf_set_text(0, row - 1, from, row - 1, column, { spelling })
+    api.nvim_win_set_cursor(0, { row, from + #spelling })
+  end
+end
+
 ---Open the menu after `/`, `$` or `@`, with nothing chosen, so that typing on is not disturbed.
 local function offer()
   local column, word = start()
   local wanted = column and word:find("[/$@]$") and vim.fn.mode(true) == "i" and vim.fn.pumvisible() == 0
   local items = wanted and matches(word) or {}
   if #items > 0 then
-    local saved = vim.go.completeopt
+    local saved, spellings = vim.go.completeopt, {}
+    for _, item in ipairs(items) do
+      if item.abbr and item.abbr ~= item.word then -- typing on filters by the word, and would drop a quoted path
+        spellings[item.abbr], item.word = item.word, item.abbr
+      end
+    end
     vim.go.completeopt = "menuone,noselect"
     vim.fn.complete(column + 1, items)
     api.nvim_create_autocmd({ "CompleteDone", "InsertLeave" }, {
       once = true,
-      callback = function()
+      callback = function(event)
+        if event.event == "CompleteDone" then
+          respell(spellings)
+        end
         vim.go.completeopt = vim.go.completeopt == "menuone,noselect" and saved or vim.go.completeopt
       end,
     })

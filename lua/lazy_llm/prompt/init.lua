@@ -8,6 +8,7 @@ local source = require("lazy_llm.source")
 
 local M = {}
 
+local PREFIX = "lazy-llm://prompt"
 local HEIGHT = 10
 local HELP = "Prompt   :w send   CTRL-P/CTRL-N recall   / commands   @ paths"
 
@@ -37,18 +38,12 @@ local function load(pad)
   end
 end
 
+---@param buffer integer
 ---@param project string
 ---@return lazy_llm.Pad
-local function create(project)
-  local name = "lazy-llm://prompt" .. project
-  for _, buffer in ipairs(api.nvim_list_bufs()) do
-    if api.nvim_buf_get_name(buffer) == name then -- left by `:bdelete` or a restored session
-      api.nvim_buf_delete(buffer, { force = true })
-    end
-  end
-  local pad = Pad.new(api.nvim_create_buf(false, true), project)
-  api.nvim_buf_set_name(pad.buffer, name)
-  name = api.nvim_buf_get_name(pad.buffer)
+local function adopt(buffer, project)
+  local pad, name = Pad.new(buffer, project), api.nvim_buf_get_name(buffer)
+  pads[project] = pad
   load(pad)
   local handlers = {
     BufReadCmd = function()
@@ -74,6 +69,37 @@ local function create(project)
   return pad
 end
 
+---@param project string
+---@return lazy_llm.Pad
+local function create(project)
+  for _, buffer in ipairs(api.nvim_list_bufs()) do
+    if api.nvim_buf_get_name(buffer) == PREFIX .. project then -- left by `:bdelete`
+      api.nvim_buf_delete(buffer, { force = true })
+    end
+  end
+  local buffer = api.nvim_create_buf(false, true)
+  api.nvim_buf_set_name(buffer, PREFIX .. project)
+  return adopt(buffer, project)
+end
+
+---@param window integer
+local function dress(window)
+  local options = vim.wo[window][0]
+  options.winbar, options.winfixheight, options.wrap, options.linebreak = HELP, true, true, true
+  options.diff, options.scrollbind, options.cursorbind, options.foldenable = false, false, false, false
+  api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(api.nvim_win_get_buf(window)), 0 })
+end
+
+---A restored session has only the buffer's name.
+---@param buffer integer
+function M.revive(buffer)
+  if not vim.b[buffer].lazy_llm_project then
+    vim.bo[buffer].buflisted = false
+    adopt(buffer, api.nvim_buf_get_name(buffer):sub(#PREFIX + 1))
+    vim.iter(vim.fn.win_findbuf(buffer)):each(dress)
+  end
+end
+
 ---@param focus boolean
 ---@return lazy_llm.Pad
 ---@return integer? window nil where none can open, as in the command-line window
@@ -82,7 +108,6 @@ local function show(focus)
   local pad = pads[project]
   if not (pad and api.nvim_buf_is_loaded(pad.buffer)) then
     pad = create(project)
-    pads[project] = pad
   end
   local window = vim.fn.bufwinid(pad.buffer)
   if window == -1 then
@@ -97,10 +122,7 @@ local function show(focus)
       return pad, nil
     end
     window = result
-    local options = vim.wo[window][0]
-    options.winbar, options.winfixheight, options.wrap, options.linebreak = HELP, true, true, true
-    options.diff, options.scrollbind, options.cursorbind, options.foldenable = false, false, false, false
-    api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(pad.buffer), 0 })
+    dress(window)
   end
   if focus then
     pcall(api.nvim_set_current_win, window)
