@@ -122,7 +122,8 @@ function start(reattach)
     prompts[#prompts + 1] = pending[number].params.id
   end
   M.configure()
-  M.request("greet", { skip = prompts, reattach = reattach or {} }, nil, function() end)
+  local seconds, micros = vim.uv.gettimeofday()
+  M.request("greet", { skip = prompts, now = seconds + micros / 1e6, reattach = reattach or {} }, nil, function() end)
   vim.iter(early):each(transmit)
 end
 

@@ -162,3 +162,12 @@ def test_an_unwritable_state_folder_loses_nothing(world, scripted):
     editor.send("hello")
     editor.wait_notice("kept in :Llm queue")
     assert editor.queue() == [("unsent", "hello")]
+
+
+def test_prompts_written_while_the_host_starts_are_not_called_unsent(scripted):
+    editor = scripted()
+    editor.command("Llm open")
+    for text in ("one", "two"):
+        editor.send(text)
+    editor.wait_responses(2)
+    assert not [notice for notice in editor.notices() if "unsent" in notice]

@@ -36,6 +36,7 @@ def errand(folder, pressed, *shown, suspends=False):
     process = SimpleNamespace(alive=lambda: True, in_foreground=running, cwd=Path, started_at=float)
     shell = SimpleNamespace(leads_terminal=lambda: True)
     attachment.terminal = SimpleNamespace(root=shell, screen=screen, paste=lambda text: None, press=pressed.append)
+    attachment.terminal.reads_lines = lambda: False
     env = {"OPENCODE_DB": str(folder / "none.db")}
     attachment.agent = OpenCode(Seat(process, attachment.terminal, AgentOptions(), folder, env, attachment.wake))
     attachment.agent.expect = lambda text: lambda: bool(pressed) and running()

@@ -30,15 +30,16 @@ def configure(context: Context, options: dict[str, Any]) -> None:
 
 
 @route("greet")
-def greet(context: Context, skip: list[str], reattach: list[str]) -> None:
-    """After a start or a crash. `skip` are prompts that the editor is about to send."""
+def greet(context: Context, skip: list[str], now: float, reattach: list[str]) -> None:
+    """After a start or a crash. The editor is about to send the prompts in `skip`, and any written after `now`."""
     storage.sweep()
     roster = context.engine.roster
     for found in roster.search(context.cwd) if reattach else []:
         if found.terminal.label in reattach:
             link = roster.adopt(found)
             roster.current = link if found.terminal.label == reattach[0] else roster.current
-    count = sum(p.id not in skip and Path(p.project).is_relative_to(context.cwd) for p in outbox.unsent())
+    earlier = (prompt for prompt in outbox.unsent() if prompt.id not in skip and prompt.created < now)
+    count = sum(Path(prompt.project).is_relative_to(context.cwd) for prompt in earlier)
     if count:
         kept = "1 unsent prompt from earlier is" if count == 1 else f"{count} unsent prompts from earlier are"
         context.engine.bridge.notify(f"{kept} kept in :Llm queue", "WARN")

@@ -120,6 +120,7 @@ function M.open()
   end
   buffer, rows = api.nvim_create_buf(false, true), {}
   api.nvim_buf_set_name(buffer, "lazy-llm://queue")
+  api.nvim_buf_set_lines(buffer, 0, -1, false, { "Loading…" })
   vim.bo[buffer].bufhidden, vim.bo[buffer].modifiable = "wipe", false
   local window = api.nvim_open_win(buffer, true, { split = "below", win = -1, height = 10 })
   vim.wo[window][0].winbar, vim.wo[window][0].number, vim.wo[window][0].cursorline = HELP, false, true
