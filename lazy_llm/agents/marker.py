@@ -22,6 +22,7 @@ OWN_PATTERN_SETTLE_SECONDS = 0.04
 SUBMIT_SECONDS = 0.05  # some programs take an Enter that comes with a paste for part of it
 LINE_LIMIT_BYTES = 4095 if sys.platform == "linux" else 1023
 SHELLS = {"sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "nu"}
+EDITORS = {"nvim", "vim", "vi", "nano", "emacs", "hx"}
 
 
 class Marker(Agent):
@@ -62,9 +63,11 @@ class Marker(Agent):
         found = super().locate(terminal, options)
         if found or terminal.hint is None:
             return found
-        # The user named this pane, so whatever runs there is the agent, unless it is a shell.
-        family = ((p, p.argv()) for p in terminal.root.family() if p.in_foreground())
-        return next((p for p, argv in family if argv and Path(argv[0]).name.lstrip("-") not in SHELLS), None)
+        # The user named this pane, so whatever runs there is the agent, unless it is a shell or an editor.
+        for process in filter(Process.in_foreground, terminal.root.family()):
+            if (argv := process.argv()) and (name := Path(argv[0]).name.lstrip("-")) not in SHELLS:
+                return None if name in EDITORS else process
+        return None
 
     def hear(self, output: bytes) -> None:
         self._changed_at, self._cache.stale = time.monotonic(), True
@@ -106,6 +109,10 @@ class Marker(Agent):
         if longest >= LINE_LIMIT_BYTES and self.seat.terminal.reads_lines():
             raise LlmError(f"it has no line editor, so the terminal would cut a line at {LINE_LIMIT_BYTES} bytes")
         return markers.wrap(text, self._cache.record(text))
+
+    def escape_command(self, text: str) -> str:
+        self._cache.seal()
+        return super().escape_command(text)
 
     def submit_delay(self, text: str) -> float | None:
         return None if self.seat.terminal.reads_lines() else SUBMIT_SECONDS

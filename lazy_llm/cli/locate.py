@@ -40,7 +40,7 @@ def is_agent(target: str) -> bool:
 
 
 def in_pane(tmux: Tmux, label: str, any_program: bool) -> Found | None:
-    """With `any_program`, whatever runs there is a marker agent unless it is a shell, as with $AI_PANE."""
+    """With `any_program`, whatever runs there is a marker agent unless it is a shell or an editor, as with $AI_PANE."""
     terminal = next((terminal for terminal in tmux.terminals() if terminal.label == label), None)
     if terminal is None:
         return None

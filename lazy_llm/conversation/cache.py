@@ -34,6 +34,7 @@ class Entry(BaseModel):
     recorded: bool = False  # we sent it, so `prompt` is exact
     done: bool = False
     gap: bool = False
+    sealed: bool = False  # a command came next, and has no marker to end this response
 
 
 class PaneFile(storage.Stored):
@@ -92,6 +93,15 @@ class PaneCache(Conversation):
             self._save()
             return stamp
 
+    def seal(self) -> None:
+        """End the newest response where it is now."""
+        self.newest()
+        with self._lock, storage.locked(f"{self.id}.cache"):
+            self._load()
+            if entries := self._file.conversations:
+                entries[-1].done = entries[-1].sealed = True
+                self._save()
+
     def turns(self) -> Iterator[Turn]:
         with self._lock:
             if self.stale:
@@ -146,7 +156,7 @@ class PaneCache(Conversation):
             text = patterns.response_text(body, self.sign or exchange.prefix, self._ready, newest)
             old, new = _squash(entry.response), _squash(text)
             # A finished response may grow, but a resize or a cleared screen must not rewrite it.
-            if not entry.done or (new != old and new.startswith(old)):
+            if not entry.done or (not entry.sealed and new != old and new.startswith(old)):
                 entry.response, entry.prefix = text, exchange.prefix
                 entry.prompt_lines = (exchange.start + 1, exchange.end + 1)
                 entry.response_lines = (exchange.end + 2, exchange.stop)
@@ -156,7 +166,11 @@ class PaneCache(Conversation):
     def _continue(self, entry: Entry, lines: list[str], exchanges: list[markers.Exchange]) -> None:
         """The newest turn's markers are not in the scrollback: they rolled off, or were never echoed."""
         known = {other.timestamp for other in self._file.conversations}
-        if (entry.done and not entry.response) or any(exchange.stamp in known for exchange in exchanges):
+        if (
+            entry.sealed
+            or (entry.done and not entry.response)
+            or any(exchange.stamp in known for exchange in exchanges)
+        ):
             return
         head = lines[: exchanges[0].start] if exchanges else lines
         rest = _after(_squash(entry.response)[-ANCHOR_CHARS:], head)

@@ -87,3 +87,27 @@ def test_a_reused_pane_id_starts_with_no_history(world, scripted):
 @pytest.mark.parametrize("ready", ["? for shortcuts", r"\? for shortcuts"])
 def test_the_default_patterns_can_be_copied(world, scripted, ready):
     assert scripted(agent=world.repl(ready=[ready, "^>"])).ask("x") == "Reply to: x"
+
+
+def test_a_line_cut_by_a_flood_is_not_measured(scripted):
+    code = """
+        local raw = require("lazy_llm.terminal.raw")
+        local terminal = raw.new()
+        return vim.tbl_map(function(chunk)
+          raw.hear(terminal, chunk)
+          return raw.drain(terminal)
+        end, ...)
+    """
+    chunks = ["x" * 2**20, "xx", "x\nwhole\nhal", "f\n"]
+    assert scripted().lua(code, chunks) == ["", "", "whole\n", "half\n"]
+
+
+def test_a_commands_output_does_not_lengthen_the_last_response(scripted, backend):
+    editor = scripted(backend)
+    editor.ask("one")
+    steps.command(editor, "/help")
+    editor.until(lambda: "Reply to: /help" in editor.agent_screen())
+    editor.wait_state("READY")
+    assert editor.pull() == "Reply to: one"
+    editor.ask("two")
+    assert editor.pull("2") == "Reply to: one"

@@ -8,6 +8,7 @@ local TAIL_BYTES, UNREAD_BYTES = 2000, 512 * 1024
 ---@field tail string
 ---@field chunks string[] the output since the host last took it
 ---@field size integer
+---@field torn? boolean output was dropped, so the chunks may begin inside a line
 ---@field exited? boolean
 
 ---@return lazy_llm.Overheard
@@ -26,19 +27,21 @@ function M.hear(terminal, chunk)
   end
   terminal.tail = (terminal.tail .. chunk:sub(-TAIL_BYTES)):sub(-TAIL_BYTES)
   if terminal.size > UNREAD_BYTES then
-    terminal.chunks, terminal.size = {}, 0
+    terminal.chunks, terminal.size, terminal.torn = {}, 0, true
   end
   terminal.chunks[#terminal.chunks + 1], terminal.size = chunk, terminal.size + #chunk
 end
 
----The unread output, less a last line that is not yet whole.
+---The unread output, in whole lines: a piece of one would be measured as a line.
 ---@param terminal lazy_llm.Overheard
 ---@return string
 function M.drain(terminal)
   local output = table.concat(terminal.chunks)
   local cut = #output + 1 - (output:reverse():find("\n", 1, true) or #output + 1)
   terminal.chunks, terminal.size = { output:sub(cut + 1) }, #output - cut
-  return output:sub(1, cut)
+  local first = terminal.torn and output:find("\n", 1, true) or 0
+  terminal.torn = terminal.torn and cut == 0
+  return output:sub(first + 1, cut)
 end
 
 return M
