@@ -3,14 +3,12 @@ let s:callbacks = get(s:, 'callbacks', {})
 let s:last = get(s:, 'last', 0)
 
 function! LlmAskUserQuestion(input, callback = v:null) abort
-  if a:callback is v:null
-    call v:lua.require'lazy_llm.questions'.ask(a:input)
-  elseif type(a:callback) == v:t_func || type(a:callback) == v:t_string
+  if type(a:callback) == v:t_func
     let s:last += 1
     let s:callbacks[s:last] = a:callback
     call v:lua.require'lazy_llm.questions'.ask_for_vimscript(a:input, expand('<SID>') .. 'answered', s:last)
   else
-    call v:lua.require'lazy_llm.notify'.error('the callback of a question must be a function or its name')
+    call v:lua.require'lazy_llm.questions'.ask(a:input, a:callback)
   endif
 endfunction
 

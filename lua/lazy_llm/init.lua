@@ -90,7 +90,7 @@ function M.previous()
 end
 
 ---@param input table see `:help lazy-llm-questions`
----@param callback? fun(output: table)
+---@param callback? string|fun(output: table)
 function M.ask(input, callback)
   require("lazy_llm.questions").ask(input, callback)
 end

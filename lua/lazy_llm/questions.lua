@@ -11,11 +11,27 @@ local M = {}
 ---@type table<string, lazy_llm.Dialog>
 local latest = {}
 
+---@param name string of a global Vimscript or Lua function
+---@return function?
+local function named(name)
+  local loads_later = name:find("#", 1, true) or vim.startswith(name, "v:lua.")
+  if loads_later or (name:find("^[%w_:<>]+$") and vim.fn.exists("*" .. name) == 1) then
+    return function(output)
+      vim.fn.call(name, { output })
+    end
+  end
+  -- selene: allow(global_usage)
+  local global = _G[name]
+  return vim.is_callable(global) and global or nil
+end
+
 ---@param input any
----@param callback? fun(output: table)
-function M.ask(input, callback)
-  if callback ~= nil and not vim.is_callable(callback) then
-    notify.error("the callback of a question must be a function")
+---@param given? string|fun(output: table)
+function M.ask(input, given)
+  local callback = type(given) == "string" and named(given) or vim.is_callable(given) and given or nil
+  ---@cast callback function?
+  if given ~= nil and given ~= vim.NIL and not callback then -- said now, or the user would answer for nothing
+    notify.error("the callback of a question must be a function or its name, not " .. vim.inspect(given))
     return
   end
   ---@param output table

@@ -116,7 +116,8 @@ def test_conditions_bounds_and_patterns(editor):
     dialog.wait(editor, "Tick at most 2")
     editor.keys("<CR>3<CR>80a<CR>")
     dialog.wait(editor, r"It must match \d+")
-    editor.keys("<CR><BS>80<CR>")
+    editor.until(lambda: editor.nvim.api.get_mode()["mode"] == "i")
+    editor.keys("<BS>80<CR>")
     assert output(editor)["answers"] == {"Colour?": "Red", "Toppings?": "Ham, Egg", "Port?": "8080"}
 
 
@@ -199,7 +200,13 @@ def test_bad_input_and_no_ui_are_errors(world):
         editor.lua(f"Got = nil; require('lazy_llm').ask({given}, function(out) Got = out end)", COLOUR)
         assert words in output(editor)["error"]
     editor.command("call LlmAskUserQuestion({}, 'Missing')")
+    editor.wait_notice('must be a function or its name, not "Missing"')
+    editor.command("call LlmAskUserQuestion({}, 'missing#autoload')")
     editor.wait_notice("callback of a question failed")
+    for call in ("call LlmAskUserQuestion({}, 'Take')", "lua require('lazy_llm').ask({}, 'Take')"):
+        editor.lua("Got = nil; function Take(out) Got = out end")
+        editor.command(call)
+        assert output(editor)["error"]
 
 
 def test_a_dialog_outlives_a_crash_of_the_host(editor):

@@ -22,9 +22,10 @@ end
 
 ---@param progress lazy_llm.Progress
 ---@param act fun(change: fun(progress: lazy_llm.Progress): boolean?)
-local function type_other(progress, act)
+---@param problem? string with what was typed before
+local function type_other(progress, act, problem)
   local page, marks = progress:current()
-  field.open(assert(window.id, "no dialog is open"), page.other.label, marks, function(accepted)
+  field.open(assert(window.id, "no dialog is open"), problem or page.other.label, marks, function(accepted)
     if not accepted or marks.text == "" then
       return act(function() end)
     elseif not page.pattern then
@@ -32,13 +33,18 @@ local function type_other(progress, act)
     end
     local text = marks.text
     require("lazy_llm.host").request("questions.matches", { pattern = page.pattern, words = text }, function(matches)
+      local refusal
       act(function(now)
         if now ~= progress or now:current() ~= page or not now:on_other() or marks.text ~= text then
           return false
         end
         now.problem = not matches and "It must match " .. page.pattern or nil
+        refusal = now.problem
         return matches and take_text(now)
       end)
+      if refusal and window.id == vim.api.nvim_get_current_win() then -- or the correction would act as dialog keys
+        type_other(progress, act, refusal)
+      end
     end)
   end)
 end
