@@ -48,7 +48,15 @@ def _load(module: str) -> ModuleType:
         gc.enable()
 
 
+def _fill_closed_streams() -> None:
+    """As after `>&-`. In this order, each takes the number that it lacks."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115 - open until we exit
+
+
 def _run(parser: argparse.ArgumentParser, module: str) -> int:
+    _fill_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a response is UTF-8 whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import stat
 import sys
 import threading
 import time
 from argparse import Namespace
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,13 @@ from lazy_llm.link.link import Link
 from lazy_llm.terminals.tmux.backend import Tmux
 
 
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-16")
+    return data.decode("utf-8-sig", "surrogateescape")
+
+
 def _read(file: str | None) -> str:
     if file in (None, "-") and sys.stdin.isatty():
         say("type the prompt, then Ctrl-D")
@@ -32,7 +40,7 @@ def _read(file: str | None) -> str:
         data = stream.read(text.MAX_PROMPT_BYTES + 3)  # room for a last line ending
     if len(data) > text.MAX_PROMPT_BYTES + 2:
         raise LlmError(f"the prompt is over the limit of 1 MB ({text.MAX_PROMPT_BYTES:,} bytes)")
-    return data.decode("utf-8", "surrogateescape").removesuffix("\n").removesuffix("\r")
+    return _decode(data).removesuffix("\n").removesuffix("\r")
 
 
 def _prompt(options: Namespace) -> Prompt:

@@ -38,6 +38,13 @@ def test_a_closed_pipe_is_quiet(world, shell):
     assert (process.stderr.read(), process.wait()) == ("", 141)
 
 
+def test_closed_streams_are_no_error(world, shell):
+    records.claude(world, "earlier", [("hello", "there")])
+    world.script("closed", '"$@" <&- >&-')
+    assert shell.ok("closed", "llm-pull", "-t", "earlier") == ""
+    assert "the prompt is empty" in shell.fails("closed", "llm-send")
+
+
 def test_output_is_utf_8_in_any_locale(world, shell):
     records.claude(world, "accents", [("hello", "café 日本語")])
     env = shell.env | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}

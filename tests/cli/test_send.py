@@ -3,6 +3,8 @@ import re
 import shlex
 import signal
 
+import pytest
+
 from tests.conformance import steps
 from tests.harness.sandbox import reply
 
@@ -90,6 +92,20 @@ def test_nothing_is_typed_into_a_shell(world, shell):
     assert f"no agent runs in pane {pane}" in errors
     assert kept(shell, errors) == "touch ran\n"
     assert world.screen(pane).strip() == "shell$"
+
+
+def test_nothing_is_typed_into_an_editor(world, shell):
+    editor = world.editor(screen=True)
+    editor.scratch([">"])
+    assert f"no agent runs in pane {editor.pane}" in shell.fails("llm-send", "-t", editor.pane, text="hello")
+    assert editor.lines() == [">"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_is_no_part_of_the_prompt(world, shell, repl, encoding):
+    (world.project / "prompt.txt").write_bytes("café\r\n".encode(encoding))
+    shell.ok("llm-send", "-t", repl, "--wait", "prompt.txt")
+    assert world.received() == ["café"]
 
 
 def test_bad_input_is_named(world, shell):
