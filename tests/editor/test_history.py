@@ -147,8 +147,11 @@ def test_export_overwrites_only_with_a_bang(world, editor):
     editor.wait_notice("this buffer has no name")
     editor.command("file code.py | Llm export %:r.txt")
     editor.wait_notice("exported to code.txt")
-    editor.command("Llm export missing/out.md")
-    editor.wait_notice("there is no folder")
+    for name in ("missing/out.md", "missing/"):
+        editor.command(f"Llm export {name}")
+        editor.wait_notice("there is no folder")
+    editor.command("Llm export $HOME/")
+    editor.wait_notice("exported to ~/mine-")
     editor.command("Llm export")
     editor.wait_notice("exported to mine-")
     (markdown,) = world.project.glob("mine-*.md")

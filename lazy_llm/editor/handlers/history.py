@@ -45,7 +45,10 @@ def diff(context: Context, words: list[str]) -> list[dict[str, str]]:
 @route("history.export", lane="own")
 def export_file(context: Context, file: str | None = None, overwrite: bool = False) -> str:
     link = context.engine.roster.target(context.cwd)
-    path = context.cwd / os.path.expanduser(file or f"{link.name}-{time.strftime('%Y%m%d-%H%M%S')}.md")
+    name = os.path.expandvars(os.path.expanduser(file or ""))
+    path = context.cwd / name
+    if name.endswith("/") or path.is_dir():
+        path /= f"{link.name}-{time.strftime('%Y%m%d-%H%M%S')}.md"
     with reading(link):
         pieces = export.document(link.name, link.conversation(), path.suffix.lower() == ".json")
     export.write(path, pieces, overwrite, "`:Llm export!` overwrites it")
