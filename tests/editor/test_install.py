@@ -52,11 +52,15 @@ def test_first_use_builds_a_venv_and_keeps_what_was_asked(world, checkout, insta
         assert rebuilt != venvs
 
 
-def test_a_failed_build_says_why_and_keeps_the_prompt(world):
-    world.script("uv", "echo the index is down >&2; exit 1")
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [("the index is down", "the index is down"), ("WARNING: Retrying\nERROR: No match", "could not reach")],
+)
+def test_a_failed_build_says_why_and_keeps_the_prompt(world, output, words):
+    world.script("uv", f"echo '{output}' >&2; exit 1")
     editor = world.editor(options=None)
     editor.command("LlmSend precious")
-    assert "kept in :Llm queue" in editor.wait_notice("the index is down")
+    assert "kept in :Llm queue" in editor.wait_notice(words)
     assert world.editor().queue() == [("unsent", "precious")]
 
 

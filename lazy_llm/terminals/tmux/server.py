@@ -13,6 +13,7 @@ from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
 
 LOOKS = {"capture-pane", "display-message", "list-panes", "list-sessions", "show-options"}  # they notify nobody
+DROPPED = "server exited unexpectedly"
 
 
 class TmuxError(LlmError):
@@ -52,5 +53,7 @@ class Server:
         with nullcontext() if all(command[0] in LOOKS for command in commands) else turn():
             result = tmux_cmd(*self.flags, *arguments[:-1], tmux_bin=self.program)
         if result.returncode:
-            raise TmuxError(f"tmux: {' '.join(result.stderr) or 'the command failed'}")
+            problem = " ".join(result.stderr) or "the command failed"
+            hint = f"; if it still runs, {self.program} is of another version" if problem == DROPPED else ""
+            raise TmuxError(f"tmux: {problem}{hint}")
         return result.stdout
