@@ -10,12 +10,14 @@ import pytest
 from lazy_llm.agents.base import Seat
 from lazy_llm.agents.gemini import display, mentions, requests
 from lazy_llm.agents.gemini.agent import Gemini
+from lazy_llm.agents.gemini.answering import Answerer
 from lazy_llm.agents.gemini.binding import Binding
 from lazy_llm.agents.gemini.store import Store
 from lazy_llm.agents.gemini.transcript import Transcript
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
+from lazy_llm.questions.request import Answers, Item, Pick, Questions
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Screen
 from tests.harness.fixtures import FIXTURES, PROMPTS, screens
@@ -309,3 +311,30 @@ def test_an_at_sign_is_escaped_only_where_a_file_would_be_found(tmp_path, git, t
         subprocess.run(["git", "init", "-q", tmp_path], check=True)
         (tmp_path / ".gitignore").write_text("node_modules\n")
     assert mentions.shield(text, tmp_path) == (sent or text)
+
+
+class InstantQuestion:
+    """A free-text question that draws at once, and like Gemini CLI takes an Enter close on a paste as a newline."""
+
+    def __init__(self):
+        self.text, self.pasted, self.answer = "", 0, None
+
+    def paste(self, text):
+        self.text, self.pasted = self.text + text, time.monotonic()
+
+    def press(self, key):
+        assert key == b"\r"
+        if time.monotonic() - self.pasted > 0.03:
+            self.answer = self.text
+
+    def look(self, test):
+        screen = Screen.of("" if self.answer else f"╭──╮\n│ Which name? │\n│ > {self.text} │\n╰──╯")
+        assert test(screen), screen.text
+        return screen
+
+
+def test_a_typed_answer_is_submitted_however_soon_it_is_drawn():
+    question = InstantQuestion()
+    asked = Questions("1", (Item("Which name?", "Name", ()),))
+    Answerer(question, question.look, display.dialog).settle(asked, Answers((Pick(text="orders"),)))
+    assert question.answer == "orders"

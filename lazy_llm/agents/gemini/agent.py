@@ -14,7 +14,7 @@ from pathlib import Path
 from lazy_llm.agents.base import Agent, Look, Seat, Sight, arguments
 from lazy_llm.agents.commands import Command
 from lazy_llm.agents.gemini import commands, display, mentions, requests
-from lazy_llm.agents.gemini.answering import Answerer
+from lazy_llm.agents.gemini.answering import PASTE_SECONDS, Answerer
 from lazy_llm.agents.gemini.binding import Binding
 from lazy_llm.agents.gemini.store import Store, user_dir
 from lazy_llm.agents.gemini.transcript import Transcript
@@ -30,7 +30,6 @@ HEADLESS_FLAGS = {"-p", "--prompt", "-v", "--version", "-h", "--help", "-l", "--
 HEADLESS_FLAGS |= {"--list-sessions", "--delete-session", "--acp", "--experimental-acp"}
 SUBCOMMANDS = {"mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma", "models"}
 ENTRY_SCRIPT = re.compile(r"gemini-cli/dist/index\.js$")
-PASTE_SECONDS = 0.1  # for 40 ms after a paste, Enter is a newline
 RECORD_SECONDS = 1.5  # the screen can lag behind the record of a prompt
 TITLE_SECONDS = 1.5  # how long the title is believed against both the screen and the record
 LOADING_WAITS = 3

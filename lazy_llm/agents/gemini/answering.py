@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from lazy_llm.terminals.base import Screen, Terminal
 FOCUS = re.compile(r"● +(?:(\d+)\.|Done)(?: +\[(.)\])? *(.*)")
 DONE = 0  # the entry that ends a multiple choice has no number
 TICK_ATTEMPTS = 3
+PASTE_SECONDS = 0.1  # for 30 ms after it reads a paste, Enter is a newline, here as in its box
 REVIEW = "Review your answers"
 
 
@@ -111,3 +113,4 @@ class Answerer:
         self._terminal.paste(text)
         ending = essence(text)[-8:]
         self._rows(lambda rows: rows != before and (ending in (seen := essence("".join(rows))) or "PastedText" in seen))
+        time.sleep(PASTE_SECONDS)
