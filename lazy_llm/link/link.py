@@ -21,7 +21,7 @@ from lazy_llm.errors import LlmError, describe
 from lazy_llm.link import courier
 from lazy_llm.link.attachment import Attachment
 from lazy_llm.link.listener import Listener
-from lazy_llm.link.lookout import Lookout
+from lazy_llm.link.lookout import REDRAW_SECONDS, Lookout
 from lazy_llm.link.worker import Worker
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.system import storage
@@ -145,9 +145,16 @@ class Link:
         def answer() -> None:
             with storage.locked(self.terminal.key):
                 self._look(advance=False)
-                if not (self.attachment and self.agent and self.request and self.request.id == request_id):
+                request = self.request if self.request and self.request.id == request_id else None
+                if not (
+                    request
+                    and self.agent
+                    and self.attachment
+                    and self.attachment.wait(lambda sight: sight.request == request, REDRAW_SECONDS)
+                ):
                     raise LlmError("it no longer asks that, so the answer was not sent")
-                text = self.agent.answer(self.request, reply, self.attachment.screen_that)
+                text = self.agent.answer(request, reply, self.attachment.screen_that)
+            self._lookout.answered()
             if text:
                 self.send(Prompt(text=text), first=True)
 
@@ -200,8 +207,9 @@ class Link:
             return
         finally:
             self._looked_at = time.monotonic()
-        self._again_at = None if again is None else self._looked_at + again
-        self._ask(sight.request)
+        request, patience = self._lookout.request(sight.request)
+        self._again_at = min((self._looked_at + wait for wait in (again, patience) if wait is not None), default=None)
+        self._ask(request)
         if finished:
             self._expecting = self.unanswered = False
             self._listener.responded(self, finished)

@@ -11,8 +11,10 @@ from lazy_llm.conversation.turns import NotUnderstood, Turn
 from lazy_llm.delivery import machine
 from lazy_llm.delivery.events import Seen, State
 from lazy_llm.link.courier import obstacle
+from lazy_llm.questions.request import Request
 
 UNRECOGNISED_SECONDS = 1.5  # a frame that is half drawn is no reason to tell the user anything
+REDRAW_SECONDS = 0.5  # nor to close a dialog that the user is in
 WAY_OUT = "Force a send from :Llm queue; pull the screen with :Llm scrape"
 
 
@@ -26,6 +28,20 @@ class Lookout:
         self._strange_since: float | None = None
         self._announced: set[str] = set()
         self._since: float | None = None  # older turns were finished before we came
+        self._request: Request | None = None
+        self._missed_since: float | None = None
+
+    def request(self, seen: Request | None) -> tuple[Request | None, float | None]:
+        """The request that stands, given the one that a look has shown, and when to look again."""
+        if seen is None and self._request:
+            self._missed_since = self._missed_since or time.monotonic()
+            if (patience := self._missed_since + REDRAW_SECONDS - time.monotonic()) > 0:
+                return self._request, patience
+        self._request, self._missed_since = seen, None
+        return seen, None
+
+    def answered(self) -> None:
+        self._request = None
 
     def review(self, agent: Agent | None, sight: Sight, state: State) -> tuple[Seen, Turn | None, float | None]:
         """The event, a response that has just finished, and when to look again."""
