@@ -72,10 +72,10 @@ def test_a_send_waits_at_the_trust_dialog(world, start, profile):
     pressed = [None]
 
     def accept():
-        """One key for each step that shows: Claude Code can ignore an early Enter and go back to its first option."""
+        """Claude Code ignores an early Enter and undoes an early move, maybe unseen. So only a move is repeated."""
         screen = editor.agent_screen()
-        keys = next((keys for keys, before in profile.accept_trust if before in screen), pressed[-1])
-        if keys != pressed[-1]:
+        keys = next((keys for keys, before in profile.accept_trust if before in screen), None)
+        if keys and (keys != pressed[-1] or "\r" not in keys):
             pressed.append(keys)
             editor.agent_type(keys)
 

@@ -9,7 +9,8 @@ PROFILE = Profile(
     exit="/exit",
     resume=("--continue",),
     trust="Trust this folder?",
-    accept_trust=(("\x1b[B", "❯ No, exit"), ("\r", "❯ Yes, I trust")),
+    # End, as Down wraps. It goes with Enter too, in case the choice has just gone back to No.
+    accept_trust=(("\x1b[F", "❯ No, exit"), ("\x1b[F\r", "❯ Yes, I trust")),
     tab="    ",
     needs_setup=True,
 )
