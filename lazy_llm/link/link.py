@@ -207,7 +207,7 @@ class Link:
             return
         finally:
             self._looked_at = time.monotonic()
-        request, patience = self._lookout.request(sight.request)
+        request, patience = self._lookout.request(sight)
         self._again_at = min((self._looked_at + wait for wait in (again, patience) if wait is not None), default=None)
         self._ask(request)
         if finished:

@@ -31,14 +31,14 @@ class Lookout:
         self._request: Request | None = None
         self._missed_since: float | None = None
 
-    def request(self, seen: Request | None) -> tuple[Request | None, float | None]:
-        """The request that stands, given the one that a look has shown, and when to look again."""
-        if seen is None and self._request:
+    def request(self, sight: Sight) -> tuple[Request | None, float | None]:
+        """The request that stands, given this look, and when to look again."""
+        if sight.request is None and sight.state is not State.READY and self._request:
             self._missed_since = self._missed_since or time.monotonic()
             if (patience := self._missed_since + REDRAW_SECONDS - time.monotonic()) > 0:
                 return self._request, patience
-        self._request, self._missed_since = seen, None
-        return seen, None
+        self._request, self._missed_since = sight.request, None
+        return sight.request, None
 
     def answered(self) -> None:
         self._request = None

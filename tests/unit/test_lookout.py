@@ -2,6 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from lazy_llm.agents.base import Sight
+from lazy_llm.delivery.events import State
 from lazy_llm.link import lookout
 from lazy_llm.questions.request import Permission
 
@@ -15,9 +17,9 @@ def watcher():
 
 @pytest.fixture
 def look(watcher, monkeypatch):
-    def look(at, seen):
+    def look(at, seen, state=State.WAITING):
         monkeypatch.setattr(lookout, "time", SimpleNamespace(monotonic=lambda: at))
-        return watcher.request(seen)
+        return watcher.request(Sight(state, request=seen))
 
     assert look(1, FIRST) == (FIRST, None)
     return look
@@ -44,3 +46,7 @@ def test_another_request_takes_its_place_at_once(look):
 def test_a_request_that_we_answered_goes_at_once(watcher, look):
     watcher.answered()
     assert look(2, None) == (None, None)
+
+
+def test_a_request_goes_at_once_when_the_agent_is_ready(look):
+    assert look(2, None, State.READY) == (None, None)
