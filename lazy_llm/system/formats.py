@@ -1,0 +1,73 @@
+"""Other programs' settings files. Each library is imported on first use, as a pull needs none of them."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lazy_llm.errors import LlmError
+
+Table = dict[str, Any]
+
+
+def toml(text: str) -> Any:
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    try:
+        return tomlkit.parse(text).unwrap()
+    except TOMLKitError as error:
+        raise ValueError(str(error)) from None
+
+
+def yaml(text: str) -> Any:
+    """Every scalar stays a string, and of two equal keys the later wins."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    reader = YAML(typ="base", pure=True)
+    reader.allow_duplicate_keys = True
+    try:
+        return reader.load(text)
+    except YAMLError as error:
+        raise ValueError(str(error)) from None
+
+
+def jsonc(text: str) -> Any:
+    import json5
+
+    return json5.loads(text) if text.strip() else None
+
+
+def dotenv(text: str) -> Any:
+    from dotenv import dotenv_values
+
+    return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value is not None}
+
+
+def load(path: Path, parse: Callable[[str], Any]) -> Any:
+    """None where there is no such file. Raises LlmError, naming it, where it cannot be read."""
+    try:
+        return parse(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, RecursionError) as error:
+        raise LlmError(f"{path} cannot be read: {' '.join(str(error).split())}") from None
+
+
+def table(path: Path, parse: Callable[[str], Any]) -> Table:
+    """Empty for a file that is missing or broken: its own program reports that."""
+    try:
+        found = load(path, parse)
+    except LlmError:
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def dig(value: Any, *names: str) -> Any:
+    """`value[a][b]`, or None where a level is missing or is no table."""
+    for name in names:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
