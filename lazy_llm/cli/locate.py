@@ -10,6 +10,7 @@ from lazy_llm.config import Config
 from lazy_llm.errors import LlmError
 from lazy_llm.link import discovery
 from lazy_llm.link.discovery import Found, Nearness
+from lazy_llm.link.identity import identify
 from lazy_llm.terminals.tmux.backend import Tmux
 
 CONFIG = Config()  # the shell has no Neovim config; a pane that the editor opened carries its own
@@ -46,7 +47,7 @@ def in_pane(tmux: Tmux, label: str, any_program: bool) -> Found | None:
         return None
     if any_program:
         terminal.hint = terminal.hint or ""
-    identity = discovery.identify(terminal, CONFIG)
+    identity = identify(terminal, CONFIG)
     if identity is None:
         return None
     spec, process = identity

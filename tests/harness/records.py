@@ -3,7 +3,7 @@
 import json
 import os
 
-from lazy_llm.agents.claude.agent import project_dir
+from lazy_llm.agents.claude.store import project_dir
 
 
 def claude(world, name, turns, project=None):

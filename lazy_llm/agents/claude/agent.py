@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lazy_llm.agents.base import Agent, Look, Seat, Sight, arguments, home
-from lazy_llm.agents.claude import commands, display, hooks
+from lazy_llm.agents.base import Agent, Look, Seat, Sight, arguments
+from lazy_llm.agents.claude import commands, display, hooks, store
 from lazy_llm.agents.claude.inbox import Inbox
 from lazy_llm.agents.claude.transcript import Transcript
 from lazy_llm.agents.commands import Command
@@ -34,16 +34,6 @@ RUNS_AS_COMMAND = re.compile(r"\s*(/[\w:.-]+(\s|\Z)|(exit|quit|:w?q!?)\s*\Z)")
 INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
-def config_dir(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CLAUDE_CONFIG_DIR") or home(env) / ".claude")
-
-
-def project_dir(env: Mapping[str, str], project: Path | str) -> Path:
-    """A long name is cut and given a hash, so look for its beginning."""
-    projects, name = config_dir(env) / "projects", re.sub(r"[^A-Za-z0-9]", "-", str(project))
-    return projects / name if len(name) <= 200 else next(projects.glob(f"{name[:200]}*"), projects / name[:200])
-
-
 class Claude(Agent):
     name = "claude"
     title = "Claude Code"
@@ -53,7 +43,7 @@ class Claude(Agent):
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
-        self._session_file = config_dir(seat.env) / "sessions" / f"{seat.process.pid}.json"
+        self._session_file = store.config_dir(seat.env) / "sessions" / f"{seat.process.pid}.json"
         self._session: jsonl.Record = {}
         self._transcript: Transcript | None = None
         self._sent_at = 0.0
@@ -76,12 +66,12 @@ class Claude(Agent):
 
     @classmethod
     def setup(cls, env: Mapping[str, str]) -> dict[Path, str]:
-        path = config_dir(env) / "settings.json"
+        path = store.config_dir(env) / "settings.json"
         return {path: hooks.settings_with_hook(path)}
 
     @classmethod
     def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
-        return commands.find(project, config_dir(env))
+        return commands.find(project, store.config_dir(env))
 
     @classmethod
     def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
@@ -90,8 +80,7 @@ class Claude(Agent):
 
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
-        paths = project_dir(env, project).glob("*.jsonl")
-        return map(Transcript, sorted(paths, key=lambda path: path.stat().st_mtime, reverse=True))
+        return store.transcripts(project, env)
 
     def _read_session(self) -> jsonl.Record:
         """The last whole version of the file. One left by a killed process with the same id is ignored."""
@@ -141,9 +130,7 @@ class Claude(Agent):
             return Fixed()
         current = self._transcript
         if not (current and current.id == name and current.source and current.source.exists()):
-            path = project_dir(self.seat.env, session.get("cwd", self.seat.cwd)) / f"{name}.jsonl"
-            if not path.exists():  # resumed from another folder, or not begun
-                path = next((config_dir(self.seat.env) / "projects").glob(f"*/{name}.jsonl"), path)
+            path = store.transcript_path(self.seat.env, session.get("cwd", self.seat.cwd), name)
             current = self._transcript = Transcript(path)
         return current
 
