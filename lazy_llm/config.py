@@ -23,6 +23,15 @@ def pattern(source: str) -> str:
 Pattern = Annotated[str, AfterValidator(pattern)]
 
 
+class Keys(BaseModel):
+    """As on the left of a Neovim mapping. They overrule the agent's own settings."""
+
+    model_config = ConfigDict(frozen=True)
+
+    submit: str | None = Field(default=None, min_length=1)
+    interrupt: str | None = Field(default=None, min_length=1)
+
+
 class AgentOptions(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -31,6 +40,7 @@ class AgentOptions(BaseModel):
     ready: list[Pattern] | None = None
     busy: list[Pattern] = []
     waiting: list[Pattern] = []
+    keys: Keys = Keys()
 
 
 class Split(BaseModel):

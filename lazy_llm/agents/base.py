@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from lazy_llm.agents.commands import Command
 from lazy_llm.config import AgentOptions
@@ -46,6 +46,7 @@ class Seat:
     wake: Callable[[], None]  # asks for a new look; for event sources other than the terminal and `watched`
 
 
+Action = Literal["submit", "interrupt"]
 Look = Callable[[Callable[[Screen], bool]], Screen]  # waits for a screen that passes the test, or raises LlmError
 
 
@@ -55,7 +56,7 @@ class Agent(ABC):
     name: ClassVar[str]  # its key under the `agents` option, and its default command
     title: ClassVar[str]
     tested: ClassVar[str | None] = None  # the release that the conformance suite pins
-    submit_key: bytes = keys.ENTER
+    submit_key: bytes = keys.ENTER  # these two are its defaults: press what `key` gives
     interrupt_key: bytes = keys.ESCAPE
     repeats_enter: ClassVar[bool] = False  # whether a spare Enter is harmless while our text is still in the box
     stall_seconds: ClassVar[float] = 0.0  # how long it may leave its input unread while it draws
@@ -108,7 +109,10 @@ class Agent(ABC):
 
     @abstractmethod
     def conversation(self) -> Conversation:
-        """The one that the agent shows now: empty before its first prompt, and still readable after it exits."""
+        """The one that the agent shows now: empty before its first prompt, and still readable after it exits.
+
+        Raises Unrecorded where its settings keep it from writing one.
+        """
 
     def watched(self) -> Iterable[Path]:
         """Files and folders whose changes call for a new look. Asked after each look."""
@@ -140,12 +144,26 @@ class Agent(ABC):
         """None to submit along with the paste; else the seconds to wait once the paste shows in the box."""
         return None
 
+    def bound_key(self, action: Action) -> bytes | None:
+        """The key that its own settings give the action; None for its default. Raises LlmError if they leave none."""
+        return None
+
+    def key(self, action: Action) -> bytes:
+        """The one to press: from the user's `keys` option, else from the agent's settings, else its default."""
+        if chosen := getattr(self.seat.options.keys, action):
+            return keys.sequence(chosen)
+        return self.bound_key(action) or (self.submit_key if action == "submit" else self.interrupt_key)
+
+    def likely_cause(self, action: Action) -> str | None:
+        """Why the action has had no effect, where more can be said than that its key may be bound otherwise."""
+        return None
+
     def submit(self) -> None:
-        self.seat.terminal.press(self.submit_key)
+        self.seat.terminal.press(self.key("submit"))
 
     def interrupt(self, look: Look) -> None:
-        """Stop its turn, and leave its box as it was."""
-        self.seat.terminal.press(self.interrupt_key)
+        """Stop its turn, and leave its box as it was. The caller checks that the turn has stopped."""
+        self.seat.terminal.press(self.key("interrupt"))
 
     def awaits_resume(self, screen: Screen) -> bool:
         """Whether a screen that is not understood is that of Ctrl-Z, from which only SIGCONT brings it back."""

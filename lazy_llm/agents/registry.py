@@ -15,6 +15,7 @@ from lazy_llm.agents.demo import Demo
 from lazy_llm.agents.marker import Marker
 from lazy_llm.config import AgentOptions, Config
 from lazy_llm.errors import LlmError
+from lazy_llm.terminals import keys
 
 PREFERENCE = ("claude", "codex", "gemini", "opencode", "aider")  # for choosing a default
 
@@ -73,6 +74,11 @@ def specs(config: Config) -> dict[str, Spec]:
             raise LlmError(f"option agents.{name}.adapter: choose from {', '.join([*ADAPTERS, Marker.name])}")
         if spec.adapter is Marker and not spec.options.cmd:
             raise LlmError(f"option agents.{name}.cmd: an agent of your own needs a command")
+        for action, key in spec.options.keys:
+            try:
+                keys.sequence(key or "")
+            except keys.UnknownKey as error:
+                raise LlmError(f"option agents.{name}.keys.{action}: {error}") from None
     return found
 
 

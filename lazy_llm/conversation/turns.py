@@ -15,6 +15,10 @@ class NotUnderstood(LlmError):
     """A transcript exists, but its turns cannot be read from it."""
 
 
+class Unrecorded(NotUnderstood):
+    """The agent is set to keep no transcript, and the text says by what. Sends go on, confirmed by its screen."""
+
+
 @dataclass(frozen=True)
 class Turn:
     """One prompt and all the text that the model wrote for it."""

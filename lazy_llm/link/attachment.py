@@ -25,6 +25,10 @@ WRAPPER_SECONDS = 10  # how long a wrapper may take to start the agent before th
 T = TypeVar("T")
 
 
+class NoResponse(LlmError):
+    """The screen did not show the effect of a key in time."""
+
+
 def seat(spec: Spec, terminal: Terminal, process: Process, cwd: Path, wake: Callable[[], None]) -> Agent:
     env = process.environ() or dict(os.environ)
     return spec.adapter(Seat(process, terminal, spec.options, process.cwd() or cwd, env, wake))
@@ -118,7 +122,8 @@ class Attachment:
     def screen_that(self, test: Callable[[Screen], bool], seconds: float = 5.0) -> Screen:
         found = self.wait(lambda _: screen if test(screen := self.terminal.screen()) else None, seconds)
         if found is None:
-            raise LlmError(f"its screen did not respond as expected; carry on in {self.terminal.label}")
+            problem = "its screen did not respond as expected, perhaps as its keys are rebound"
+            raise NoResponse(f"{problem}; carry on in {self.terminal.label}")
         return found
 
     def release(self) -> None:

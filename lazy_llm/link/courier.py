@@ -8,10 +8,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lazy_llm.agents.base import Agent, Sight
-from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.conversation.turns import NotUnderstood, Unrecorded
 from lazy_llm.delivery import machine, outbox
 from lazy_llm.delivery.events import Deferred, Delivered, Failed, Outcome, State
 from lazy_llm.errors import LlmError, describe
+from lazy_llm.link import checks
 from lazy_llm.link.attachment import Attachment
 from lazy_llm.system import storage
 from lazy_llm.terminals.base import TerminalGone
@@ -57,14 +58,20 @@ class Errand:
     def __init__(self, attachment: Attachment, agent: Agent, prompt: outbox.Prompt, force: bool) -> None:
         self._attachment, self._agent, self._prompt, self._force = attachment, agent, prompt, force
         self._terminal = attachment.terminal
-        self._patience = CONFIRM_SECONDS + agent.stall_seconds + CONFIRM_SECONDS_PER_MB * len(prompt.text) / 1e6
+        self._prompt_seconds = CONFIRM_SECONDS + CONFIRM_SECONDS_PER_MB * len(prompt.text) / 1e6
+        self._patience = self._prompt_seconds + agent.stall_seconds
+        self._unrecorded = False
 
     def run(self) -> Outcome:
         agent, text = self._agent, self._prompt.text
+        if self._prompt.kind != "insert":
+            agent.key("submit")  # where it has none, nothing is pasted
         if self._prompt.kind == "text":
             receipt = self._receipt(text)
             if not agent.transmit(text):
-                self._type(agent.escape(text), agent.submit_delay(text))
+                escaped, delay = agent.escape(text), agent.submit_delay(text)
+                # With no record, the proof is that the text entered the box and then left it.
+                self._type(escaped, 0.0 if delay is None and self._unrecorded else delay)
             return self._confirm(receipt)
         self._receipt(text)
         if self._prompt.kind == "insert":
@@ -75,8 +82,10 @@ class Errand:
     def _receipt(self, text: str) -> Callable[[Sight], bool]:
         """Whether the prompt has arrived: by the agent's record, or where that is not understood, by its screen."""
         recorded: Callable[[], bool] | None = None
-        with suppress(NotUnderstood):
+        try:
             recorded = self._agent.expect(text)
+        except NotUnderstood as error:
+            self._unrecorded = isinstance(error, Unrecorded)
 
         def receipt(sight: Sight) -> bool:
             with suppress(NotUnderstood):
@@ -88,7 +97,8 @@ class Errand:
 
     def _took_it(self, sight: Sight) -> bool:
         """The screen's word. A suspended agent is WAITING too, but may not have read a thing."""
-        return sight.state in AT_WORK and not sight.draft and self._agent.seat.process.in_foreground()
+        moved_on = sight.state in AT_WORK or (self._unrecorded and sight.state is State.READY)
+        return moved_on and not sight.draft and self._agent.seat.process.in_foreground()
 
     def _paste(self, text: str) -> None:
         """Paste, and wait to see it in the box."""
@@ -112,7 +122,7 @@ class Errand:
 
     def _type(self, text: str, delay: float | None) -> None:
         if delay is None:
-            self._terminal.paste(text, self._agent.submit_key)
+            self._terminal.paste(text, self._agent.key("submit"))
             return
         self._paste(text)
         self._submit(delay, lambda sight: self._agent.holds(sight, text))
@@ -134,6 +144,7 @@ class Errand:
     def _confirm(self, receipt: Callable[[Sight], bool]) -> Outcome:
         deadline = time.monotonic() + self._patience
         repeats = ENTER_REPEATS if self._agent.repeats_enter else 0
+        in_box = False
         while time.monotonic() < deadline:
             try:
                 if self._attachment.wait(receipt, RECORD_SECONDS):
@@ -147,10 +158,19 @@ class Errand:
                 return Delivered()
             if self._force and sight.state is None:
                 return Failed("it was typed, but neither the screen nor the transcript could confirm that it arrived")
-            if repeats and sight.state is State.READY and self._agent.holds(sight, self._prompt.text):
+            in_box = sight.state is State.READY and self._agent.holds(sight, self._prompt.text)
+            if in_box:  # it has drawn our text, so it is not stalled
+                deadline = min(deadline, time.monotonic() + self._prompt_seconds)
+            if in_box and repeats:
                 repeats -= 1
                 self._agent.submit()
+        if in_box and sight.draft:
+            return self._stuck("prompt")
         return Failed("it was typed, but its arrival could not be confirmed; look at the agent before you resend it")
+
+    def _stuck(self, what: str) -> Failed:
+        cause = checks.cause(self._agent, self._attachment.spec.name, "submit")
+        return Failed(f"the {what} stayed in the input box: {cause}")
 
     def _command(self, text: str) -> Outcome:
         """A command may leave no record, so the proof is that it entered the box and then left it."""
@@ -165,7 +185,7 @@ class Errand:
                 lambda s: s.state in AT_WORK or not self._agent.holds(s, text), RECORD_SECONDS
             ):
                 if time.monotonic() > deadline:
-                    return Failed("the command stayed in the input box")
+                    return self._stuck("command")
                 screen, sight = self._terminal.screen(), self._attachment.look()
                 # An unchanged screen may mean that the Enter is still unread, and a second would land in a menu.
                 if repeats and screen != before and sight.state is State.READY and self._agent.holds(sight, text):

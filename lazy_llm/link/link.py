@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.agents.base import Agent
+from lazy_llm.agents.base import Agent, Sight
 from lazy_llm.agents.registry import Spec, specs
 from lazy_llm.config import Config
 from lazy_llm.conversation.turns import Conversation, Fixed
@@ -18,8 +18,8 @@ from lazy_llm.delivery.events import State
 from lazy_llm.delivery.machine import Machine
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.link import courier
-from lazy_llm.link.attachment import Attachment
+from lazy_llm.link import checks, courier
+from lazy_llm.link.attachment import Attachment, NoResponse
 from lazy_llm.link.listener import Listener
 from lazy_llm.link.lookout import REDRAW_SECONDS, Lookout
 from lazy_llm.link.worker import Worker
@@ -52,6 +52,7 @@ class Link:
         self._lookout = Lookout()
         self.unanswered = False  # our latest prompt got no response; not every transcript keeps such a turn
         self._expecting = False
+        self._check: checks.Check | None = None
         self._paused: str | None = None
         self._dirty = False
         self._looked_at = 0.0
@@ -137,7 +138,10 @@ class Link:
     def interrupt(self) -> None:
         def interrupt(attachment: Attachment, agent: Agent) -> None:
             if self.state in courier.AT_WORK:  # an interrupt just before this one may have ended the turn
-                agent.interrupt(attachment.screen_that)
+                check = checks.stopped(agent, self.spec.name)
+                with suppress(NoResponse):  # the check names the cause
+                    agent.interrupt(attachment.screen_that)
+                self._check, self._dirty = check.from_now(), True
 
         self._at_keyboard(interrupt)
 
@@ -155,6 +159,7 @@ class Link:
                     raise LlmError("it no longer asks that, so the answer was not sent")
                 text = self.agent.answer(request, reply, self.attachment.screen_that)
             self._lookout.answered()
+            self._check, self._dirty = checks.answered(self.agent, request).from_now(), True
             if text:
                 self.send(Prompt(text=text), first=True)
 
@@ -208,20 +213,31 @@ class Link:
         finally:
             self._looked_at = time.monotonic()
         request, patience = self._lookout.request(sight)
-        self._again_at = min((self._looked_at + wait for wait in (again, patience) if wait is not None), default=None)
+        waits = (again, patience, self._follow_up(sight))
+        self._again_at = min((self._looked_at + wait for wait in waits if wait is not None), default=None)
         self._ask(request)
         if finished:
             self._expecting = self.unanswered = False
             self._listener.responded(self, finished)
         elif self._expecting and seen.state is State.READY:
-            self._expecting, self.unanswered = False, True
-            self._listener.warned(self, NO_RESPONSE)
+            self._expecting, self.unanswered = False, not self._lookout.unrecorded
+            if self.unanswered:
+                self._listener.warned(self, NO_RESPONSE)
         if self._paused and seen.state is State.READY:
             seen = e.Seen(State.WAITING, self._paused)
         if advance:
             self._step(seen)
         else:
             self._dirty = True
+
+    def _follow_up(self, sight: Sight) -> float | None:
+        """How much longer our last key has to show its effect."""
+        if self._check and not self._check.passes(sight):
+            if (left := self._check.due - self._looked_at) > 0:
+                return left
+            self._listener.warned(self, self._check.complaint())
+        self._check = None
+        return None
 
     def _ask(self, request: Request | None) -> None:
         if request != self.request:
@@ -234,7 +250,7 @@ class Link:
             attachment.release()
         if self.state is State.OPENING and not self.machine.queue:
             self._listener.warned(self, reason)
-        self._paused, self._expecting = None, False
+        self._paused, self._expecting, self._check = None, False, None
         self._ask(None)
         self._step(e.Exited(reason))
 

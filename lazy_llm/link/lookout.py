@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lazy_llm.agents import versions
 from lazy_llm.agents.base import Agent, Sight
-from lazy_llm.conversation.turns import NotUnderstood, Turn
+from lazy_llm.conversation.turns import NotUnderstood, Turn, Unrecorded
 from lazy_llm.delivery import machine
 from lazy_llm.delivery.events import Seen, State
 from lazy_llm.link.courier import obstacle
@@ -25,6 +25,7 @@ def drift(agent: Agent, problem: str) -> str:
 
 class Lookout:
     def __init__(self) -> None:
+        self.unrecorded = False  # the agent keeps no transcript, so no response will show
         self._strange_since: float | None = None
         self._announced: set[str] = set()
         self._since: float | None = None  # older turns were finished before we came
@@ -51,6 +52,9 @@ class Lookout:
         ):
             try:
                 finished = self._finished(agent, sight.state is State.READY)
+                self.unrecorded = False
+            except Unrecorded:
+                self.unrecorded = True
             except NotUnderstood as error:
                 sight = replace(sight, state=None, why=str(error))
         if sight.state is not None or agent is None:

@@ -6,6 +6,7 @@ local M = {}
 ---@field ready? string[] marker agents: Python regular expressions for the last 10 lines
 ---@field busy? string[] these overrule `ready`
 ---@field waiting? string[] so do these: a dialog is up
+---@field keys? { submit?: string, interrupt?: string } these overrule the agent's own settings
 
 ---@class lazy_llm.Options
 ---@field agent? string

@@ -47,7 +47,16 @@ M.rules = {
   agent = is("string"),
   backend = one_of("auto", "tmux", "terminal"),
   python = is("string"),
-  agents = { ["*"] = { cmd = strings, adapter = is("string"), ready = strings, busy = strings, waiting = strings } },
+  agents = {
+    ["*"] = {
+      cmd = strings,
+      adapter = is("string"),
+      ready = strings,
+      busy = strings,
+      waiting = strings,
+      keys = { submit = is("string"), interrupt = is("string") },
+    },
+  },
   split = { side = one_of("left", "right", "above", "below"), size = positive },
   focus_on_send = is("boolean"),
   stale_after = positive,

@@ -2,9 +2,21 @@
 
 import importlib
 import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tests.conformance import profiles
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One user's own set-up of an agent, under which test_settings.py runs the main job."""
+
+    name: str
+    files: dict[str, str] = field(default_factory=dict)  # by their paths from the home folder
+    env: dict[str, str] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()
+    in_normal_mode: Callable[[str], bool] | None = None  # with Vim mode on: tells that from the screen's text
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,7 @@ class Profile:
     multi_select: bool = True
     settle_question: tuple[tuple[str, str], ...] = (("\x1b", "Which database"),)  # in its pane; like accept_trust
     needs_setup: bool = False  # whether a hand-started copy needs `:Llm setup` for its dialogs
+    settings: tuple[Settings, ...] = ()
     skips: dict[str, str] = field(default_factory=dict)  # test name to the reason that it cannot apply
 
 

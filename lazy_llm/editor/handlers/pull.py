@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lazy_llm.conversation import selectors
-from lazy_llm.conversation.turns import NotUnderstood, Turn
+from lazy_llm.conversation.turns import NotUnderstood, Turn, Unrecorded
 from lazy_llm.delivery.events import State
 from lazy_llm.editor.routes import Context, route
 from lazy_llm.errors import LlmError
@@ -26,6 +26,8 @@ def reading(link: Link) -> Iterator[None]:
     """Name the agent in an error, and the way out where its history is not understood."""
     try:
         yield
+    except Unrecorded as error:
+        raise LlmError(f"{link.name}: {error}; :Llm scrape pulls its screen") from None
     except NotUnderstood as error:
         raise LlmError(f"{link.name}: {drift(link.agent, str(error)) if link.agent else error}") from None
     except LlmError as error:
