@@ -1,10 +1,12 @@
 # Whatever is missing is fetched into .tools/. TOOLS picks the Neovim and tmux: newest or oldest.
+# DEBIAN=sid takes the tmux of that Debian suite instead.
 PYTHON ?= python3
 TOOLS ?= newest
 AGENT ?= demo
 VENV ?= .tools/venv
 BIN := $(VENV)/bin
-PYTEST := LAZY_LLM_TEST_TOOLS=$(TOOLS) $(BIN)/python -m pytest
+DEBIAN_TMUX := $(addprefix tmux-,$(DEBIAN))
+PYTEST := LAZY_LLM_TEST_TOOLS=$(TOOLS) LAZY_LLM_TEST_TMUX=$(DEBIAN_TMUX) $(BIN)/python -m pytest
 AGENTS := $(if $(LATEST),agents-latest,agents)
 LINT := .tools/lint/bin
 
@@ -17,20 +19,20 @@ test: tools
 	$(PYTEST) -n 3 --ignore tests/conformance --ignore tests/soak $(ARGS)
 
 test-agents: tools
-	$(BIN)/python scripts/fetch.py $(AGENTS)
+	$(BIN)/python -m scripts.fetch $(AGENTS)
 	LAZY_LLM_TEST_AGENTS=$(AGENTS) $(PYTEST) -n 2 tests/conformance $(ARGS)
 
 # SEED picks the run. PERCENT scales it: 100 is 1,000 prompts to the demo and 100 to each real agent.
 soak: tools
-	$(BIN)/python scripts/fetch.py agents
+	$(BIN)/python -m scripts.fetch agents
 	SOAK_SEED=$(or $(SEED),1) SOAK_PERCENT=$(or $(PERCENT),100) $(PYTEST) -n 2 -rPfE tests/soak $(ARGS)
 
 bench: tools
-	$(BIN)/python scripts/fetch.py agents
+	$(BIN)/python -m scripts.fetch agents
 	$(BIN)/python -m scripts.bench $(ARGS)
 
 lint: $(VENV)/.installed
-	$(BIN)/python scripts/fetch.py lint newest
+	$(BIN)/python -m scripts.fetch lint newest
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -41,13 +43,13 @@ lint: $(VENV)/.installed
 		--checklevel Warning
 
 format: $(VENV)/.installed
-	$(BIN)/python scripts/fetch.py lint
+	$(BIN)/python -m scripts.fetch lint
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 	$(LINT)/stylua lua plugin scripts tests
 
 tools: $(VENV)/.installed
-	@$(BIN)/python scripts/fetch.py $(TOOLS)
+	@$(BIN)/python -m scripts.fetch $(TOOLS) $(DEBIAN_TMUX)
 
 $(VENV)/.installed: requirements-dev.txt
 	@echo 'Installing the Python tools into $(VENV); this happens once.'

@@ -1,6 +1,7 @@
-"""Fetch pinned programs into .tools/. Usage: fetch.py NAME...
+"""Fetch pinned programs into .tools/. Usage: python -m scripts.fetch NAME...
 
-A NAME is a conda-forge set from tools.json, `agents` (the pinned agents) or `agents-latest`.
+A NAME is a conda-forge set from tools.json, `agents` (the pinned agents), `agents-latest`, or `tmux-SUITE` for
+the tmux of a Debian suite, such as `tmux-sid`.
 """
 
 from __future__ import annotations
@@ -15,6 +16,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import rattler
+
+from scripts import debian
 
 TOOLS = Path(__file__).resolve().parent.parent / ".tools"
 PINS = json.loads((Path(__file__).parent / "tools.json").read_text(encoding="utf-8"))
@@ -66,6 +69,9 @@ def fetch(name: str) -> None:
         if latest:
             shutil.rmtree(TOOLS / name, ignore_errors=True)
         once(name, [PINS["npm"], PINS["pypi"]], lambda folder: install_agents(folder, latest))
+    elif name.startswith("tmux-"):
+        suite = name.removeprefix("tmux-")
+        once(name, suite, lambda folder: debian.unpack_tmux(suite, folder))
     else:
         sys.exit(f"fetch.py: {name} is not in tools.json")
 

@@ -17,6 +17,7 @@ from tests.harness.waiting import until
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / ".tools" / os.environ.get("LAZY_LLM_TEST_TOOLS", "newest") / "bin"
+TMUX = ROOT / ".tools" / (os.environ.get("LAZY_LLM_TEST_TMUX") or TOOLS.parent.name) / "bin" / "tmux"
 SYSTEM_PROGRAMS = ("bash", "cat", "env", "git", "ps", "sh", "sleep", "stty", "touch")
 
 
@@ -34,8 +35,8 @@ class World:
         for name in SYSTEM_PROGRAMS:
             if path := shutil.which(name, path=os.defpath):
                 (self.bin / name).symlink_to(path)
-        for name in ("nvim", "tmux"):
-            (self.bin / name).symlink_to(TOOLS / name)
+        for program in (TOOLS / "nvim", TMUX):
+            (self.bin / program.name).symlink_to(program)
         self.script("python3", f'exec {shlex.quote(sys.executable)} "$@"')
         self.env = {
             "HOME": str(self.home),
@@ -59,13 +60,13 @@ class World:
     def server_command(self):
         options = ["-u", "-S", self.socket, "-f", str(self.root / "tmux.conf")]
         session = ["new-session", "-d", "-s", "main", "-x", "200", "-y", "50", "-c", str(self.project)]
-        return [str(TOOLS / "tmux"), *options, *session]
+        return [str(TMUX), *options, *session]
 
     def start_server(self):
         subprocess.run(self.server_command(), env=self.env, check=True)
 
     def tmux(self, *arguments):
-        argv = [TOOLS / "tmux", "-u", "-S", self.socket, *map(str, arguments)]
+        argv = [TMUX, "-u", "-S", self.socket, *map(str, arguments)]
         done = subprocess.run(argv, env=self.env, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL)
         assert done.returncode == 0, done.stderr
         return done.stdout.rstrip("\n")
