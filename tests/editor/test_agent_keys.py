@@ -1,0 +1,38 @@
+"""The `keys` option of an agent, and what is said when a key has no effect."""
+
+import sys
+
+from tests.harness.world import ROOT
+
+
+def rebound(**keys):
+
+    return {"cmd": [sys.executable, "-S", str(ROOT / "tests/harness/rebound.py")], "ready": ["^>"], "keys": keys}
+
+
+def test_the_option_names_the_keys(world, scripted, backend):
+    editor = scripted(backend, rebound(submit="<C-s>", interrupt="<C-x><F2>"))
+    editor.send("work")
+    editor.until(lambda: "working" in editor.agent_screen())
+    editor.wait_state("BUSY")
+    editor.command("Llm interrupt")
+    editor.wait_state("READY")
+    assert "stopped" in editor.agent_screen()
+    assert not [notice for notice in editor.notices() if "interrupt has not" in notice]
+
+
+def test_an_interrupt_that_does_nothing_names_the_key_and_the_option(world, scripted):
+    editor = scripted(agent=rebound(submit="<C-s>"))
+    editor.send("work")
+    editor.until(lambda: "working" in editor.agent_screen())
+    editor.wait_state("BUSY")
+    editor.command("Llm interrupt")
+    notice = editor.wait_notice("the interrupt has not stopped it")
+    assert "<C-c> may not be its interrupt key; the option agents.mine.keys.interrupt" in notice
+
+
+def test_a_key_that_does_not_exist_is_named(world, scripted):
+    editor = scripted(agent=rebound(submit="<C-Entr>"))
+    editor.send("work")
+    editor.wait_notice("option agents.mine.keys.submit: '<C-Entr>' is not one key")
+    assert world.panes() == [editor.pane]
