@@ -14,13 +14,13 @@ from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Backend, Launch, Terminal
-from lazy_llm.terminals.tmux.pane import Pane, split_flags
+from lazy_llm.terminals.tmux import history, layout
+from lazy_llm.terminals.tmux.layout import TAG
+from lazy_llm.terminals.tmux.pane import Pane
 from lazy_llm.terminals.tmux.server import Server, literal
 
 LAUNCHER = Path(__file__).with_name("launcher.py")
 LAUNCH_SECONDS = 10
-HISTORY_LINES = 50_000  # a marker agent's response is read from scrollback, and tmux keeps 2,000 lines by default
-TAG = "@lazy_llm"
 FIELDS = ("pane_id", "pane_pid", "pane_tty", "window_id", TAG, "@AI_PANE_ID", "@AI_TOOL")
 LISTING = " ".join(f"#{{{name}}}" for name in FIELDS)
 EDITOR_VARIABLES = ("NVIM", "NVIM_LISTEN_ADDRESS", "VIM", "VIMRUNTIME", "MYVIMRC", "COLUMNS", "LINES")
@@ -69,6 +69,7 @@ class Tmux(Backend):
             pane = Pane(self.server, label, Process.find(int(pid)) or Process(int(pid), 0), tty, self.home)
             pane.tag, pane.here = tag, True
             self.server.run(["set-option", "-p", "-t", label, TAG, f"{pid}:{tag}"])
+            history.keep(self.server, label)
             pane.watch(output)
             writer = threading.Thread(target=pipe.write_text, args=[json.dumps(order), "ascii"], daemon=True)
             writer.start()
@@ -80,17 +81,7 @@ class Tmux(Backend):
         return pane
 
     def _split(self, split: Split, cwd: Path, argv: list[str]) -> str:
-        """A pane takes its history limit from the session when it is made, so raise that for a moment."""
-        target = ["-t", self.home] if self.home else []
         report = "#{pane_id} #{pane_pid} #{pane_tty}"
-        command = ["split-window", "-dP", "-F", report, *split_flags(split), *target, "-c", literal(cwd), "--", *argv]
-        limit, *own = self.server.run(
-            ["display-message", "-p", *target, "#{history-limit}"], ["show-options", "-qv", *target, "history-limit"]
-        )
-        if int(limit) >= HISTORY_LINES:
-            return self.server.run(command)[0]
-        option = ["set-option", *target, "history-limit"]
-        try:
-            return self.server.run([*option, str(HISTORY_LINES)], command)[0]
-        finally:
-            self.server.run([*option, own[0]] if own else ["set-option", "-u", *target, "history-limit"])
+        command = ["split-window", "-dP", "-F", report, "-c", literal(cwd), "--", *argv]
+        with history.for_new_pane(self.server, ["-t", self.home] if self.home else []):
+            return layout.place(self.server, self.home, split, command)[0]

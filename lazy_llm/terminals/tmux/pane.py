@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from lazy_llm.config import Split
 from lazy_llm.errors import LlmError
@@ -12,16 +13,11 @@ from lazy_llm.system import storage
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals import escapes
 from lazy_llm.terminals.base import LAST_WORDS_SECONDS, Screen, Terminal, TerminalGone
+from lazy_llm.terminals.tmux import history, layout
 from lazy_llm.terminals.tmux.output import Output
 from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
 
 LAST_WORDS_BYTES = 2000
-
-
-def split_flags(split: Split) -> list[str]:
-    size = f"{round(split.size * 100)}%" if split.size < 1 else str(int(split.size))
-    direction = {"right": "-h", "left": "-hb", "below": "-v", "above": "-vb"}[split.side]
-    return [direction, "-l", size]
 
 
 class Pane(Terminal):
@@ -53,10 +49,14 @@ class Pane(Terminal):
             output(data)
 
         self._output = Output(self._server, self.label, heard)
+        self._server.followed.add(self.label)
 
     def unwatch(self) -> None:
+        self._server.followed.discard(self.label)
         if self._output:
             self._output.stop()
+        if self.tag:
+            history.give_back(self._server)
 
     def last_words(self) -> str:
         if self._output and not self.root.alive():
@@ -81,10 +81,15 @@ class Pane(Terminal):
     def press(self, keys: bytes) -> None:
         self._type([(keys, "")])
 
+    @cached_property
+    def _paste_command(self) -> str:
+        """Without -S, which older ones refuse, a recent tmux turns control bytes into text."""
+        return "paste-buffer -drS" if self._server.is_recent() else "paste-buffer -dr"
+
     def _type(self, pieces: list[tuple[bytes, str]]) -> None:
         """Keys are pasted too, unbracketed: with synchronize-panes, send-keys would reach every pane."""
         named = {f"lazy-llm-{secrets.token_hex(6)}": piece for piece in pieces if piece[0]}
-        pastes = [f"paste-buffer -dr {flag} -b {name} -t {self.label}" for name, (_, flag) in named.items()]
+        pastes = [f"{self._paste_command} {flag} -b {name} -t {self.label}" for name, (_, flag) in named.items()]
         # Copy mode would drop the brackets, and a paste into a dead pane crashes tmux 3.3.
         live = " ; ".join([f"copy-mode -q -t {self.label}", *pastes])
         guarded = [
@@ -123,7 +128,7 @@ class Pane(Terminal):
     def show(self, split: Split, focus: bool) -> None:
         window, home, covered = self._windows()
         if window != home and self._home:
-            self._run(["join-pane", "-d", *split_flags(split), "-s", self.label, "-t", self._home])
+            layout.place(self._server, self._home, split, ["join-pane", "-d", "-s", self.label])
         elif covered:
             self._run(["resize-pane", "-Z", "-t", self.label])
         if focus:
@@ -131,7 +136,12 @@ class Pane(Terminal):
 
     def hide(self) -> None:
         (session,) = self._run(self._ask("#{session_id}"))
-        self._run(["break-pane", "-d", "-s", self.label, "-t", f"{session}:"])
+        self._run(
+            ["break-pane", "-d", "-n", "agent", "-s", self.label, "-t", f"{session}:"],  # with no name, 3.7 crashes
+            ["set-option", "-wu", "-t", self.label, "automatic-rename"],  # which a name turns off
+        )
 
     def close(self) -> None:
         self._run(["kill-pane", "-t", self.label])
+        with suppress(LlmError):  # it may have been the server's last
+            history.give_back(self._server)

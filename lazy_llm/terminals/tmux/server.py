@@ -12,7 +12,8 @@ from libtmux.common import tmux_cmd
 from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
 
-LOOKS = {"capture-pane", "display-message", "list-panes", "list-sessions", "show-options"}  # they notify nobody
+# They notify nobody.
+LOOKS = {"capture-pane", "display-message", "list-commands", "list-panes", "list-sessions", "show-options"}
 DROPPED = "server exited unexpectedly"
 
 
@@ -44,6 +45,12 @@ class Server:
         self.socket = socket or os.environ.get("TMUX", "").rsplit(",", 2)[0]
         # -u: in a C locale tmux would print each non-ASCII character as "_".
         self.flags = ["-u", *(["-S", self.socket] if self.socket else [])]
+        self.followed: set[str] = set()  # the panes of the agents that this process follows
+
+    def is_recent(self) -> bool:
+        """Whether it is 3.7 or later. Its commands tell, as a version may read "next-3.8" or "openbsd-7.9"."""
+        usage = self.run(["list-commands", "-F", "#{command_list_usage}", "paste-buffer"])
+        return "S" in usage[0].partition(" ")[0]
 
     def run(self, *commands: Sequence[str]) -> list[str]:
         """Run the commands in one process, in order, until one fails. Trailing blank lines are dropped."""
