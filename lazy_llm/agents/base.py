@@ -11,7 +11,7 @@ from typing import ClassVar, Literal
 
 from lazy_llm.agents.commands import Command
 from lazy_llm.config import AgentOptions
-from lazy_llm.conversation.turns import Conversation
+from lazy_llm.conversation.turns import Conversation, latest_exchange
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.text import essence
 from lazy_llm.errors import LlmError
@@ -178,8 +178,8 @@ class Agent(ABC):
         before, wanted = self.conversation().newest(), essence(text)
 
         def receipt() -> bool:
-            turn = self.conversation().newest()
-            return turn is not None and not (before and before.id == turn.id) and wanted in essence(turn.prompt)
+            since = latest_exchange(self.conversation(), [before.id] if before else [])
+            return any(turn.prompt and wanted in essence(turn.prompt) for turn in since)
 
         return receipt
 

@@ -18,6 +18,7 @@ from lazy_llm.agents import registry
 from lazy_llm.cli import locate
 from lazy_llm.cli.dispatch import Dispatch
 from lazy_llm.cli.main import Stopped, TimedOut, say
+from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery import outbox, text
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
@@ -85,7 +86,10 @@ def _unsent(prompt: Prompt) -> str:
 
 
 def _respond(link: Link, dispatch: Dispatch) -> None:
-    turn, exited = dispatch.turn(link), link.state is State.CLOSED
+    try:
+        turn, exited = dispatch.turn(link), link.state is State.CLOSED
+    except NotUnderstood as error:
+        raise LlmError(f"the prompt arrived, but the response of {link.name} cannot be read: {error}") from None
     if turn and turn.response:
         print(turn.response)
         if turn.caveat:

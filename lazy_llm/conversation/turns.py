@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -24,7 +24,7 @@ class Turn:
     """One prompt and all the text that the model wrote for it."""
 
     id: str  # stays the same while the turn grows
-    prompt: str
+    prompt: str  # empty where the model answers something else, such as the end of a background task
     response: str  # empty where the model has written no text
     time: float | None = None  # when the prompt was made, in seconds since the epoch
     done: bool = True  # false until the record shows the turn's end
@@ -61,6 +61,18 @@ class Fixed(Conversation):
 
     def turns(self) -> Iterator[Turn]:
         return iter(self._turns)
+
+
+def latest_exchange(conversation: Conversation, known: Container[str] = ()) -> list[Turn]:
+    """The newest prompt's turn and the unprompted ones since, oldest first. It stops short at a known id."""
+    turns: list[Turn] = []
+    for turn in conversation.turns():
+        if turn.id in known:
+            break
+        turns.insert(0, turn)
+        if turn.prompt:
+            break
+    return turns
 
 
 def join_blocks(blocks: Iterable[str]) -> str:

@@ -218,7 +218,8 @@ class Link:
         self._ask(request)
         if finished:
             self._expecting = self.unanswered = False
-            self._listener.responded(self, finished)
+            for turn in finished:
+                self._listener.responded(self, turn)
         elif self._expecting and seen.state is State.READY:
             self._expecting, self.unanswered = False, not self._lookout.unrecorded
             if self.unanswered:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lazy_llm.agents import versions
 from lazy_llm.agents.base import Agent, Sight
-from lazy_llm.conversation.turns import NotUnderstood, Turn, Unrecorded
+from lazy_llm.conversation.turns import NotUnderstood, Turn, Unrecorded, latest_exchange
 from lazy_llm.delivery import machine
 from lazy_llm.delivery.events import Seen, State
 from lazy_llm.link.courier import obstacle
@@ -44,9 +44,9 @@ class Lookout:
     def answered(self) -> None:
         self._request = None
 
-    def review(self, agent: Agent | None, sight: Sight, state: State) -> tuple[Seen, Turn | None, float | None]:
-        """The event, a response that has just finished, and when to look again."""
-        finished = None
+    def review(self, agent: Agent | None, sight: Sight, state: State) -> tuple[Seen, list[Turn], float | None]:
+        """The event, the responses that have just finished, and when to look again."""
+        finished = []
         if agent and (
             sight.state is State.READY or (self._since is None and sight.state in (State.BUSY, State.WAITING))
         ):
@@ -64,17 +64,17 @@ class Lookout:
         patience = self._strange_since + UNRECOGNISED_SECONDS - time.monotonic()
         starting = state is State.OPENING
         if patience > 0 or (starting and not agent.seat.terminal.screen().text):
-            return Seen(state, machine.STARTING if starting else machine.UNSEEN), None, max(0, patience) or sight.again
-        return Seen(state if starting else State.WAITING, drift(agent, obstacle(sight) or "")), None, sight.again
+            return Seen(state, machine.STARTING if starting else machine.UNSEEN), [], max(0, patience) or sight.again
+        return Seen(state if starting else State.WAITING, drift(agent, obstacle(sight) or "")), [], sight.again
 
-    def _finished(self, agent: Agent, ready: bool) -> Turn | None:
-        turn = agent.conversation().newest()
+    def _finished(self, agent: Agent, ready: bool) -> list[Turn]:
+        """Oldest first."""
+        turns = latest_exchange(agent.conversation(), self._announced)
         if self._since is None:
-            underway = turn is not None and not ready and not (turn.done and turn.time is None)
-            self._since = (turn.time if turn and underway and turn.time else time.time()) - 1
-            if turn and not underway:
-                self._announced.add(turn.id)
-        if not (ready and turn and turn.response) or turn.id in self._announced:
-            return None
-        self._announced.add(turn.id)
-        return turn if turn.time is None or turn.time >= self._since else None  # else an old one, resumed
+            newest = turns[-1] if turns else None
+            underway = newest is not None and not ready and not (newest.done and newest.time is None)
+            self._since = (newest.time if newest and underway and newest.time else time.time()) - 1
+            self._announced.update(turn.id for turn in (turns[:-1] if underway else turns))
+        answered = [turn for turn in turns if ready and turn.response and turn.id not in self._announced]
+        self._announced.update(turn.id for turn in answered)
+        return [turn for turn in answered if turn.time is None or turn.time >= self._since]  # else old, and resumed

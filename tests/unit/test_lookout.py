@@ -1,9 +1,11 @@
+import time
 from types import SimpleNamespace
 
 import pytest
 
 from lazy_llm.agents.base import Sight
-from lazy_llm.delivery.events import State
+from lazy_llm.conversation.turns import Fixed, Turn, Unrecorded
+from lazy_llm.delivery.events import Seen, State
 from lazy_llm.link import lookout
 from lazy_llm.questions.request import Permission
 
@@ -50,3 +52,27 @@ def test_a_request_that_we_answered_goes_at_once(watcher, look):
 
 def test_a_request_goes_at_once_when_the_agent_is_ready(look):
     assert look(2, None, State.READY) == (None, None)
+
+
+def announced(watcher, turns, state=State.READY):
+    agent = SimpleNamespace(conversation=lambda: Fixed(reversed(turns)))
+    return [turn.response for turn in watcher.review(agent, Sight(state), state)[1]]
+
+
+def test_a_response_and_the_unprompted_ones_after_it_are_each_announced_once(watcher):
+    now = time.time()
+    turns = [Turn("a", "earlier", "old", now), Turn("b", "", "old news", now)]
+    assert announced(watcher, turns) == []
+    turns += [Turn("c", "build", "Started.", now), Turn("d", "", "Built.", now)]
+    assert announced(watcher, turns, State.BUSY) == []
+    assert announced(watcher, turns) == ["Started.", "Built."]
+    assert announced(watcher, turns) == []
+    assert announced(watcher, [*turns, Turn("e", "", "Tested.", now)]) == ["Tested."]
+
+
+def test_an_agent_that_keeps_no_transcript_is_ready_all_the_same(watcher):
+    def conversation():
+        raise Unrecorded("it keeps no transcript")
+
+    seen, finished, _ = watcher.review(SimpleNamespace(conversation=conversation), Sight(State.READY), State.BUSY)
+    assert (seen, finished) == (Seen(State.READY), [])
