@@ -94,6 +94,7 @@ def wait_received(world, *words):
     world.until(lambda: all(any(word in " ".join(text.split()) for text in world.received()) for word in words))
 
 
+@pytest.mark.core
 def test_commands_go_through_the_queue(world, editor, profile, known):
     editor.lua(NOTE_LISTS, str(world.root / "listed"))
 

@@ -1,9 +1,12 @@
 """A pulled response is the model's own Markdown."""
 
+import pytest
+
 from tests.conformance import steps
 from tests.harness.sandbox import reply
 
 
+@pytest.mark.core
 def test_exact_responses_by_every_selector(editor):
     editor.command("Llm open")
     editor.wait_state("READY")
@@ -28,6 +31,7 @@ def test_exact_responses_by_every_selector(editor):
         assert "there are 4 responses" in steps.pull_error(editor, selector, words)
 
 
+@pytest.mark.core
 def test_errors_and_interrupts_neither_jam_nor_count(world, editor):
     editor.ask("first")
     editor.send("[[fail]]")

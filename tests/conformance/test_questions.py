@@ -65,6 +65,7 @@ def allow(editor, model, world):
     dialog.wait_closed(editor)
 
 
+@pytest.mark.core
 def test_questions_are_answered_in_the_dialog(world, start, profile):
     if not profile.question_tools:
         pytest.skip(f"{profile.name} has no question tool")
@@ -99,6 +100,7 @@ def test_questions_are_answered_in_the_dialog(world, start, profile):
         editor.wait_state("CLOSED")
 
 
+@pytest.mark.core
 def test_permissions_are_settled_in_the_dialog(world, editor, profile):
     model = Model(world)
     shown = raise_dialog(editor, model, "deny [[run]]", COMMAND)

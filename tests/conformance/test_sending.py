@@ -1,10 +1,12 @@
 """A prompt arrives once, whole, and only at the agent's prompt."""
 
 import psutil
+import pytest
 
 from tests.conformance import steps
 
 
+@pytest.mark.core
 def test_cold_start_then_three_sends_during_a_turn(world, editor):
     first = "first line [[hold go]]\n\n  indented\nfourth\nlast line"
     editor.send(first)
@@ -102,6 +104,7 @@ def test_a_draft_holds_the_queue_and_copy_mode_does_not(world, editor, profile, 
     assert world.received() == ["first", "second\n!touch x", "third\n!touch x"]
 
 
+@pytest.mark.core
 def test_the_queue_goes_on_after_an_interrupt_before_any_output(world, editor):
     for stalled in ("[[stall]] one line", "[[stall]]" + "\nenough lines to be folded" * 30):
         count = len(world.received())
