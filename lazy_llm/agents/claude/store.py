@@ -2,22 +2,42 @@
 
 from __future__ import annotations
 
+import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from lazy_llm.agents.base import home
 from lazy_llm.agents.claude.transcript import Transcript
+from lazy_llm.conversation import jsonl
+from lazy_llm.conversation.turns import NotUnderstood
+
+NAME_CHARS = 200  # a longer name is cut here and given a hash
+HEAD_LINES = 500
+USABLE_PATH = re.compile(r"/[^\0\ud800-\udfff]*")
 
 
 def config_dir(env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or home(env) / ".claude")
 
 
+def _spell(project: Path | str) -> str:
+    """A dash for each UTF-16 unit that is no ASCII letter or digit, so projects can share a name."""
+    return re.sub(r"[^A-Za-z0-9]", lambda sign: "--" if ord(sign[0]) > 0xFFFF else "-", str(project))
+
+
+def _real(folder: Path | str) -> str:
+    return unicodedata.normalize("NFC", os.path.realpath(folder))
+
+
 def project_dir(env: Mapping[str, str], project: Path | str) -> Path:
-    """A long name is cut and given a hash, so look for its beginning."""
-    projects, name = config_dir(env) / "projects", re.sub(r"[^A-Za-z0-9]", "-", str(project))
-    return projects / name if len(name) <= 200 else next(projects.glob(f"{name[:200]}*"), projects / name[:200])
+    projects, name = config_dir(env) / "projects", _spell(_real(project))
+    if len(name) <= NAME_CHARS:
+        return projects / name
+    return next(projects.glob(f"{name[:NAME_CHARS]}*"), projects / name[:NAME_CHARS])
 
 
 def transcript_path(env: Mapping[str, str], project: Path | str, name: str) -> Path:
@@ -27,7 +47,66 @@ def transcript_path(env: Mapping[str, str], project: Path | str, name: str) -> P
     return next((config_dir(env) / "projects").glob(f"*/{name}.jsonl"), path)  # resumed elsewhere, or not begun
 
 
+def _cwd(record: jsonl.Record | None, _: object = None) -> str | None:
+    folder = record and (record.get("relocatedCwd") or record.get("cwd"))
+    return folder if isinstance(folder, str) and USABLE_PATH.fullmatch(folder) else None
+
+
+def _first_cwd(path: Path) -> str | None:
+    with suppress(OSError), open(path, "rb") as file:
+        records = (jsonl.decode(line) for line in islice(file, HEAD_LINES) if b'"cwd"' in line)
+        return next(filter(None, map(_cwd, records)), None)
+    return None
+
+
+def _last_cwd(path: Path) -> str | None:
+    with suppress(OSError, NotUnderstood):
+        return next(jsonl.Log(path, _cwd).newest_first(), None)
+    return None
+
+
+def _sessions(folder: Path) -> Iterator[Path]:
+    """Some releases kept subagents' files beside them."""
+    with suppress(OSError):
+        yield from (path for path in folder.glob("*.jsonl") if not path.name.startswith("agent-"))
+
+
+class _Project:
+    def __init__(self, folder: Path) -> None:
+        self._real = Path(_real(folder))
+        self._is_repository = os.path.exists(folder / ".git")
+        spellings = (folder, os.path.realpath(folder), self._real)
+        self._names = {_spell(one)[:NAME_CHARS] for one in spellings}
+
+    def _holds(self, cwd: str | None) -> bool:
+        """A repository holds its folders too, but not another repository among them."""
+        if cwd is None or not (folder := Path(_real(cwd))).is_relative_to(self._real):
+            return False
+        below = (one for one in (folder, *folder.parents) if self._real in one.parents)
+        return all(self._is_repository and not os.path.exists(one / ".git") for one in below)
+
+    def _claims(self, path: Path) -> bool:
+        """Whether a transcript under the project's name is its own."""
+        began = _first_cwd(path)
+        if began is None or self._holds(began) or self._holds(_last_cwd(path)):
+            return True
+        namesake = _spell(began)[:NAME_CHARS] in self._names
+        return not (namesake or os.path.exists(began))  # it was brought along when the project moved
+
+    def sessions(self, folder: Path) -> list[Path]:
+        if folder.name[:NAME_CHARS] in self._names:
+            return list(filter(self._claims, _sessions(folder)))
+        # One transcript speaks for a folder of another name, or every project's would be opened.
+        if self._holds(next(filter(None, map(_first_cwd, _sessions(folder))), None)):
+            return [path for path in _sessions(folder) if self._holds(_first_cwd(path))]
+        return []
+
+
 def transcripts(project: Path, env: Mapping[str, str]) -> Iterator[Transcript]:
-    """Newest first."""
-    paths = project_dir(env, project).glob("*.jsonl")
-    return map(Transcript, sorted(paths, key=lambda path: path.stat().st_mtime, reverse=True))
+    """Newest first. A folder's name is only a hint: the records say where a conversation was held."""
+    wanted, stamped = _Project(project), []
+    for folder in (config_dir(env) / "projects").glob("*"):
+        for path in wanted.sessions(folder):
+            with suppress(OSError):
+                stamped.append((path.stat().st_mtime, path))
+    return (Transcript(path) for _, path in sorted(stamped, reverse=True))
