@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ from lazy_llm.conversation import markers, patterns
 from lazy_llm.conversation.cache import PaneCache
 from lazy_llm.delivery.events import State
 from lazy_llm.errors import LlmError
+from lazy_llm.system import relays
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Screen, Terminal
 from lazy_llm.terminals.escapes import OscReader
@@ -22,7 +24,12 @@ OWN_PATTERN_SETTLE_SECONDS = 0.04
 SUBMIT_SECONDS = 0.05  # some programs take an Enter that comes with a paste for part of it
 LINE_LIMIT_BYTES = 4095 if sys.platform == "linux" else 1023
 SHELLS = {"sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "nu"}
-EDITORS = {"nvim", "vim", "vi", "nano", "emacs", "hx"}
+
+
+def _program(word: str) -> str:
+    """On macOS a framework build of Python shows as `Python`, whatever name it was started by."""
+    name = Path(word).name
+    return "python" if re.fullmatch(r"[Pp]ython[\d.]*", name) else name
 
 
 class Marker(Agent):
@@ -51,10 +58,10 @@ class Marker(Agent):
         command = options.cmd or []
         if not command or (len(command) == 1 and Path(command[0]).name in SHELLS):
             return False  # every other shell would match too
-        wanted = [Path(command[0]).name, *command[1:]]
+        wanted = [_program(command[0]), *command[1:]]
         interpreted = bool(argv) and (Path(argv[0]).name in SHELLS or INTERPRETER.fullmatch(Path(argv[0]).name))
         starts = range(min(len(argv), 2 if interpreted else 1))
-        return any([Path(argv[at]).name, *argv[at + 1 :]] == wanted for at in starts)
+        return any([_program(argv[at]), *argv[at + 1 :]] == wanted for at in starts)
 
     @classmethod
     def locate(cls, terminal: Terminal, options: AgentOptions) -> Process | None:
@@ -64,9 +71,14 @@ class Marker(Agent):
         if found or terminal.hint is None:
             return found
         # The user named this pane, so whatever runs there is the agent, unless it is a shell or an editor.
-        for process in filter(Process.in_foreground, terminal.root.family()):
-            if (argv := process.argv()) and (name := Path(argv[0]).name.lstrip("-")) not in SHELLS:
-                return None if name in EDITORS else process
+        routes = relays.reachable(terminal.root, terminal.tty or terminal.root.input())
+        passed = {hop.relay for route in routes for hop in route.hops}
+        for route in routes:
+            argv = route.process.argv()
+            if not argv or route.process in passed or relays.is_known(argv) or not route.open():
+                continue
+            if (name := Path(argv[0]).name.lstrip("-")) not in SHELLS:
+                return None if relays.EDITORS.fullmatch(name) else route.process
         return None
 
     def hear(self, output: bytes) -> None:

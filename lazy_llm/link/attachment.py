@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from lazy_llm.agents.base import Agent, Seat, Sight
+from lazy_llm.agents.marker import Marker
 from lazy_llm.agents.registry import Spec
 from lazy_llm.delivery.events import State
 from lazy_llm.errors import LlmError
+from lazy_llm.link.identity import locate
+from lazy_llm.system import relays
 from lazy_llm.system.processes import Process
 from lazy_llm.system.watcher import Watcher
 from lazy_llm.terminals.base import Screen, Terminal, TerminalGone
@@ -47,6 +50,8 @@ class Attachment:
         self._early = b""
         self._lock = threading.Lock()
         self._watcher: Watcher | None = None
+        self._bound: relays.Route | None = None  # to the agent's process
+        self._route: relays.Route | None = None  # to what reads our keys, if relays stand between
 
     def wake(self) -> None:
         self._pulse.set()
@@ -67,15 +72,21 @@ class Attachment:
         self._bind()
 
     def _bind(self) -> None:
-        process = self.spec.adapter.locate(self.terminal, self.spec.options)
+        process = locate(self.spec, self.terminal)
         if process is None:
             return
+        self._bound = relays.route_to(process, self.terminal.root, self.terminal.tty)
+        self._take(self._bound)
         agent = seat(self.spec, self.terminal, process, self.cwd, self.wake)
         with self._lock:
             agent.hear(self._early)
             self.agent, self._early = agent, b""
         if process != self.terminal.root:
             process.on_exit(self.wake)
+
+    def _take(self, route: relays.Route) -> None:
+        self._route = route if route.hops else None
+        self.terminal.inner_tty = route.tty if route.hops else None
 
     def look(self) -> Sight:
         """Raises TerminalGone once the agent has exited, even if only to its shell."""
@@ -90,21 +101,34 @@ class Attachment:
                 return Sight(State.OPENING, again=grace)
             return Sight(State.OPENING, f"no {self.spec.adapter.title} process runs in {self.terminal.label}")
         sight = self.agent.observe(screen)
+        if self._bound and isinstance(self.agent, Marker) and sight.state is State.READY:
+            self._take(self._bound.onward())  # all we know is its command, which may be a relay
         if sight.state is None and self.agent.awaits_resume(screen):
-            self.agent.seat.process.resume_without_shell(self.terminal.root)
+            self.agent.seat.process.resume_without_shell(self._leaders()[-1])
         if (paths := list(self.agent.watched())) or self._watcher:
             self._watcher = self._watcher or Watcher(self.wake)
             self._watcher.watch(paths)
         return self._out_of_reach(self.agent.seat.process) or sight
 
+    def has_keyboard(self) -> bool:
+        """Whether keys would reach the agent: not once it, or a relay before it, is suspended."""
+        if self._route:
+            return self._route.open()
+        return self.agent is not None and self.agent.seat.process.in_foreground()
+
+    def _leaders(self) -> list[Process]:
+        """The first process of each terminal on the way to the agent."""
+        hops = self._route.hops if self._route else ()
+        return [self.terminal.root, *(hop.leader for hop in hops)]
+
     def _out_of_reach(self, process: Process) -> Sight | None:
-        if process.in_foreground():
+        if self.has_keyboard():
             return None
         if not process.alive():
             raise TerminalGone("it exited")
-        if not self.terminal.root.leads_terminal():
+        if not all(leader.leads_terminal() for leader in self._leaders()):
             return Sight(None, "it has no terminal")  # it is starting or exiting, and a later look tells which
-        if process.in_foreground():  # it has got its terminal since we first asked
+        if self.has_keyboard():  # it has got its terminal since we first asked
             return None
         return Sight(State.WAITING, "it is suspended, or another program has its terminal")
 

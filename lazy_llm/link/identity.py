@@ -5,6 +5,7 @@ from __future__ import annotations
 from lazy_llm.agents import registry
 from lazy_llm.agents.registry import Spec
 from lazy_llm.config import AgentOptions, Config
+from lazy_llm.system import relays
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Terminal
 
@@ -13,15 +14,26 @@ def identify(terminal: Terminal, config: Config) -> tuple[Spec, Process] | None:
     known = registry.specs(config)
     if tagged := Spec.from_tag(terminal.tag):
         spec = known.get(tagged.name, tagged)
-        return spec, spec.adapter.locate(terminal, spec.options) or terminal.root
-    # Outermost first: an agent may run another as a tool, and an editor in the pane has terminals of its own.
-    for process in terminal.root.family():
-        argv = process.argv()
-        spec_found = next((s for s in known.values() if s.adapter.recognises(argv, s.options)), None)
-        if spec_found and process.reads_from(terminal.tty):
-            return spec_found, spec_found.adapter.locate(terminal, spec_found.options) or process
+        return spec, locate(spec, terminal) or terminal.root
+    # Outermost first, as an agent may run another as a tool.
+    for route in relays.reachable(terminal.root, terminal.tty):
+        argv = route.process.argv()
+        found = next((s for s in known.values() if s.adapter.recognises(argv, s.options)), None)
+        if found and route.process.reads_from(route.tty):
+            return found, locate(found, terminal) or route.process
     if terminal.hint is None:
         return None
     spec = known.get(terminal.hint) or Spec(terminal.hint or "agent", AgentOptions(adapter="marker"))
-    located = spec.adapter.locate(terminal, spec.options)
+    located = locate(spec, terminal)
     return (spec, located) if located else None
+
+
+def locate(spec: Spec, terminal: Terminal) -> Process | None:
+    """This agent's process. In a terminal that is the user's, only one that our keys would reach."""
+    located = spec.adapter.locate(terminal, spec.options)
+    if located is None or terminal.tag:
+        return located
+    reachable = [route.process for route in relays.reachable(terminal.root, terminal.tty)]
+    if located in reachable:
+        return located
+    return next((one for one in reachable if spec.adapter.recognises(one.argv(), spec.options)), None)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import termios
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from lazy_llm.config import Split
 from lazy_llm.errors import LlmError
+from lazy_llm.system import relays
 from lazy_llm.system.processes import Process
 
 LAST_WORDS_SECONDS = 3.0  # by how long a program's exit may overtake its output
@@ -52,6 +52,7 @@ class Terminal(ABC):
     label: str  # "%3" or "buffer 7"
     root: Process  # the first process in it
     tty: str
+    inner_tty: str | None = None  # the agent's own, where a relay such as `script` stands between
     tag: str = ""  # what `Backend.start` was given; empty where the user opened the terminal
     hint: str | None = None  # set where the user's tmux options name this pane: the agent's name, or ""
     here: bool = False  # in the user's tmux window or Neovim, when it was listed
@@ -101,17 +102,12 @@ class Terminal(ABC):
         """The end of the output, for saying why a program exited."""
         return ""
 
-    @contextmanager
-    def _device(self) -> Iterator[int]:
-        handle = os.open(self.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
-        try:
-            yield handle
-        finally:
-            os.close(handle)
+    def _device(self) -> AbstractContextManager[int]:
+        return relays.device(self.tty)
 
     def reads_lines(self) -> bool:
         """Whether the kernel collects input by the line, as for a program without a line editor."""
-        with suppress(OSError, termios.error), self._device() as handle:
+        with suppress(OSError, termios.error), relays.device(self.inner_tty or self.tty) as handle:
             return bool(termios.tcgetattr(handle)[3] & termios.ICANON)
         return False
 
