@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import select
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
+
+from lazy_llm.system.kqueue import FileQueue
 
 # Opens and closes are left out, or our own reads would wake us.
 CHANGES: list[type[events.FileSystemEvent]] = [
@@ -27,7 +30,9 @@ class Watcher(events.FileSystemEventHandler):
         self._paths: frozenset[Path] = frozenset()
         self._watches: dict[Path, ObservedWatch] = {}
         self._observer = Observer()
-        self._observer.start()
+        self._queue = FileQueue(changed) if hasattr(select, "kqueue") else None
+        if not self._queue:
+            self._observer.start()
 
     def watch(self, paths: Iterable[Path]) -> None:
         """Report changes to these files, and to the entries of these folders, and to no others.
@@ -35,6 +40,9 @@ class Watcher(events.FileSystemEventHandler):
         A missing path is reported when its next ancestor appears: call again then, to follow it down.
         """
         self._paths = frozenset(path.resolve() for path in paths)
+        if self._queue:
+            self._queue.watch(self._paths)
+            return
         folders = {next(folder for folder in (path, *path.parents) if folder.is_dir()) for path in self._paths}
         for folder in self._watches.keys() - folders:
             with suppress(KeyError):
@@ -50,4 +58,4 @@ class Watcher(events.FileSystemEventHandler):
             self._changed()
 
     def stop(self) -> None:
-        self._observer.stop()
+        (self._queue or self._observer).stop()
