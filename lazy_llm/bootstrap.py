@@ -6,10 +6,13 @@ The system's Python runs this, so it imports only the standard library. Each lin
 from __future__ import annotations
 
 import fcntl
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+OLDEST = (3, 10)
 
 
 def run(*argv: str) -> None:
@@ -24,9 +27,14 @@ def run(*argv: str) -> None:
 def build(folder: Path, requirements: list[str]) -> None:
     shutil.rmtree(folder, ignore_errors=True)  # an attempt that was cut short
     python, uv = str(folder / "bin" / "python"), shutil.which("uv")
+    too_old = sys.version_info[:2] < OLDEST
+    if too_old and not uv:
+        version = sys.version.split()[0]
+        sys.exit(f"{sys.executable} is Python {version}, and 3.10 or later is needed, or uv")
     print("creating a private Python environment (1/2)", flush=True)
     if uv:
-        run(uv, "venv", "--no-project", "--python", sys.executable, str(folder))
+        base = ">=3.10" if too_old else sys.executable  # uv finds such a Python, or fetches one
+        run(uv, "venv", "--no-project", "--python", base, str(folder))
     else:
         run(sys.executable, "-m", "venv", str(folder))
     print(f"installing its packages with {'uv' if uv else 'pip'} (2/2)", flush=True)
@@ -34,17 +42,25 @@ def build(folder: Path, requirements: list[str]) -> None:
         run(uv, "pip", "install", "--compile-bytecode", "--python", python, *requirements)
     else:
         run(python, "-m", "pip", "install", "--disable-pip-version-check", *requirements)
-    (folder / "complete").touch()
+
+
+def works(folder: Path) -> bool:
+    """An upgrade may have removed its interpreter, or put one there that seeks packages elsewhere."""
+    python = folder / "bin" / "python"
+    if not ((folder / "complete").exists() and python.exists()):
+        return False
+    check = [str(python), "-I", "-c", "import pynvim"]
+    return subprocess.run(check, capture_output=True, check=False).returncode == 0
 
 
 def main(folder: Path, requirements: list[str]) -> None:
-    if sys.version_info < (3, 10):  # noqa: UP036 - the system's Python may be older than ours
-        sys.exit(f"{sys.executable} is Python {sys.version.split()[0]}, and 3.10 or later is needed")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with open(folder.parent / "venv.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # two editors may start at once
-        if not ((folder / "complete").exists() and (folder / "bin" / "python").exists()):
+        if not works(folder):
             build(folder, requirements)
+        # venv.lua runs this script again once the link leads to another interpreter.
+        (folder / "complete").write_bytes(os.fsencode((folder / "bin" / "python").resolve()))
         for outdated in set(folder.parent.glob("venv-*")) - {folder}:
             shutil.rmtree(outdated, ignore_errors=True)
 

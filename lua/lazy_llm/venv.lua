@@ -25,6 +25,19 @@ local function folder(wanted)
   return ("%s/lazy-llm/venv-%s"):format(vim.fn.stdpath("data"), vim.fn.sha256(table.concat(wanted, "\n")):sub(1, 12))
 end
 
+---Whether it was finished, and with the interpreter that is there now: an upgrade moves or removes that.
+---@param venv string
+---@return boolean
+local function current(venv)
+  local file = io.open(venv .. "/complete")
+  if not file then
+    return false
+  end
+  local built_with = file:read("*a")
+  file:close()
+  return built_with == vim.uv.fs_realpath(venv .. "/bin/python")
+end
+
 ---@return string? python nil until the venv is built
 function M.python()
   local option = require("lazy_llm.config").options.python
@@ -37,7 +50,7 @@ function M.python()
     return vim.env.LAZY_LLM_PYTHON or (vim.uv.fs_stat(prefix .. "/bin/python") and prefix .. "/bin/python" or "python3")
   end
   local venv = folder(wanted)
-  return vim.uv.fs_stat(venv .. "/complete") and vim.uv.fs_stat(venv .. "/bin/python") and venv .. "/bin/python" or nil
+  return current(venv) and venv .. "/bin/python" or nil
 end
 
 ---A versioned name comes first, because macOS's own `python3` is too old.
@@ -59,29 +72,64 @@ function M.base()
   end
 end
 
+---Commands that may run a Python, in the order to try them. uv fetches one where the system has none.
+---@return string[][]
+local function interpreters()
+  local found, base = {}, M.base()
+  if base then
+    found[1] = { base }
+  end
+  if vim.fn.executable("uv") == 1 then
+    found[#found + 1] = { "uv", "run", "--quiet", "--no-project", "--python", ">=3.10", "python" }
+  end
+  return found
+end
+
+---@param left string[][] see `interpreters`
+---@param done fun(problem?: string)
+local function bootstrap(left, done)
+  local notify, wanted, began = require("lazy_llm.notify"), requirements() or {}, false
+  local argv = table.remove(left, 1)
+  if argv[1] == "uv" then
+    notify.info("getting Python from uv")
+  end
+  vim.list_extend(argv, { "-I", M.root .. "/lazy_llm/bootstrap.py", folder(wanted) })
+
+  ---@param result { code: integer, signal: integer, stderr: string? }
+  local function ended(result)
+    if result.code == 0 and result.signal == 0 and M.python() then
+      if began then
+        notify.info("ready")
+      end
+      done()
+    elseif not began and #left > 0 then -- as with macOS's stub, which has no Python behind it
+      bootstrap(left, done)
+    else
+      done("its Python environment could not be built: " .. vim.trim(result.stderr or ""))
+    end
+  end
+
+  local function progress(_, text)
+    for line in (text or ""):gmatch("[^\n]+") do
+      began = true
+      notify.info(line)
+    end
+  end
+
+  local options = { stdout = progress, cwd = M.root } -- not the project, whose Python may be pinned
+  local ran, problem = pcall(vim.system, vim.list_extend(argv, wanted), options, vim.schedule_wrap(ended))
+  if not ran then
+    ended({ code = 1, signal = 0, stderr = tostring(problem) })
+  end
+end
+
 ---@param done fun(problem?: string)
 function M.build(done)
-  local notify, base, wanted = require("lazy_llm.notify"), M.base(), requirements() or {}
-  if not base then
-    done("python3 is not installed, and 3.10 or later is needed")
-    return
+  local found = interpreters()
+  if #found == 0 then
+    return done("python3 is not installed, and 3.10 or later is needed, or uv")
   end
-  local argv = vim.list_extend({ base, "-I", M.root .. "/lazy_llm/bootstrap.py", folder(wanted) }, wanted)
-  vim.system(argv, {
-    stdout = function(_, text)
-      for line in (text or ""):gmatch("[^\n]+") do
-        notify.info(line)
-      end
-    end,
-  }, function(result)
-    vim.schedule(function()
-      if result.code == 0 and result.signal == 0 then
-        notify.info("ready")
-        return done()
-      end
-      done("its Python environment could not be built: " .. vim.trim(result.stderr or ""))
-    end)
-  end)
+  bootstrap(found, done)
 end
 
 return M
