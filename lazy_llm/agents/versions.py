@@ -16,7 +16,14 @@ PATIENCE_SECONDS = 20
 
 def printed_by(argv: Sequence[str], env: Mapping[str, str] | None = None) -> str | None:
     try:
-        result = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, env=env, timeout=PATIENCE_SECONDS)
+        result = subprocess.run(
+            argv,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=env,
+            timeout=PATIENCE_SECONDS,
+            start_new_session=True,  # a wrapper such as `zsh -ic` would take the user's terminal
+        )
     except (OSError, subprocess.TimeoutExpired):
         return None
     match = re.search(rb"\d+\.\d+[\w.]*", result.stdout)

@@ -4,9 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+import uv
 
+from tests.harness.released import hook_settings
 from tests.harness.world import ROOT
 
 INDEX_VARIABLES = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
@@ -51,6 +54,43 @@ def test_first_use_builds_a_venv_and_keeps_what_was_asked(world, checkout, insta
         assert len(rebuilt) == 1
         assert rebuilt != venvs
 
+        # An upgrade moves the interpreter, then removes it, then puts another version in its place.
+        (venv,) = rebuilt
+        (venv / "complete").write_text("/an/earlier/python")
+        assert first_use() == (False, rebuilt)
+        (venv / "bin/python").unlink()
+        (venv / "bin/python").symlink_to("/an/earlier/python")
+        assert first_use() == (True, rebuilt)
+        (venv / "complete").write_text("/an/earlier/python")
+        next(venv.glob("lib/python3*")).rename(venv / "lib/python3.0")
+        assert first_use() == (True, rebuilt)
+
+
+PYTHON_3_9 = f"""shift; exec {sys.executable} -c '
+import runpy, sys
+sys.version_info, sys.version, sys.executable = (3, 9, 6), "3.9.6", "/no/use/python3"
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")' "$@"
+"""
+STUB = "echo 'xcode-select: note: No developer tools were found' >&2; exit 1"
+
+
+@pytest.mark.parametrize("python", [PYTHON_3_9, STUB, None], ids=["3.9", "stub", "none"])
+def test_uv_is_enough_where_the_systems_python_is_not(world, checkout, python):
+    (world.bin / "python3").unlink()
+    if python:
+        world.script("python3", python)
+    env = {name: value for name, value in os.environ.items() if name.upper().startswith(INDEX_VARIABLES)}
+    options = {"python": None, "agent": "demo", "backend": "terminal"}
+    editor = world.editor(options=options, plugin=checkout, env=env | {"UV_PYTHON_DOWNLOADS": "never"})
+    assert "or uv" in health(editor)
+    editor.command("bwipeout")
+
+    own = Path(sys.executable).resolve().parent  # stands for the Pythons that uv would fetch
+    world.script("uv", f'PATH={own} exec {uv.find_uv_bin()} "$@"')
+    editor.command("LlmSend one")
+    editor.until(lambda: editor.events("Response"), seconds=BUILD_SECONDS)
+
 
 @pytest.mark.parametrize(
     ("output", "words"),
@@ -90,6 +130,19 @@ def test_checkhealth_reports_and_names_fixes(world):
     report = health(world.editor(options={"agents": {"mine": {"cmd": ["missing"]}}}))
     for words in ("round trip", "Neovim is inside it", "9.9.9 (tested with", "agents.mine.cmd", "options are valid"):
         assert words in report
+
+
+def test_checkhealth_notices_a_hook_whose_python_is_gone(world):
+    settings = world.home / ".claude/settings.json"
+    settings.parent.mkdir()
+    settings.write_text(hook_settings("/brew home/Cellar/python@3.13/3.13.1/bin/python3.13"))
+    editor = world.editor()
+    report = health(editor)
+    assert "does nothing, as /brew home/Cellar/python@3.13/3.13.1/bin/python3.13 is gone" in report
+    assert "Run :Llm setup claude" in report
+    editor.command("bwipeout")
+    editor.request("setup.write", name="claude", shown=editor.request("setup.plan", name="claude")["diff"])
+    assert ":Llm setup" not in health(editor)
 
 
 def test_checkhealth_with_an_unfit_interpreter(world):

@@ -4,39 +4,64 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
-import sys
 from pathlib import Path
 
 from lazy_llm.errors import LlmError
+from lazy_llm.system import interpreter
 
 PLUGIN = Path(__file__).resolve().parent / "plugin"
-PYTHON = os.path.realpath(sys.executable)  # not the venv's link, which an upgrade removes
+PYTHON = interpreter.lasting()
 PYTHON_VARIABLE = "LAZY_LLM_HOOK_PYTHON"  # set where the plugin is loaded, so the settings' copy then stands back
 TIMEOUT_SECONDS = 86400
+BOM = "\ufeff"
 
 
-def _command() -> str:
-    python, hook = shlex.quote(PYTHON), shlex.quote(str(PLUGIN / "hook.py"))
-    return f'test -z "${PYTHON_VARIABLE}" && test -x {python} && test -f {hook} && exec {python} -SI {hook}; exit 0'
+def _entry(python: str) -> dict[str, object]:
+    python, hook = shlex.quote(python), shlex.quote(str(PLUGIN / "hook.py"))
+    guards = f'test -z "${PYTHON_VARIABLE}" && test -x {python} && test -f {hook}'
+    command = f"{guards} && exec {python} -SI {hook}; exit 0"
+    return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+
+
+def _sound(entry: dict[str, object]) -> bool:
+    """Whether it runs this install's hook with a Python that will last, though perhaps not ours."""
+    try:
+        words = shlex.split(str(entry["command"]))
+        python = words[words.index("exec") + 1]
+    except (ValueError, IndexError):
+        return False
+    lasts = os.access(python, os.X_OK) and not interpreter.in_keg(python)
+    return entry == _entry(python) and (lasts or python == PYTHON)
+
+
+def _like(old: str, settings: object) -> str:
+    """As JSON, with the old text's byte order mark, indent and line ends."""
+    indent = re.search(r'^[ \t]+(?=")', old, re.MULTILINE)
+    text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+    text = text.encode("utf-8", "backslashreplace").decode()  # half a surrogate pair stays escaped
+    mark = BOM if old.startswith(BOM) else ""
+    return mark + (text.replace("\n", "\r\n") if "\r\n" in old else text)
 
 
 def settings_with_hook(path: Path) -> str:
     """The file's text, with our hook in place of any earlier one of ours."""
-    ours = {"type": "command", "command": _command(), "timeout": TIMEOUT_SECONDS}
     try:
-        text = path.read_text(encoding="utf-8") if path.exists() else ""
-        settings = json.loads(text) if text.strip() else {}
+        text = path.read_bytes().decode("utf-8") if path.exists() else ""
+        body = text.removeprefix(BOM)
+        settings = json.loads(body) if body.strip() else {}
         groups = settings.setdefault("hooks", {}).setdefault("PermissionRequest", [])
-        earlier = [hook for group in groups for hook in group["hooks"] if PYTHON_VARIABLE in hook.get("command", "")]
-        if earlier == [ours]:
+        hooks = [hook for group in groups for hook in group["hooks"]]
+        earlier = [hook for hook in hooks if PYTHON_VARIABLE in hook.get("command", "")]
+        if any(map(_sound, earlier)):
             return text
         if earlier:
-            earlier[0].update(ours)
+            earlier[0].update(_entry(PYTHON))
         else:
-            groups.append({"hooks": [ours]})
+            groups.append({"hooks": [_entry(PYTHON)]})
     except ValueError as error:
         raise LlmError(f"{path} is not valid JSON, so it is left alone: {error}") from None
     except (AttributeError, KeyError, TypeError):
         raise LlmError(f"{path} does not hold settings in the form that is known, so it is left alone") from None
-    return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+    return _like(text, settings)

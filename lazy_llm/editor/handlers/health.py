@@ -6,7 +6,9 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from lazy_llm import __version__, config
@@ -14,9 +16,11 @@ from lazy_llm.agents import registry, versions
 from lazy_llm.agents.registry import Spec
 from lazy_llm.editor.routes import Context, route
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.system import storage
+from lazy_llm.system import script_command, storage
 
 OLDEST_TMUX = (3, 2)
+OUR_MARK = "LAZY_LLM_"  # in an agent's config, only an entry of ours has it
+PATH = re.compile(r"""(?<=')/[^']+|(?<= )/[^\s'";]+""")  # in a shell command, quoted or not
 Finding = tuple[str, str, str | None]  # a function of vim.health, the message, and the fix
 
 
@@ -39,7 +43,8 @@ def _agent(spec: Spec, wanted: bool) -> Finding:
         return "error" if wanted else "info", f"{spec.name}: {spec.command[0]} is not installed", fix
     if adapter.tested is None:
         return "ok", f"{spec.name}: {adapter.title}, {path}", None
-    version = versions.printed_by([*spec.command, "--version"])
+    command, _ = script_command.unwrap(spec.command)
+    version = versions.printed_by([*command, "--version"])
     message = f"{spec.name}: {adapter.title} {version or 'of unknown version'} (tested with {adapter.tested})"
     if version == adapter.tested:
         return "ok", message, None
@@ -48,6 +53,23 @@ def _agent(spec: Spec, wanted: bool) -> Finding:
         message,
         f"It will probably work. If prompts are held, see :help lazy-llm-drift or install {adapter.tested}.",
     )
+
+
+def _stale_entries(spec: Spec) -> Iterator[Finding]:
+    """What `:Llm setup` once wrote and would now write otherwise. A dead hook fails in silence."""
+    fix = f"Run :Llm setup {spec.name}, and restart the copies that you started yourself."
+    with suppress(LlmError, OSError):  # no such file, or one that its own program will report
+        for path, new in spec.adapter.setup(os.environ).items():
+            old = path.read_bytes().decode("utf-8", "replace")
+            if OUR_MARK not in old or old.splitlines() == new.splitlines():
+                continue
+            dropped = set(PATH.findall(old)) - set(PATH.findall(new))
+            gone = sorted(name for name in dropped if not os.path.exists(name))
+            entry = f"{spec.name}: the entry that :Llm setup wrote in {path}"
+            if gone:
+                yield "error", f"{entry} does nothing, as {gone[0]} is gone", fix
+            else:
+                yield "warn", f"{entry} is out of date, and may stop working at an upgrade", fix
 
 
 def _folders() -> Finding:
@@ -72,4 +94,6 @@ def health(context: Context, options: dict[str, Any]) -> dict[str, list[Finding]
         return {"host": [host], "options": [("error", str(error), "Correct it in your call to setup().")]}
     with ThreadPoolExecutor() as pool:
         agents = list(pool.map(lambda s: _agent(s, s.name == parsed.agent or s.name in parsed.agents), specs))
+    for spec in {spec.adapter: spec for spec in reversed(list(specs))}.values():
+        agents += _stale_entries(spec)
     return {"host": [host, _folders()], "tmux": [_tmux(parsed.backend)], "agents": agents}
