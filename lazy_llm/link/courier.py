@@ -98,7 +98,7 @@ class Errand:
     def _took_it(self, sight: Sight) -> bool:
         """The screen's word. A suspended agent is WAITING too, but may not have read a thing."""
         moved_on = sight.state in AT_WORK or (self._unrecorded and sight.state is State.READY)
-        return moved_on and not sight.draft and self._agent.seat.process.in_foreground()
+        return moved_on and not sight.draft and self._attachment.has_keyboard()
 
     def _paste(self, text: str) -> None:
         """Paste, and wait to see it in the box."""

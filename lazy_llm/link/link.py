@@ -20,6 +20,7 @@ from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.link import checks, courier
 from lazy_llm.link.attachment import Attachment, NoResponse
+from lazy_llm.link.launching import launch_for
 from lazy_llm.link.listener import Listener
 from lazy_llm.link.lookout import REDRAW_SECONDS, Lookout
 from lazy_llm.link.worker import Worker
@@ -171,7 +172,7 @@ class Link:
     def _at_keyboard(self, act: Callable[[Attachment, Agent], None]) -> None:
         def job() -> None:
             self._look()
-            if not (self.attachment and self.agent and self.agent.seat.process.in_foreground()):
+            if not (self.attachment and self.agent and self.attachment.has_keyboard()):
                 raise LlmError("it is not running, so the key was not sent")
             act(self.attachment, self.agent)
 
@@ -281,7 +282,7 @@ class Link:
             if not self.spec.installed():
                 raise LlmError(f"{self.spec.command[0]!r} is not an executable; set agents.{self.spec.name}.cmd")
             backend, attachment = self._backend(), Attachment(self.spec, self.cwd, self._wake)
-            launch = self.spec.adapter.launch(self.spec.command, backend.shows_styles)
+            launch = launch_for(self.spec, backend.shows_styles)
             self._follow(
                 attachment, backend.start(launch, self.cwd, self.config.split, self.spec.tag(), attachment.hear)
             )
