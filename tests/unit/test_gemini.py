@@ -276,7 +276,9 @@ def test_a_permission_is_for_the_call_on_the_screen_or_for_none():
         (b'description = "Say \\"h\\u00e9\\"" # why\nprompt = "{{args}}"', 'Say "hé"', "arguments"),
         (b"\xef\xbb\xbfprompt = '''\r\ndescription = 'no'\r\n'''\r\ndescription = 'C:\\new'", "C:\\new", None),
         (b'description = """\nTwo\nlines"""\nprompt = "x"', "Two lines", None),
-        (b'prompt = """\nFirst line\nnever closed', "First line", None),
+        (b'prompt = """\nFirst line\nnever closed', "", None),
+        (b'"prompt" = """\nFirst line\nsecond"""\n[other]\ndescription = "no"', "First line", None),
+        (b'description = 3\nprompt = "x" # {{args}}', "x", None),
         (b"\xff\x00 not TOML", "", None),
     ],
 )

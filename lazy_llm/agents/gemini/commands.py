@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from lazy_llm.agents import commands
+from lazy_llm.system import formats
 
 BUILT_IN = {
     "/about": "Show the version",
@@ -44,37 +43,17 @@ BUILT_IN = {
     "/tools [desc]": "List tools",
     "/vim": "Turn Vim mode on or off",
 }
-# Not a TOML parser: Python 3.10 has none, and a file that one would refuse is listed all the same.
-# Every string is matched whole, so that a line inside the prompt is never taken for a key.
-STRING_FIELD = re.compile(
-    r"""^[ \t]*["']?([\w-]+)["']?[ \t]*=[ \t]*"""
-    r'''(?:"""((?:\\.|[^\\])*?)(?:"""(?!")|\Z)|"((?:\\.|[^"\\\n])*)'''
-    r"""|'''(.*?)(?:'''(?!')|\Z)|'([^'\n]*))""",
-    re.MULTILINE | re.DOTALL,
-)
-
-
-def _unescape(match: re.Match[str]) -> str:
-    with suppress(ValueError, OverflowError):
-        return chr(int(match[0][2:], 16)) if match[0][1] in "uU" else str(json.loads(f'"{match[0]}"'))
-    return "" if match[0][1].isspace() else match[0]
-
-
-def _description(text: str) -> str:
-    fields: dict[str, str] = {}
-    for key, *forms in STRING_FIELD.findall(text):
-        basic = re.sub(r"\\(u\w{4}|U\w{8}|\s+|.)", _unescape, "".join(forms[:2]))
-        fields.setdefault(key, (basic + "".join(forms[2:])).strip())
-    found = fields.get("description") or fields.get("prompt", "").partition("\n")[0]
-    return " ".join(found.encode("utf-8", "replace").decode().split())
 
 
 def _custom(folder: Path, source: str) -> Iterator[commands.Command]:
+    """A file that is not TOML is listed too. Gemini CLI says what is wrong with it."""
     for path in commands.files(folder, ".toml"):
-        text = commands.read(path)
+        fields = {key: value for key, value in formats.table(path, formats.toml).items() if isinstance(value, str)}
+        prompt = fields.get("prompt", "")
+        description = " ".join((fields.get("description") or prompt.strip().partition("\n")[0]).split())
         parts = (re.sub(r"[^A-Za-z0-9_.-]", "_", part) for part in path.relative_to(folder).with_suffix("").parts)
         name = ":".join(part if len(part) <= 50 else part[:47] + "..." for part in parts)
-        yield commands.Command(f"/{name}", _description(text), source, "arguments" if "{{args}}" in text else None)
+        yield commands.Command(f"/{name}", description, source, "arguments" if "{{args}}" in prompt else None)
 
 
 def find(project: Path, user: Path) -> list[commands.Command]:
