@@ -158,7 +158,7 @@ class Gemini(Agent):
     def watched(self) -> list[Path]:
         if self._transcript:
             return [self._transcript.path]
-        return [self._binding.store.watched()] if self._binding else []
+        return self._binding.store.watched() if self._binding else []
 
     def version(self) -> str | None:
         for word in self.seat.process.argv()[1:3]:

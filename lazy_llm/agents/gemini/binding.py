@@ -104,7 +104,8 @@ class Binding:
         scores = {session: score for session in sessions if any(score := shown.score(turns[session]))}
         if not scores:
             if shown.has_reply and not self.patience:
-                raise NotUnderstood(f"no session file in {self.store.watched()} holds the turns on its screen")
+                places = " or ".join(map(str, self.store.watched()))
+                raise NotUnderstood(f"no session file in {places} holds the turns on its screen")
             return None
         # Sessions that tie read the same. The latest written wins, as after /clear and the same prompt again.
         best = max(scores, key=scores.__getitem__)

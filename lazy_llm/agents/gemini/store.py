@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,29 +18,65 @@ def user_dir(env: Mapping[str, str]) -> Path:
     return Path(env.get("GEMINI_CLI_HOME") or home(env))
 
 
+def _stamp(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_mtime_ns
+    return None
+
+
+def _owner(folder: Path) -> str | None:
+    with suppress(OSError):
+        return os.fsdecode((folder / ".project_root").read_bytes()).strip()
+    return None
+
+
+class Root:
+    """One folder of its runtime files. A project's name there is a slug, and in older releases a hash."""
+
+    def __init__(self, path: Path, project: Path) -> None:
+        self.registry, self._tmp = path / "projects.json", path / "tmp"
+        self._names = {str(project), os.path.realpath(project)}
+        self._found: tuple[object, list[Path]] | None = None
+
+    def chats(self) -> list[Path]:
+        stamps = _stamp(self.registry), _stamp(self._tmp)
+        if self._found is None or self._found[0] != stamps:
+            self._found = stamps, [folder / "chats" for folder in self._folders()]
+        return self._found[1]
+
+    def _folders(self) -> list[Path]:
+        """A folder's own marker overrules the registry, which can be stale or have been reset."""
+        listed = {hashlib.sha256(os.fsencode(name)).hexdigest() for name in self._names}
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            slugs = json.loads(self.registry.read_bytes())["projects"]
+            listed |= {slugs.get(name) for name in self._names}
+        with suppress(OSError):
+            owners = {folder: _owner(folder) for folder in self._tmp.iterdir()}
+            return [one for one, owner in owners.items() if (owner in self._names if owner else one.name in listed)]
+        return []
+
+
 class Store:
+    """Under the macOS sandbox its files are in `.cache`. Only a child of the process we follow knows, so both count."""
+
     def __init__(self, project: Path, env: Mapping[str, str]) -> None:
-        self._project, self._root = project, project / user_dir(env) / ".gemini"
-        self._chats: Path | None = None
+        user = project / user_dir(env)
+        self._roots = [Root(folder / ".gemini", project) for folder in (user, user / ".cache")]
         self._transcripts: dict[Path, Transcript] = {}
 
-    def _find(self) -> Path | None:
-        if self._chats is None:
-            with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-                slugs = json.loads((self._root / "projects.json").read_bytes())["projects"]
-                slug = slugs.get(str(self._project)) or slugs[str(self._project.resolve())]
-                self._chats = self._root / "tmp" / slug / "chats"
-        return self._chats
-
-    def watched(self) -> Path:
-        """The folder of sessions, or until the project has one, the file that will name it."""
-        return self._find() or self._root / "projects.json"
+    def watched(self) -> list[Path]:
+        """The folders of sessions, or until the project has one, the file that will name it."""
+        roots = [root for root in self._roots if root.registry.parent.is_dir()] or self._roots[:1]
+        return [path for root in roots for path in root.chats() or [root.registry]]
 
     def sessions(self, since: float = 0.0) -> list[Transcript]:
         """Those written to since then, the latest first. Subagents' files are in folders below."""
         stamped = []
-        for path in chats.glob("session-*.jsonl") if (chats := self._find()) else ():
+        for path in (path for root in self._roots for chats in root.chats() for path in chats.glob("session-*")):
             with suppress(OSError):
-                stamped.append((path.stat().st_mtime, path))
-        recent = (path for stamp, path in sorted(stamped, reverse=True) if stamp >= since)
+                if path.suffix in (".json", ".jsonl"):
+                    stamped.append((path.suffix == ".jsonl", path.stat().st_mtime, path))
+        # Moving to a newer folder or format leaves the old file behind, under the same name.
+        latest = {path.stem: (stamp, path) for _, stamp, path in sorted(stamped)}
+        recent = (path for stamp, path in sorted(latest.values(), reverse=True) if stamp >= since)
         return [self._transcripts.get(path) or self._transcripts.setdefault(path, Transcript(path)) for path in recent]

@@ -1,6 +1,7 @@
 """The Gemini API, as Gemini CLI speaks it.
 
 It adds a directive: `[[calls NAME]]` makes the tool calls listed in the file NAME beside $RIG_LOG.
+`[[fail]]` counts in a tool's result too.
 """
 
 from __future__ import annotations
@@ -49,7 +50,9 @@ def handle(request: Any) -> bool:
 def choose(parts: list[dict[str, Any]]) -> script.Move:
     if "functionResponse" in parts[-1]:
         results = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
-        return script.on_tool_result("\n".join(json.dumps(result, ensure_ascii=False) for result in results))
+        text = "\n".join(json.dumps(result, ensure_ascii=False) for result in results)
+        move = script.on_tool_result(text)
+        return script.choose(text) if "[[fail]]" in text else move
     texts = [part.get("text", "") for part in parts]
     if FILES_START in texts:
         texts = texts[: texts.index(FILES_START)]
