@@ -158,9 +158,21 @@ def test_a_cut_reply_waits_for_its_end(lone):
 
 def test_an_unknown_format_is_reported(lone):
     lone.prompt("one")
-    lone.write("\nA reply\n\n> Usage: 5 tokens  \n")
-    with pytest.raises(NotUnderstood, match="not known"):
+    lone.write("\nA reply\n<usage/>  \n")
+    with pytest.raises(NotUnderstood, match=rf"{HISTORY_NAME}: the run that started at 2025-.* not known"):
         lone.responses()
+
+
+@pytest.mark.parametrize("note", ["> Usage: 5 tokens  \n", "> Oops  \n> Error:\n  at line 1  \n"])
+def test_an_unknown_note_neither_loses_replies_nor_joins_them(lone, note):
+    lone.prompt("one")
+    lone.write(f"\nA reply\n\n> that quotes\n\n{note}")
+    assert lone.responses() == ["A reply\n\n> that quotes"]
+    lone.prompt("fails")
+    lone.write(note)
+    lone.ask("two", "2")
+    turns = [(turn.prompt, turn.response) for turn in lone.history.turns()]
+    assert turns == [("two", "2"), ("fails", ""), ("one", "A reply\n\n> that quotes")]
 
 
 def test_a_turn_is_all_its_text_and_nothing_else(lone):

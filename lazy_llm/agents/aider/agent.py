@@ -14,13 +14,15 @@ from itertools import takewhile
 from pathlib import Path
 
 import lazy_llm
-from lazy_llm.agents.aider import commands, confirms, display, history
+from lazy_llm.agents.aider import commands, confirms, display, history, past
+from lazy_llm.agents.aider.entered import Entered
+from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.run import START_SECONDS, Run
 from lazy_llm.agents.aider.settings import Settings, numbered, own_arguments
 from lazy_llm.agents.base import Agent, Look, Seat, Sight
 from lazy_llm.agents.commands import Command, built_in
 from lazy_llm.config import AgentOptions
-from lazy_llm.conversation.turns import Conversation
+from lazy_llm.conversation.turns import Conversation, Unrecorded
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.text import essence
 from lazy_llm.errors import LlmError
@@ -52,7 +54,9 @@ class Aider(Agent):
         settings = Settings(own_arguments(seat.process.argv()) or [], seat.cwd, seat.env)
         self._encoding = settings.encoding
         self._line_editor = settings.switch("fancy-input", True) and seat.env.get("TERM") not in ("dumb", "unknown")
-        self._run = Run(settings.history, seat.process, seat.env.get("TZ"))
+        self._unrecorded = settings.unrecorded
+        path = Path(os.devnull) if self._unrecorded else settings.history
+        self._run = Run(path, seat.process, seat.env.get("TZ"), settings.inputs)
         restores = settings.switch("restore-chat-history", False)
         self._history = history.History(self._run, self._encoding, restores, self._echoes)
         self._screen = Screen.of("")
@@ -82,9 +86,10 @@ class Aider(Agent):
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
         settings = Settings([], project, env)
-        paths = filter(Path.is_file, (numbered(settings.history, number) for number in range(1, 100)))
-        runs = [history.archive(path, settings.encoding) for path in paths]
-        return (conversation for _, conversation in heapq.merge(*runs, key=lambda run: -run[0]))
+        paths = filter(os.path.isfile, (numbered(settings.history, number) for number in range(1, 100)))
+        journals = [Journal(path, Entered(settings.inputs)) for path in paths]
+        runs = [past.runs(journal, journal.size(), settings.encoding) for journal in journals]
+        return iter(heapq.merge(*runs, key=lambda run: -(run.started or 0)))
 
     def observe(self, screen: Screen) -> Sight:
         self._screen = screen
@@ -159,7 +164,7 @@ class Aider(Agent):
             found = display.split_confirm(screen.lines)
             return bool(asked and found and found[1] == display.Confirm(asked[1].question, letter))
 
-        self.seat.terminal.press(letter.encode())
+        self.seat.terminal.paste(letter)  # as a key, it would be a command in Vim's Normal mode
         look(shows_letter)
         self.seat.terminal.press(keys.ENTER)
 
@@ -180,6 +185,8 @@ class Aider(Agent):
         return display.Echoes()
 
     def conversation(self) -> Conversation:
+        if self._unrecorded:
+            raise Unrecorded(self._unrecorded)
         return self._history
 
     def version(self) -> str | None:
@@ -202,6 +209,8 @@ class Aider(Agent):
         return text + " "
 
     def expect(self, text: str) -> Callable[[], bool]:
+        self.conversation()
+        self._history.require_record()
         since, wanted, before = self._history.refresh().stop, essence(text), self._screen.text
         self._sent_at = time.monotonic()
         self._history.sent.add(since)

@@ -1,52 +1,22 @@
-"""Conversations in Aider's history file: that of a running copy, and those on record."""
+"""A running copy's conversation in Aider's history file."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, pairwise
-from pathlib import Path
 
+from lazy_llm.agents.aider import past
 from lazy_llm.agents.aider.display import Echoes
 from lazy_llm.agents.aider.exchanges import Exchange, read
-from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.ownership import Doubt, Ownership
 from lazy_llm.agents.aider.run import Run
-from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, parse_time
+from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, Unrecorded
 from lazy_llm.errors import LlmError
 
 MIXED = (
     "another Aider wrote to {} at the same time, and this response cannot be told from its text. "
     "`:Llm scrape` pulls the screen; a --chat-history-file for each keeps them apart"
 )
-OVERLAP = "two copies of Aider were at work at once, so this may answer another prompt"
-
-
-class Recorded(Conversation):
-    """A stretch of the file, whoever wrote it."""
-
-    def __init__(self, journal: Journal, span: range, encoding: str, started: float | None = None) -> None:
-        self.id = f"{journal.path.name}:{span.start}"
-        self._journal, self._span, self._encoding, self._started = journal, span, encoding, started
-
-    def turns(self) -> Iterator[Turn]:
-        exchanges = read(self._journal, self._span)
-        for exchange, before in pairwise(chain(exchanges, [None])):
-            if exchange and ((turn := exchange.turn(self._encoding)).response or exchange.is_turn):
-                overlaps = before and before.is_turn and not before.records
-                yield replace(turn, time=self._started, done=True, caveat=OVERLAP if overlaps else None)
-
-
-def archive(path: Path, encoding: str) -> Iterator[tuple[float, Conversation]]:
-    """One for each run, newest first, with the time that it began."""
-    journal = Journal(path)
-    end = journal.size()
-    for offset, stamp in journal.headers(0, end):
-        if b"\n#### " in journal.read(offset, min(end, offset + (1 << 20))):
-            started = parse_time(stamp)
-            yield started or 0.0, Recorded(Journal(path), range(offset, end), encoding, started)
-        end = offset
 
 
 class History(Conversation):
@@ -61,7 +31,6 @@ class History(Conversation):
         self._encoding, self._restores, self._echoes = encoding, restores, echoes
         self._lock = threading.RLock()
         self._ownership = Ownership(run, encoding, echoes)
-        self._earlier = Journal(run.journal.path)
         self._mixed = MIXED.format(run.journal.path)
 
     def refresh(self) -> range:
@@ -110,15 +79,19 @@ class History(Conversation):
                     return
                 elif (turn := one.turn(self._encoding)).response or one.is_turn:
                     yield turn
-            if self._restores and self.run.begin:
-                yield from Recorded(self._earlier, range(self.run.begin), self._encoding).turns()
         except NotUnderstood:
-            raise NotUnderstood(f"{self.run.journal.path} holds records in a form that is not known") from None
+            raise past.refusal(self.run.journal, self.run.begin or 0) from None
+        if self._restores and self.run.begin:
+            yield from past.restored(self.run.journal, self.run.begin, self._encoding)
+
+    def require_record(self) -> None:
+        """Aider gives up a history file that it cannot write, and a wrapper may have chosen another."""
+        if not self.refresh() and self.prompted:
+            raise Unrecorded(f"{self.run.journal.path} holds no record of this run")
 
     def responses(self) -> Iterator[Turn]:
         """Doubt stops a pull, but not the queue: a prompt can be sent safely all the same."""
-        if not self.refresh() and self.prompted:
-            raise NotUnderstood(f"{self.run.journal.path} holds no record of this run")
+        self.require_record()
         for turn in self.turns():
             if turn.caveat == self._mixed:
                 raise LlmError(self._mixed)

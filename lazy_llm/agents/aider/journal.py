@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 import threading
@@ -9,22 +10,27 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.agents.aider import records
+from lazy_llm.agents.aider import records, replies
+from lazy_llm.agents.aider.entered import Entered
 from lazy_llm.agents.aider.records import Kind, Record
 
 CHUNK_BYTES = 256 * 1024
 OVERLAP_BYTES = 512  # more than any mark that is searched for
-AFTER_REPLY = re.compile(rb"\n\n(%s)" % records.USAGE)
-HEADER = re.compile(records.STARTED)
+AFTER_REPLY = re.compile(rb"\n\n(%s)" % replies.USAGE)
+HEADER = re.compile(replies.STARTED)
 
 
 class Journal:
-    def __init__(self, path: Path, alone: Callable[[int], bool] = lambda _: False) -> None:
-        self.path, self._alone = path, alone
+    def __init__(self, path: Path, entered: Entered, alone: Callable[[int], bool] = lambda _: False) -> None:
+        self.path, self.entered, self._alone = path, entered, alone
         self._lock = threading.Lock()
         self._parts: dict[int, tuple[int, list[Record]]] = {}  # from where each ends: its start and its records
         self._end = 0
         self._seal = b""
+
+    def fresh(self) -> Journal:
+        """The same text with nothing parsed yet, for a reader that will be let go."""
+        return Journal(self.path, self.entered)
 
     def size(self) -> int:
         with suppress(OSError):
@@ -64,7 +70,7 @@ class Journal:
             yield from reversed(found)
 
     def _parse(self, start: int, end: int) -> None:
-        self._parts[end] = start, list(records.parse(self.read(start, end), start, self._alone))
+        self._parts[end] = start, list(records.parse(self.read(start, end), start, self._alone, self.entered))
 
     def _catch_up(self, end: int) -> None:
         """What follows the last usage note is parsed again, as more text can change its meaning."""
@@ -78,3 +84,29 @@ class Journal:
                 start = found[last].offset
             self._parse(start, end)
         self._end, self._seal = end, self.read(end - OVERLAP_BYTES, end)
+
+
+class Resaved(Journal):
+    """A history that was written on Windows or saved by an editor, as Aider would have written it here."""
+
+    def __init__(self, path: Path, entered: Entered, data: bytes) -> None:
+        super().__init__(path, entered)
+        self._data = data
+
+    def fresh(self) -> Journal:
+        return Resaved(self.path, self.entered, self._data)
+
+    def size(self) -> int:
+        return len(self._data)
+
+    def read(self, start: int, end: int) -> bytes:
+        return self._data[max(0, start) : max(0, end)]
+
+
+def stored(journal: Journal, end: int) -> tuple[Journal, int]:
+    """A journal of the text up to an offset, and where that text ends in it."""
+    if not journal.read(0, min(end, 8)).startswith((codecs.BOM_UTF8, b"\r\n", b"# aider")):
+        return journal.fresh(), end
+    data = journal.read(0, end).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    data = b"\n" + data.removeprefix(b"\n")
+    return Resaved(journal.path, journal.entered, data), len(data)

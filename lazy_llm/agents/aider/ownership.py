@@ -10,7 +10,6 @@ from itertools import islice
 from lazy_llm.agents.aider import pairing, sharing
 from lazy_llm.agents.aider.display import Echoes
 from lazy_llm.agents.aider.exchanges import WATCHED, Exchange, read
-from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.run import Run
 
 
@@ -25,7 +24,7 @@ class Doubt:
 class Ownership:
     def __init__(self, run: Run, encoding: str, echoes: Callable[[], Echoes]) -> None:
         self._run, self._encoding, self._echoes = run, encoding, echoes
-        self._earlier = Journal(run.journal.path)
+        self._earlier = run.journal.fresh()
         self._owners: dict[int, bool] = {}
         self._answers: dict[int, Exchange] = {}
 

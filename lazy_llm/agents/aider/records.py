@@ -1,7 +1,7 @@
 """The records in Aider's Markdown history.
 
 Its own lines, `#### ` for a prompt and `> ` for a note, end in two spaces. A reply stands between blank lines with
-nothing escaped, so it is not read by the line: it runs on to the note that Aider writes after every reply.
+nothing escaped, so it is not read by the line: see replies.py.
 """
 
 from __future__ import annotations
@@ -9,26 +9,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
-USAGE = rb"> Tokens: [^\n]* sent[^\n]*(?:\nCost: [^\n]*)?  \n"
-FAILURE = rb"> (?:litellm\.\w+|Model \S+ has hit a token limit|Traceback \(most recent)[^\n]*  \n"
-INTERRUPT = rb"(?:>  \n)*> \^C [^\n]*  \n"
-STARTED = rb"\n# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\n\n"
-OWN_LINES = rb"(?:(?:\n?####|>)[^\n]*  \n)"
+from lazy_llm.agents.aider import replies
+from lazy_llm.agents.aider.replies import FAILURE, STARTED, USAGE
 
 HEADER = re.compile(STARTED)
-PROMPT = re.compile(rb"\n(?:####(?: [^\n]*)?  \n)+(?=[>\n]|\Z)")
+PROMPT = re.compile(replies.PROMPT)
 NOTE = re.compile(rb">.*?  \n(?=[>\n]|\Z)", re.DOTALL)
-# A second copy may get its lines in before the usage note. They are not the reply's, whose end is trimmed.
-REPLY_END = re.compile(
-    rb"\n\n(?<=\S\n\n)(?=%s{0,200}?(?:%s|> Retrying in [\d.]+ seconds)|(?:>  \n)*%s|>  \n%s|%s|\Z)"
-    % (OWN_LINES, USAGE, FAILURE, INTERRUPT, STARTED)
-)
-CUT_REPLY_END = re.compile(rb"\n\n(?<=\S\n\n)(?=\n####[^\n]*  \n|%s|%s|%s|\Z)" % (USAGE, INTERRUPT, STARTED))
-FENCE = re.compile(rb"^ {0,3}(?:```|~~~)", re.MULTILINE)
-QUOTE_END = re.compile(rb"^(?:>|####)[^\n]*  \n(?:```|~~~)", re.MULTILINE)
-QUOTE_BYTES = 64 * 1024
+CONFIRM = re.compile(rb"(?:> \S*  \n)*> [^\n]*\(Y\)es/\(N\)o")  # with its one-word subject
+BANNER = re.compile(rb"Aider v(\d+)\.(\d+)")
+COUNTS_SINCE = (0, 50)  # earlier releases may write no usage note after a reply
 
 
 class Kind(Enum):
@@ -57,34 +49,42 @@ def is_command(prompt: bytes) -> bool:
     return prompt[:1] in (b"/", b"!") or prompt == b"<blank>"
 
 
-def _reply_end(data: bytes, start: int, interrupted: bool) -> int | None:
-    pattern, at = CUT_REPLY_END if interrupted else REPLY_END, start
-    while match := pattern.search(data, at):
-        in_fence = len(FENCE.findall(data, start, match.start())) % 2
-        quote = QUOTE_END.search(data, match.end(), match.end() + QUOTE_BYTES) if in_fence else None
-        if quote is None:
-            return match.end()
-        at = quote.end()  # the reply quotes a history file
-    return None
+def _words(lines: bytes) -> bytes:
+    return b"\n".join(line[5:-2] for line in lines[1:-1].split(b"\n"))
 
 
-def parse(data: bytes, base: int, alone: Callable[[int], bool]) -> Iterator[Record]:
+def _judge(entered: Callable[[bytes], bool], asked: bytes, lines: bytes) -> bool | None:
+    """The input history proves nothing where it lacks the prompt that is being answered too."""
+    if entered(_words(lines)):
+        return True
+    return False if entered(asked) else None
+
+
+def _counts(banner: bytes) -> bool:
+    match = BANNER.match(banner[:20])
+    return match is not None and (int(match[1]), int(match[2])) >= COUNTS_SINCE
+
+
+def parse(data: bytes, base: int, alone: Callable[[int], bool], entered: Callable[[bytes], bool]) -> Iterator[Record]:
     """`data` starts with a record, at offset `base`. `alone` says whether one copy wrote the file at an offset."""
-    at, awaited, interrupted = 0, False, False
+    at, awaited, asked = 0, False, b""
+    counted, interrupted = True, False
     while at < len(data):
+        ends = replies.CUT if interrupted else replies.COUNTED if counted else replies.UNCOUNTED
         if match := HEADER.match(data, at):
-            kind, body, end, awaited = Kind.HEADER, match[1], match.end(), False
+            kind, body, end, awaited, counted = Kind.HEADER, match[1], match.end(), False, False
         elif (match := PROMPT.match(data, at)) and not (awaited and alone(base + at) and b"]: " not in match[0]):
-            kind, end = Kind.PROMPT, match.end()
-            body = b"\n".join(line[5:-2] for line in match[0][1:-1].split(b"\n"))
+            kind, body, end = Kind.PROMPT, _words(match[0]), match.end()
             if re.search(rb"\(Y\)es/\(N\)o.*\]: (all|skip)\Z", body[-200:]):
                 kind = Kind.NOTE  # the answer to a group of confirms is logged as if it were typed again
             else:
-                awaited = not is_command(body)
+                awaited, asked = not is_command(body), body
         elif match := NOTE.match(data, at):
             kind = next((kind for kind, pattern in NOTE_KINDS.items() if pattern.match(data, at)), Kind.NOTE)
-            body, end, awaited = match[0][2:].rstrip(), match.end(), awaited and (kind is Kind.NOTE and _asks(match[0]))
-        elif data[at : at + 1] == b"\n" and (found := _reply_end(data, at, interrupted)):
+            body, end = match[0][2:].rstrip(), match.end()
+            awaited = awaited and kind is Kind.NOTE and CONFIRM.match(data, at) is not None
+            counted = counted or kind is Kind.USAGE or _counts(body)
+        elif data[at : at + 1] == b"\n" and (found := replies.end(data, at, ends, partial(_judge, entered, asked))):
             kind, body, end, awaited = Kind.REPLY, data[at + 1 : found - 2], found, False
         else:
             following = HEADER.search(data, at + 1)
@@ -93,8 +93,3 @@ def parse(data: bytes, base: int, alone: Callable[[int], bool]) -> Iterator[Reco
             kind, body, end = Kind.ALIEN, b"", following.start() if following else len(data)
         yield Record(kind, base + at, body)
         at, interrupted = end, kind is Kind.FAILURE and body.startswith(b"^C")
-
-
-def _asks(note: bytes) -> bool:
-    """Whether it is a confirm or its one-word subject, which come between a prompt and its reply."""
-    return b"(Y)es/(N)o" in note or len(note.split()) <= 2

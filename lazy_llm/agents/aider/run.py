@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from lazy_llm.agents.aider.entered import Entered
 from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.settings import writers
 from lazy_llm.system.processes import Process
@@ -20,8 +21,8 @@ FAREWELLS = (b"#### /exit", b"#### /quit", b"> ^C KeyboardInterrupt")
 
 
 class Run:
-    def __init__(self, path: Path, process: Process, zone: str | None) -> None:
-        self.journal = Journal(path, lambda offset: self.alone(offset) and offset not in self.unwatched)
+    def __init__(self, path: Path, process: Process, zone: str | None, inputs: Path | None = None) -> None:
+        self.journal = Journal(path, Entered(inputs), lambda at: self.alone(at) and at not in self.unwatched)
         self.begin: int | None = None  # the offset of its header
         self.end = 0
         self.shared: list[range] = []

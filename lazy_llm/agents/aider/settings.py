@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import codecs
+import io
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
 import psutil
 
 from lazy_llm.agents.base import arguments, home
-from lazy_llm.agents.commands import read
+from lazy_llm.system import formats
 from lazy_llm.system.processes import Process
 
 HISTORY_NAME = ".aider.chat.history.md"
 SHORTEST = {"chat-history-file": "--chat-h", "restore-chat-history": "--res"}  # it takes abbreviated options
-VALUE = r"""[ \t]*(?:"(.*?)"|'(.*?)'|(.*?))[ \t]*(?:[ \t]#.*)?$"""
+INPUTS_NAME = ".aider.input.history"
+STREAMS = ("/dev/std", "/dev/fd/", "/proc/self/")  # each process has its own
+NULLS = ("", "~", "null", "Null", "NULL")
 
 
 def own_arguments(argv: Sequence[str]) -> list[str] | None:
@@ -30,9 +32,20 @@ def _git_root(folder: Path) -> Path | None:
     return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
 
 
-def _last(pattern: str, path: Path) -> str | None:
-    found = re.findall(pattern + VALUE, read(path), re.MULTILINE)
-    return "".join(found[-1]) if found else None
+def _dotenv(env: Mapping[str, str], text: str) -> dict[str, str]:
+    """`${NAME}` is filled in from Aider's environment, not from ours."""
+    from dotenv import dotenv_values
+    from dotenv.variables import parse_variables
+
+    found: dict[str, str] = {}
+    for name, value in dotenv_values(stream=io.StringIO(text), interpolate=False).items():
+        if value is not None:
+            found[name] = "".join(part.resolve({**env, **found}) for part in parse_variables(value))
+    return found
+
+
+def _variable(name: str) -> str:
+    return "AIDER_" + name.upper().replace("-", "_")
 
 
 class Settings:
@@ -55,20 +68,39 @@ class Settings:
                 found = value if equals else following
         return found
 
-    def _values(self, name: str) -> Iterator[str | None]:
-        """Below the command line, strongest first. A .env file overrides the environment."""
-        variable = "AIDER_" + name.upper().replace("-", "_")
-        folders = (self._cwd, self._root, home(self._env))
-        for path in [self._cwd / (self._argument("env-file") or ".env"), *(folder / ".env" for folder in folders)]:
-            value = _last(rf"^[ \t]*(?:export[ \t]+)?{variable}[ \t]*=", path)
-            yield value and re.sub(r"\$\{(\w+)\}", lambda match: self._env.get(match[1], ""), value)
-        yield self._env.get(variable)
-        configs = [folder / ".aider.conf.yml" for folder in folders]
-        for path in [self._cwd / (self._argument("config") or configs[0]), *configs]:
-            yield _last(rf"^{name}[ \t]*:", path)
+    def _usual(self, name: str) -> list[Path]:
+        """Strongest first."""
+        return list(dict.fromkeys(folder / name for folder in (self._cwd, self._root, home(self._env))))
+
+    @cached_property
+    def _config(self) -> dict[str, str]:
+        paths = self._usual(".aider.conf.yml")
+        if chosen := self._argument("config"):
+            paths.insert(0, self._cwd / chosen)
+        return {
+            str(name).removeprefix("--"): value
+            for path in reversed(paths)
+            for name, value in formats.table(path, formats.yaml).items()
+            if isinstance(value, str) and value not in NULLS
+        }
+
+    @cached_property
+    def _variables(self) -> dict[str, str]:
+        """A .env file overrides the environment."""
+        paths = [*self._usual(".env"), home(self._env) / ".aider" / "oauth-keys.env"]
+        chosen = self._argument("env-file") or self._env.get(_variable("env-file")) or self._config.get("env-file")
+        found = dict(self._env)
+        for path in reversed([self._cwd / chosen, *paths] if chosen else paths):
+            found |= formats.table(path, partial(_dotenv, found))
+        return found
+
+    def _stored(self, name: str) -> str | None:
+        """What stands below the command line."""
+        return self._variables.get(_variable(name), self._config.get(name))
 
     def text(self, name: str) -> str | None:
-        return self._argument(name) or next(filter(None, self._values(name)), None)
+        given = self._argument(name)
+        return self._stored(name) if given is None else given
 
     def switch(self, name: str, default: bool) -> bool:
         for word in reversed(self._words):
@@ -76,16 +108,35 @@ class Settings:
                 return False
             if word.startswith(SHORTEST.get(name, f"--{name}")) and f"--{name}".startswith(word):
                 return True
-        value = next(filter(None, self._values(name)), None)
-        return default if value is None else value.lower() in ("true", "yes", "on", "1")
+        value = self._stored(name) or self._config.get(f"no-{name}")
+        return value.lower() in ("true", "yes", "on", "1") if value else default
+
+    def _file(self, name: str, usual: str) -> Path:
+        chosen = self.text(name)
+        path = self._root / usual if chosen is None or "\0" in chosen else self._cwd / chosen
+        return path if str(path).startswith(STREAMS) else Path(os.path.realpath(path))
 
     @cached_property
     def history(self) -> Path:
-        return Path(os.path.realpath(self._cwd / (self.text("chat-history-file") or self._root / HISTORY_NAME)))
+        return self._file("chat-history-file", HISTORY_NAME)
+
+    @property
+    def inputs(self) -> Path:
+        return self._file("input-history-file", INPUTS_NAME)
+
+    @property
+    def unrecorded(self) -> str | None:
+        """Why its history cannot be read, if its settings are the cause."""
+        path = self.history
+        if str(path).startswith(STREAMS) or (os.path.exists(path) and not os.path.isfile(path)):
+            return f"it keeps no history, as its chat-history-file is {path}"
+        if self.encoding.startswith(("utf-16", "utf-32")):
+            return f"its history cannot be read, as its encoding is {self.encoding}"
+        return None
 
     @property
     def encoding(self) -> str:
-        with suppress(LookupError):
+        with suppress(LookupError, ValueError):
             return codecs.lookup(self.text("encoding") or "utf-8").name
         return "utf-8"
 

@@ -9,13 +9,17 @@ import fcntl
 import hashlib
 import itertools
 import os
+import re
 import signal
 import sys
 from pathlib import Path
 
-from lazy_llm.agents.aider.settings import Settings, numbered, writers
+from lazy_llm.agents.aider.settings import Settings, numbered, own_arguments, writers
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.system import storage
+
+SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", "nu", "csh", "tcsh"}
+RUNS_LINE = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?", re.DOTALL)
 
 
 def _claim(history: Path) -> bool:
@@ -33,12 +37,30 @@ def _claim(history: Path) -> bool:
     return free
 
 
+def _is_shell_line(command: list[str]) -> bool:
+    """A shell would take further arguments for `$0` and `$1`, and drop them or pass on only the second."""
+    return own_arguments(command) is None and any(
+        Path(word).name in SHELLS and any(map(RUNS_LINE.fullmatch, command[at + 1 :]))
+        for at, word in enumerate(command)
+    )
+
+
+def with_own_history(command: list[str]) -> list[str]:
+    """The variable gets through any wrapper. Only the argument outranks a .env file, or an earlier argument."""
+    shell_line = _is_shell_line(command)
+    settings = Settings([] if shell_line else command[1:], Path.cwd(), os.environ)
+    if settings.unrecorded:
+        return command
+    free = next(filter(_claim, (numbered(settings.history, number) for number in itertools.count(1))))
+    if free == settings.history:
+        return command
+    os.environ["AIDER_CHAT_HISTORY_FILE"] = str(free)
+    return command if shell_line else [*command, "--chat-history-file", str(free)]
+
+
 def main(command: list[str]) -> None:
     try:
-        usual = Settings(command[1:], Path.cwd(), os.environ).history
-        if not usual.is_char_device():
-            free = next(filter(_claim, (numbered(usual, number) for number in itertools.count(1))))
-            command = command if free == usual else [*command, "--chat-history-file", str(free)]
+        command = with_own_history(command)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited
         os.execvp(command[0], command)
     except (LlmError, OSError) as error:

@@ -1,0 +1,63 @@
+"""The runs that are on record in a history file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, pairwise
+
+from lazy_llm.agents.aider.exchanges import read
+from lazy_llm.agents.aider.journal import Journal, stored
+from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, parse_time
+
+OVERLAP = "two copies of Aider were at work at once, so this may answer another prompt"
+HEAD_BYTES = 1 << 20  # a run with no prompt in this much has none
+
+
+def refusal(journal: Journal, begin: int) -> NotUnderstood:
+    stamp = next((stamp for _, stamp in journal.headers(begin, begin + 1)), None)
+    run = f"the run that started at {stamp}" if stamp else "its first run"
+    return NotUnderstood(f"{journal.path}: {run} holds records in a form that is not known")
+
+
+class Recorded(Conversation):
+    """One run's stretch of the file, whoever wrote it."""
+
+    def __init__(self, journal: Journal, span: range, encoding: str, started: float | None) -> None:
+        self.id, self.started = f"{journal.path.name}:{span.start}", started
+        self._journal, self._span, self._encoding = journal, span, encoding
+
+    def turns(self) -> Iterator[Turn]:
+        prompted = False
+        try:
+            for exchange, before in pairwise(chain(read(self._journal, self._span), [None])):
+                prompted = prompted or bool(exchange and exchange.prompt)
+                if exchange and ((turn := exchange.turn(self._encoding)).response or exchange.is_turn):
+                    overlaps = before and before.is_turn and not before.records
+                    yield replace(turn, time=self.started, done=True, caveat=OVERLAP if overlaps else None)
+        except NotUnderstood:
+            prompted = False
+        if not prompted:
+            raise refusal(self._journal, self._span.start)
+
+
+def runs(journal: Journal, end: int, encoding: str) -> Iterator[Recorded]:
+    """Those before an offset that have a prompt, newest first. A file that was deleted in mid-run has no header."""
+    journal, end = stored(journal, end)
+    for offset, stamp in chain(journal.headers(0, end), [(0, "")]):
+        if b"\n#### " in journal.read(offset, min(end, offset + HEAD_BYTES)):
+            yield Recorded(journal.fresh(), range(offset, end), encoding, parse_time(stamp))
+        end = offset
+
+
+def restored(journal: Journal, end: int, encoding: str) -> Iterator[Turn]:
+    """The turns of them all. A run that cannot be read is reported last, so that it hides no other."""
+    problem = None
+    for run in runs(journal, end, encoding):
+        caveat = f"newer turns are missing, as {problem}" if problem else None
+        try:
+            yield from (replace(turn, caveat=turn.caveat or caveat) for turn in run.turns())
+        except NotUnderstood as error:
+            problem = problem or error
+    if problem:
+        raise problem
