@@ -1,6 +1,7 @@
 """What is peculiar to Aider: its input modes, its confirms, and a history file that copies share."""
 
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -170,3 +171,44 @@ def test_its_commands_are_those_that_it_lists(world, editor):
     world.until(lambda: "/help <question>" in history.read_text())
     listed = re.findall(r"^> (/[\w-]+) ", history.read_text(), re.MULTILINE)
     assert [command.name for command in Aider.commands(world.project, world.env)] == listed
+
+
+@pytest.mark.parametrize("backend", ["tmux"])
+@pytest.mark.parametrize("editing", ["--vim", "--no-fancy-input"])
+def test_without_a_history_sends_are_confirmed_and_a_pull_says_why(world, start, editing):
+    editor = start("--chat-history-file", "/dev/null", editing)
+    texts = ["one", "two\nlines", "three"]
+    for text in texts:
+        editor.send(text)
+    world.until(lambda: len(world.received()) == len(texts))
+    editor.until(lambda: editor.queue() == [])
+    assert [text.strip() for text in world.received()] == texts
+    steps.pull_error(editor, "1", "its chat-history-file is /dev/null")
+    assert not [notice for notice in editor.notices() if "unsent" in notice]
+
+
+@pytest.mark.parametrize("backend", ["tmux"])
+def test_two_behind_a_shell_function_get_a_file_each(world, start):
+    (world.home / ".bashrc").write_text(f"mine() {{ {shlex.join(world.command('aider'))}; }}\n")
+    editor = start(options={"agents": {"aider": {"cmd": ["bash", "-ic", "mine"]}}})
+    assert editor.ask("first") == "Reply to: first"
+    editor.command("Llm open!")
+    editor.until(lambda: [agent["state"] for agent in editor.agents().values()] == ["READY", "READY"])
+    editor.send("second")
+    second = world.project / ".aider.chat.history.2.md"
+    world.until(lambda: "Reply to: second" in second.read_text())
+    editor.wait_state("READY")
+    assert editor.pull() == "Reply to: second"
+    steps.pull_error(editor, "2", "there is 1 response")
+    assert "second" not in (world.project / USUAL).read_text().partition("####")[2]
+
+
+@pytest.mark.parametrize("backend", ["tmux"])
+def test_keys_of_the_users_choice_and_a_confirm_in_normal_mode(world, start):
+    keys = {"submit": "<C-j>", "interrupt": "<C-c>"}
+    editor = start(options={"agents": {"aider": {"cmd": world.command("aider", "--vim"), "keys": keys}}})
+    editor.send("[[run]]")
+    dialog.enter(editor, "touch made-by-agent.txt")
+    editor.agent_type("\x1b0")
+    editor.keys("1<CR>")
+    world.until((world.project / "made-by-agent.txt").exists)

@@ -203,6 +203,12 @@ class Aider(Agent):
         tag = "end" + secrets.token_hex(4)
         return f"{{{tag}\n{text}\n{tag}}}" if "\n" in text else text
 
+    def holds(self, sight: Sight, text: str) -> bool:
+        """Without a line editor, a block between braces is only echoed, and its last line has no prompt before it."""
+        if not self._line_editor and text.startswith("{end") and "\n" in text:
+            return text.rpartition("\n")[2] in "".join(self._screen.lines)
+        return super().holds(sight, text)
+
     def escape_command(self, text: str) -> str:
         if "\n" in text and not self._line_editor:
             raise LlmError("with --no-fancy-input, Aider takes a command on one line only")

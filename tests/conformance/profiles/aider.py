@@ -1,4 +1,23 @@
-from tests.conformance.profile import Profile
+from tests.conformance.profile import Profile, Settings
+
+VIM = Settings(
+    "vim-multiline-dark",
+    files={
+        ".aider.conf.yml": "\ufeff# mine\r\n'vim': yes\r\nmultiline: true\r\ndark-mode: true\r\n"
+        "edit-format: diff-fenced\r\nchat-history-file: >-\r\n  notes/my chat.md\r\n",
+    },
+    arguments=("--notifications", "--notifications-command", "true"),
+    in_normal_mode=lambda screen: True,  # only the cursor's shape shows it
+)
+DOTENV = Settings(
+    "dotenv-vim-colours",
+    files={
+        ".env": 'LOGS=${HOME}/logs\nexport AIDER_CHAT_HISTORY_FILE="${LOGS}/aider.md" # tidy\n'
+        "AIDER_VIM=true\nAIDER_NOTIFICATIONS=true\nAIDER_USER_INPUT_COLOR='#888888'\n",
+    },
+    arguments=("--watch-files", "--show-diffs", "--code-theme", "solarized-dark", "--notifications-command", "false"),
+    in_normal_mode=lambda screen: True,
+)
 
 PROFILE = Profile(
     name="aider",
@@ -9,6 +28,7 @@ PROFILE = Profile(
     exit="/exit",
     resume=("--restore-chat-history",),
     question_tools=(),
+    settings=(VIM, DOTENV),
     skips={
         "test_a_send_waits_at_the_trust_dialog": "it has no trust dialog",
         "test_ctrl_z_without_a_shell_does_not_strand_it": "it carries on by itself",
