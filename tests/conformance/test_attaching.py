@@ -1,8 +1,11 @@
 """Agents that the user started, that outlive the editor, or that come in pairs."""
 
+import shlex
+
 import pytest
 
 from tests.conformance import steps
+from tests.conformance.test_questions import Model, allow
 from tests.harness.sandbox import reply
 
 
@@ -39,6 +42,27 @@ def test_it_outlives_the_editor(world, start):
     assert second.pull() == reply("rich")
     assert second.ask("again") == "Reply to: again"
     assert second.terminal() == pane
+
+
+def test_behind_a_nested_pty(world, profile):
+    """Launched by us, and then found by another editor as if the user had started it."""
+    command = ["script", "-qc", shlex.join(world.command(profile.name)), "/dev/null"]
+    options = {"agent": profile.name, "backend": "tmux", "split": {"size": 0.5}, "stale_after": 120}
+    first = world.editor(options=options | {"agents": {profile.name: {"cmd": command}}})
+    prompt = "first [[say rich]]\n\n  indented\nlast"
+    first.ask(prompt)
+    allow(first, Model(world), world)
+    first.wait_state("READY")
+    pane = first.terminal()
+    first.kill()
+
+    world.tmux("set-option", "-pu", "-t", pane, "@lazy_llm")
+    second = world.editor(options=options | {"agents": {profile.name: {"cmd": ["not-installed"]}}})
+    assert second.ask("again [[say rich]]") == reply("rich")
+    assert second.terminal() == pane
+    assert (world.received()[0], world.received()[-1]) == (prompt, "again [[say rich]]")
+    steps.command(second, profile.exit)
+    second.wait_state("CLOSED")
 
 
 def test_two_in_one_folder_never_cross(world, start, profile):
