@@ -113,3 +113,14 @@ def test_a_side_that_is_full_gives_way(world, scripted):
     world.tmux("resize-window", "-t", editor.pane, "-y", "2")
     editor.ask("hello")
     assert open_another(editor, "mine-2") in world.panes()
+
+
+def test_an_editor_in_a_floating_pane_opens_and_shows_its_agent(world, scripted):
+    if "new-pane" not in world.tmux("list-commands"):
+        pytest.skip("this tmux has no floating panes")
+    editor = scripted(pane=world.tmux("new-pane", "-P", "-F", "#{pane_id}"))
+    assert editor.ask("hello") == "Reply to: hello"
+    for panes in ("1", "3"):
+        editor.command("Llm toggle")
+        editor.until(lambda panes=panes: ask(world, editor.terminal(), "#{window_panes}") == panes)
+    assert ask(world, editor.terminal(), "#{pane_floating_flag} #{pane_at_right}") == "0 1"
