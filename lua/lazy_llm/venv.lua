@@ -127,7 +127,8 @@ end
 function M.build(done)
   local found = interpreters()
   if #found == 0 then
-    return done("python3 is not installed, and 3.10 or later is needed, or uv")
+    done("python3 is not installed, and 3.10 or later is needed, or uv")
+    return
   end
   bootstrap(found, done)
 end
