@@ -87,9 +87,10 @@ def test_uv_is_enough_where_the_systems_python_is_not(world, checkout, python):
     editor.command("bwipeout")
 
     own = Path(sys.executable).resolve().parent  # stands for the Pythons that uv would fetch
-    world.script("uv", f'PATH={own} exec {uv.find_uv_bin()} "$@"')
+    world.script("uv", f'PATH=$PATH:{own} exec {uv.find_uv_bin()} "$@"')
     editor.command("LlmSend one")
     editor.until(lambda: editor.events("Response"), seconds=BUILD_SECONDS)
+    editor.wait_notice("with uv")
 
 
 @pytest.mark.parametrize(
