@@ -45,6 +45,7 @@ def dialogs(world, editor, profile):
     if profile.question_tools:
         pick_options(editor, model, profile)
     allow(editor, model, world)
+    editor.wait_state("READY")
 
 
 @pytest.mark.parametrize(("profile", "settings"), CASES)

@@ -54,6 +54,6 @@ def place(server: Server, home: str | None, split: Split, command: Sequence[str]
     if agents:
         with suppress(TmuxError):  # that side is full
             return server.run([name, *_half_of(agents[0], split), *arguments])
-    if tiles and home not in (tile.label for tile in tiles):  # the editor floats
+    if tiles and all(tile.label != home for tile in tiles):  # the editor floats
         home = tiles[0].label
     return server.run([name, *_beside(home, split), *arguments])
