@@ -6,6 +6,7 @@ Whatever goes wrong, this prints nothing, which decides nothing. Only the standa
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import select
@@ -14,10 +15,12 @@ import socket
 import stat
 import sys
 import time
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
 MOST_WAITING = 10  # a Yes in Claude Code's own dialog leaves its hook running; so many tools can run at once
+TWIN_SECONDS = 60
 
 
 def private_folder() -> Path:
@@ -50,6 +53,39 @@ def tidy(folder: Path, agent: int) -> None:
             discard(record)
 
 
+def comes_second(folder: Path, request: str, from_plugin: bool) -> bool:
+    """The plugin and settings.json may each run this for one request. The first leaves a mark."""
+    folder.mkdir(exist_ok=True)
+    for mark in folder.iterdir():
+        with suppress(OSError):
+            if mark.stat().st_mtime < time.time() - TWIN_SECONDS:
+                mark.unlink()
+    mine, twin = (folder / f"{request}-{side:d}" for side in (from_plugin, not from_plugin))
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        twin.unlink()
+        return True
+    except FileNotFoundError:
+        mine.touch()
+        return False
+    finally:
+        os.close(handle)
+
+
+def shows_dialogs(agent: int) -> bool:
+    """A background session counts as unattended, but has them. A headless run inside one has none."""
+    if os.environ.get("CLAUDE_CODE_ENTRYPOINT") != "cli":
+        return False
+    if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0":
+        return True
+    if "CLAUDE_JOB_DIR" not in os.environ:
+        return False
+    job = Path(os.environ["CLAUDE_JOB_DIR"])
+    session = json.loads((job.parents[1] / "sessions" / f"{agent}.json").read_bytes())
+    return bool(session.get("jobId") == job.name)
+
+
 def publish(record: Path, payload: object, hook: int | None) -> None:
     draft = record.with_suffix(".tmp")
     draft.write_text(json.dumps({"version": 1, "time": time.time(), "hook": hook, "payload": payload}))
@@ -68,13 +104,16 @@ def await_reply(server: socket.socket) -> bytes:
 
 
 def main() -> None:
-    payload = json.loads(sys.stdin.buffer.read())
-    if os.environ.get("CLAUDE_CODE_ENTRYPOINT") != "cli" or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
+    given = sys.stdin.buffer.read()
+    payload, agent = json.loads(given), int(os.environ.get("CLAUDE_PID") or os.getppid())
+    if not shows_dialogs(agent):
         return  # a headless run has no dialog, and would only hang
     os.umask(0o077)
-    folder, agent = private_folder(), int(os.environ.get("CLAUDE_PID") or os.getppid())
+    folder = private_folder()
     record = folder / f"{agent}-{time.time_ns()}.json"
     tidy(folder, agent)
+    if comes_second(folder.with_name("claude-marks"), f"{agent}-{zlib.crc32(given)}", "plugin" in sys.argv[1:]):
+        return
     if payload.get("agent_id"):  # a subagent's dialog does not show until its hooks have ended
         publish(record, payload, None)
         return
