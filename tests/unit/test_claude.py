@@ -23,6 +23,8 @@ RECORDED = FIXTURES / "claude" / "transcript.jsonl"
         ("ready", State.READY, ""),
         ("replied", State.READY, ""),
         ("draft", State.READY, "half a thought"),
+        ("busy", State.BUSY, ""),
+        ("background", State.READY, ""),
         ("permission", State.WAITING, ""),
         ("trust", State.WAITING, ""),
     ],
@@ -43,6 +45,8 @@ def test_an_unknown_screen_is_not_ready():
         ("claude -p hello", False),
         ("claude mcp serve", False),
         ("claude --input-format=stream-json", False),
+        ("claude bg-spare --bg-spare /tmp/claim.sock", False),
+        ("claude attach cee6616a", True),
         ("vim claude", False),
     ],
 )

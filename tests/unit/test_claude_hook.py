@@ -11,6 +11,7 @@ from lazy_llm.agents.claude import hooks, tools
 from lazy_llm.agents.claude.inbox import Record
 from lazy_llm.agents.claude.plugin.hook import MOST_WAITING
 from lazy_llm.terminals.base import Screen
+from tests.harness.fixtures import screens
 from tests.harness.waiting import until
 
 CALL = {"tool_name": "Bash", "tool_input": {"command": "rm -r /tmp/build out"}}
@@ -20,9 +21,9 @@ CALL = {"tool_name": "Bash", "tool_input": {"command": "rm -r /tmp/build out"}}
 def start(world):
     started = []
 
-    def start(text=None, **env):
+    def start(text=None, arguments=(), **env):
         env = world.env | {"CLAUDE_CODE_ENTRYPOINT": "cli", "CLAUDE_PID": str(os.getpid())} | env
-        argv, pipe = [sys.executable, "-SI", hooks.PLUGIN / "hook.py"], subprocess.PIPE
+        argv, pipe = [sys.executable, "-SI", hooks.PLUGIN / "hook.py", *arguments], subprocess.PIPE
         started.append(subprocess.Popen(argv, env=env, stdin=pipe, stdout=pipe))
         with started[-1].stdin as stdin:
             stdin.write((text or json.dumps(CALL)).encode())
@@ -60,6 +61,28 @@ def test_hooks_that_nobody_answers_do_not_pile_up_or_outlive_the_agent(world, st
     for process in waiting:
         process.stdout.close()
     until(lambda: not list(folder.iterdir()))
+
+
+@pytest.mark.parametrize("order", [((), ("plugin",)), (("plugin",), ())])
+def test_of_the_plugin_and_the_settings_only_the_first_asks(world, start, order):
+    for count in (1, 2):  # the same request may come again while its earlier hook still waits
+        start(arguments=order[0])
+        until(lambda count=count: len(list(world.root.glob("run/claude/*.json"))) == count)
+        assert decided_nothing(start(arguments=order[1]))
+
+
+def test_a_background_session_asks_but_not_a_headless_run_inside_it(world, start):
+    env = {"CLAUDE_CODE_SESSION_ATTENDED": "0", "CLAUDE_JOB_DIR": str(world.home / "jobs" / "ab12")}
+    assert decided_nothing(start(**env))
+    (world.home / "sessions").mkdir()
+    (world.home / "sessions" / f"{os.getpid()}.json").write_text('{"jobId": "ab12"}')
+    start(**env)
+    until(lambda: list(world.root.glob("run/claude/*.json")))
+
+
+def test_a_sessions_name_does_not_hide_a_subagents_dialog():
+    record = Record(time=0, hook=None, payload=CALL | {"tool_input": {"command": "touch made-by-agent.txt"}})
+    assert all(map(record.on, screens("claude", "named-permission")))
 
 
 @pytest.mark.parametrize(

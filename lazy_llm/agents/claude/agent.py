@@ -4,34 +4,41 @@ from __future__ import annotations
 
 import re
 import time
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lazy_llm.agents.base import Agent, Look, Seat, Sight, arguments
-from lazy_llm.agents.claude import commands, display, hooks, store
+from lazy_llm.agents.base import Action, Agent, Look, Seat, Sight, arguments
+from lazy_llm.agents.claude import commands, display, hooks, loading, prompts, store
+from lazy_llm.agents.claude.activity import Activity
 from lazy_llm.agents.claude.inbox import Inbox
+from lazy_llm.agents.claude.keymap import CTRL_C, Keymap
+from lazy_llm.agents.claude.sessions import IDLE, Session, Sessions
+from lazy_llm.agents.claude.settings import Settings
 from lazy_llm.agents.claude.transcript import Transcript
 from lazy_llm.agents.commands import Command
 from lazy_llm.config import AgentOptions
-from lazy_llm.conversation import jsonl
-from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
+from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Unrecorded
 from lazy_llm.delivery.events import State
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request
-from lazy_llm.terminals.base import Launch, Screen
+from lazy_llm.terminals import keys
+from lazy_llm.terminals.base import Launch, Screen, TerminalGone
 
 HEADLESS_FLAGS = {"-p", "--print", "-v", "--version", "-h", "--help", "--output-format", "--input-format"}
+HEADLESS_FLAGS |= {"--bg-pty-host", "--bg-spare"}
 SUBCOMMANDS = {"agents", "auth", "config", "daemon", "doctor", "install", "mcp", "plugin", "setup-token", "update"}
 WAITING_FOR = {"permission prompt": "it asks for permission", "input needed": "it asks a question"}
-CLEAR_BOX = b"\x03"
+OUT_OF_VIEW = {
+    display.IN_SUBAGENT: "a subagent is in view, which the key would stop",
+    display.IN_AGENTS_VIEW: "its agents view is open",
+}
+SKIP_HISTORY = "CLAUDE_CODE_SKIP_PROMPT_HISTORY"
+CHILD_SESSION = "CLAUDE_CODE_CHILD_SESSION"
+START_SECONDS = 10  # how long it may take to write its session file
 RECORD_SECONDS = 1.0  # the reply is written after the status turns idle; after an early Esc it never is
-IMAGE_PATH = re.compile(r"\.(png|jpe?g|gif|webp)['\"]?\s*$", re.IGNORECASE | re.MULTILINE)
-# A leading space does not stop these, so they get Markdown's own escape.
-RUNS_AS_COMMAND = re.compile(r"\s*(/[\w:.-]+(\s|\Z)|(exit|quit|:w?q!?)\s*\Z)")
-INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+EXIT_SECONDS = 1.0  # a second Ctrl-C in the box within this time makes it exit
 
 
 class Claude(Agent):
@@ -43,11 +50,18 @@ class Claude(Agent):
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
-        self._session_file = store.config_dir(seat.env) / "sessions" / f"{seat.process.pid}.json"
-        self._session: jsonl.Record = {}
-        self._transcript: Transcript | None = None
-        self._sent_at = 0.0
-        self._inbox = Inbox(seat)
+        argv = seat.process.argv()
+        self._settings = Settings(argv, seat.cwd, seat.env)
+        self._screen_reader = self._settings.screen_reader()  # these two hold from its start
+        self._skips_history = self._settings.switch(SKIP_HISTORY)
+        self._nested = False
+        self._keymap = Keymap(self._settings.folder)
+        self._inbox = Inbox(seat, self._keymap)
+        self._sessions = Sessions(seat, attaches="attach" in argv[1:3])
+        self._session: Session | None = None
+        self._followed: tuple[Transcript, Activity] | None = None
+        self._sent, self._sent_at = "", 0.0
+        self._cleared_at = -EXIT_SECONDS
 
     @classmethod
     def recognises(cls, argv: Sequence[str], options: AgentOptions) -> bool:
@@ -62,7 +76,7 @@ class Claude(Agent):
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
         # Without styles, a dim suggestion in the box would look like the user's draft and hold the queue.
         env = {} if shows_styles else {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"}
-        return Launch([*command, "--plugin-dir", str(hooks.PLUGIN)], env | {hooks.PYTHON_VARIABLE: hooks.PYTHON})
+        return loading.launch(command, env)
 
     @classmethod
     def setup(cls, env: Mapping[str, str]) -> dict[Path, str]:
@@ -82,102 +96,159 @@ class Claude(Agent):
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
         return store.transcripts(project, env)
 
-    def _read_session(self) -> jsonl.Record:
-        """The last whole version of the file. One left by a killed process with the same id is ignored."""
-        with suppress(OSError, TypeError):
-            found = jsonl.decode(self._session_file.read_bytes())
-            if found and found.get("startedAt", 0) / 1000 > self.seat.process.started_at() - 2:
-                self._session = found
+    def _shown(self) -> Session | None:
+        self._session = self._sessions.shown()
         return self._session
 
+    def _read(self, screen: Screen) -> Sight:
+        sight = display.read(screen)
+        boxed = sight.state in (State.READY, State.BUSY) or sight.why == display.IN_SUBAGENT
+        return display.read_plain(screen) if self._screen_reader and not boxed else sight
+
     def observe(self, screen: Screen) -> Sight:
-        sight, session = display.read(screen), self._read_session()
-        status, since = session.get("status"), session.get("statusUpdatedAt", 0) / 1000
-        if status == "waiting":
-            why = WAITING_FOR.get(str(session.get("waitingFor")))
-            request = self._inbox.request(screen, since) if why else None
-            return Sight(State.WAITING, why or "it shows a dialog", request=request)
-        if status == "idle":
-            self._inbox.discard(before=since)
-        if sight.state is not State.READY:
+        sight = self._read(screen)
+        try:
+            session = self._shown()
+        except NotUnderstood as error:
+            return Sight(None, str(error))
+        if session and session.status == "waiting" and sight.why != display.IN_AGENTS_VIEW:
+            return self._dialog(screen, session)
+        if session and session.status in IDLE:
+            self._inbox.discard(session.pid, before=session.status_updated_at / 1000)
+        if sight.state not in (State.READY, State.BUSY):
             return sight
-        if status == "busy":
-            return replace(sight, state=State.BUSY)
-        if not session and (wait := self.seat.process.started_at() + 10 - time.time()) > 0:
-            return Sight(State.OPENING, again=wait)  # past that, the screen alone must do
-        idle_at = max(self._sent_at, since)
-        if (wait := idle_at + RECORD_SECONDS - time.time()) > 0 and self._unfinished():
-            return replace(sight, state=State.BUSY, again=wait)
-        return sight
+        if session is None:
+            wait = self.seat.process.started_at() + START_SECONDS - time.time()
+            return Sight(State.OPENING, again=wait) if wait > 0 else sight  # the screen must do
+        left = self._work_left(screen, sight, session)
+        if left == 0:
+            left = self._record_left(sight, session)
+        return replace(sight, state=State.READY if left == 0 else State.BUSY, again=left or None)
 
-    def _unfinished(self) -> bool:
-        with suppress(NotUnderstood):
+    def _dialog(self, screen: Screen, session: Session) -> Sight:
+        why = WAITING_FOR.get(str(session.waiting_for))
+        if why is None:
+            return Sight(State.WAITING, "it shows a dialog")
+        request = self._inbox.request(session.pid, screen, session.status_updated_at / 1000)
+        if request is None and (cause := loading.obstacle(self._settings, self.seat.env)):
+            why += f" in {self.seat.terminal.label}, and not here as {cause}"
+        return Sight(State.WAITING, why, request=request)
+
+    def _work_left(self, screen: Screen, sight: Sight, session: Session) -> float | None:
+        """Zero once the main turn is over. A status outranks the screen, where a user's words can show."""
+        if session.status != "busy":
+            return 0 if session.status in IDLE or sight.state is State.READY else None
+        try:
+            return self._follow(session)[1].left(session, display.pace(screen))
+        except NotUnderstood:
+            return None
+
+    def _record_left(self, sight: Sight, session: Session) -> float:
+        """How much longer to wait for its files to catch up with the screen."""
+        left = max(self._sent_at, session.status_updated_at / 1000) + RECORD_SECONDS - time.time()
+        if left <= 0:
+            return 0
+        try:
             turn = self.conversation().newest()
-            return turn is not None and not turn.done
-        return False
+            behind = turn is not None and not turn.done
+        except Unrecorded:
+            behind = not sight.draft and (session.prompted_at or 0) / 1000 < self._sent_at
+        except NotUnderstood:
+            behind = False
+        return left if behind else 0
 
-    def conversation(self) -> Conversation:
-        session = self._read_session()
-        name = session.get("sessionId")
-        if not isinstance(name, str):
-            if time.time() - self.seat.process.started_at() > 10 and display.read(
-                self.seat.terminal.screen()
-            ).state in (
-                State.READY,
-                State.BUSY,
-            ):
-                raise NotUnderstood(f"{self._session_file} does not name its conversation")
-            return Fixed()
-        current = self._transcript
-        if not (current and current.id == name and current.source and current.source.exists()):
-            path = store.transcript_path(self.seat.env, session.get("cwd", self.seat.cwd), name)
-            current = self._transcript = Transcript(path)
+    def _follow(self, session: Session) -> tuple[Transcript, Activity]:
+        name, current = session.session_id, self._followed
+        if not (current and current[0].id == name and current[0].source and current[0].source.exists()):
+            path = store.transcript_path(self.seat.env, session.cwd or self.seat.cwd, name)
+            current = self._followed = Transcript(path), Activity(path)
         return current
 
+    def _check_recorded(self) -> None:
+        if self._skips_history:
+            raise Unrecorded(f"it keeps no transcript, as {SKIP_HISTORY} is set")
+        if CHILD_SESSION in self.seat.env and not self._nested:
+            with suppress(TerminalGone):  # the variable alone does not settle it
+                self._nested = display.says_unrecorded(self.seat.terminal.screen())
+        if self._nested:
+            raise Unrecorded(f"it keeps no transcript, as it inherited {CHILD_SESSION}")
+
+    def conversation(self) -> Conversation:
+        self._check_recorded()
+        if session := self._shown():
+            return self._follow(session)[0]
+        late = time.time() - self.seat.process.started_at() > START_SECONDS
+        if late and self._read(self.seat.terminal.screen()).state in (State.READY, State.BUSY):
+            raise NotUnderstood(f"{self._sessions.own_file} does not name its conversation")
+        return Fixed()
+
     def watched(self) -> list[Path]:
-        return [
-            self._session_file,
-            self._inbox.folder,
-            *([self._transcript.source] if self._transcript and self._transcript.source else []),
-        ]
+        transcript = self._followed[0].files() if self._followed else []
+        return [self._sessions.watched, self._inbox.folder, *transcript]
 
     def version(self) -> str | None:
-        return self._session.get("version")
+        return self._session.version if self._session else None
 
     def escape(self, text: str) -> str:
-        if RUNS_AS_COMMAND.match(text):
-            text = "\\" + text.lstrip()
-        elif text.startswith(("!", "/", "?")):
-            text = " " + text
-        return text + " " if re.search(r"(\\|[@/:#]\S*)\Z", text[-4096:]) else text
+        return prompts.escape(text)
 
     def caveat(self, text: str) -> str | None:
-        if RUNS_AS_COMMAND.match(text):
-            return "Claude Code would run this text as a command, so a backslash goes before it"
-        if "\t" in text:
-            return "Claude Code turns each tab in a prompt into four spaces"
-        if INVISIBLE.search(text) or not unicodedata.is_normalized("NFC", text):
-            return "Claude Code normalises a prompt to NFC and drops its invisible characters"
-        return None
+        return prompts.caveat(text)
 
     def submit_delay(self, text: str) -> float | None:
-        return 0.0 if IMAGE_PATH.search(text) else None
+        """It looks for an image's file before it takes the paste, and would miss a key meanwhile."""
+        return 0.0 if prompts.IMAGE_END.search(text) else None
 
     def expect(self, text: str) -> Callable[[], bool]:
+        self._sent, self._sent_at = text, time.time()
+        return super().expect("" if prompts.only_images(text) else text)
+
+    def submit(self) -> None:
         self._sent_at = time.time()
-        return super().expect(text)
+        super().submit()
+
+    def bound_key(self, action: Action) -> bytes:
+        if action == "submit":
+            return self._keymap.submit()
+        screen = self.seat.terminal.screen()
+        if self.observe(screen).state is State.WAITING:
+            return self._keymap.decline()
+        return self._keymap.interrupt(display.shows_vim_mode(screen) or self._settings.vim_mode())
+
+    def likely_cause(self, action: Action) -> str | None:
+        if action == "interrupt" and self.key(action) == keys.ESCAPE and self._settings.vim_mode():
+            return "in its Vim mode, Esc may only leave Insert mode"
+        return None
 
     def interrupt(self, look: Look) -> None:
-        """Before any output it puts the prompt back in its box, which would hold the queue. Its history keeps it."""
-        before = display.read(self.seat.terminal.screen())
-        super().interrupt(look)
-        with suppress(LlmError):
+        """Before any output it puts the prompt back in its box, which would hold the queue."""
+        key = self.key("interrupt")
+        if key == CTRL_C:
+            self._space_out()
+        screen = self.seat.terminal.screen()
+        before = self.observe(screen)
+        if before.why in OUT_OF_VIEW:
+            raise LlmError(f"it was not interrupted, as {OUT_OF_VIEW[before.why]}")
+        if before.state is State.READY or (key == CTRL_C and before.again):
+            return  # the turn is over, and the key would now go to the box
+        self.seat.terminal.press(key)
+        if not before.draft and (prompt := self._unanswered()):
+            after = self._read(look(lambda now: self.observe(now).state in (State.READY, State.WAITING)))
+            if self.holds(after, prompt):
+                self._space_out()
+                self.seat.terminal.press(CTRL_C)  # its own history keeps the prompt
+                self._cleared_at = time.monotonic()
+
+    def _space_out(self) -> None:
+        time.sleep(max(0.0, self._cleared_at + EXIT_SECONDS - time.monotonic()))
+
+    def _unanswered(self) -> str:
+        """The prompt of a turn that has no text yet."""
+        try:
             turn = self.conversation().newest()
-            if turn is None or turn.response or before.draft:
-                return
-            after = display.read(look(lambda screen: self.observe(screen).state in (State.READY, State.WAITING)))
-            if after.state is State.READY and self.holds(after, turn.prompt):
-                self.seat.terminal.press(CLEAR_BOX)
+        except NotUnderstood:
+            return self._sent
+        return self._sent if turn is None else "" if turn.response else turn.prompt
 
     def awaits_resume(self, screen: Screen) -> bool:
         return display.SUSPENDED.search(" ".join(screen.text[-300:].split())) is not None

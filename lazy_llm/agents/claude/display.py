@@ -3,40 +3,116 @@
 from __future__ import annotations
 
 import re
+from enum import Enum, auto
 
 from lazy_llm.agents.base import Sight
 from lazy_llm.delivery.events import State
 from lazy_llm.terminals.base import Screen
 
-RULE = re.compile(r"─{8,}( .* ─+)?\s*")  # the top one may carry the session's name
+RULE = re.compile(r"─{8,}\s*")
+NAMED_RULE = re.compile(r"─* .* ─+\s*")  # a long name leaves no dash before it
+PROMPTS = ("❯\u00a0", "!\u00a0")  # the no-break space tells the box from a menu's "❯ 1. Yes"
+SHELL_MODE = "!"
 PLACEHOLDER = re.compile(r'Try ".*|Press up to edit queued messages')
 DIALOG = re.compile(r"esc to (cancel|close|exit|go back|clear)|enter to (confirm|select|continue)", re.IGNORECASE)
 SUSPENDED = re.compile(r"Claude Code (is|has been) suspended")
-SHELL_MODE = "!"
+AGENTS_VIEW = re.compile(r"describe a task for a new session|enter to (return|open|create) · (space|esc twice|ctrl\+x)")
+TO_SUBAGENT = re.compile(r"Message @.*…")
+MAIN_OUT_OF_VIEW = re.compile(r"(❯| )? ?◯ +main\s*")
+INSERT_MODE = re.compile(r"\s*-- (INSERT|VISUAL|VISUAL LINE) --")
+INTERRUPT_HINT = re.compile(r"(^  |· )\S+ to interrupt( ·|\s*$)")
+# What the model or the user wrote never starts a row with these.
+SPINNER = re.compile(r"[·✢✳✶✻✽*] (?!.* for \d.* · done).*…")
+AFTERWORD = re.compile(r"✻ Waiting for \d+ |∷ Interrupted")
+READER_PROMPT = "$\u00a0"
+READER_MENU = re.compile(r"\[\d+ suggestions?\]\s*")
+
+IN_SUBAGENT = "a subagent is in view and would get it; go back to the main conversation"
+IN_AGENTS_VIEW = "its agents view is open; Esc there goes back to the conversation"
+
+
+class Pace(Enum):
+    """What the last row of the conversation says of the main turn."""
+
+    WORKING = auto()
+    ENDED = auto()
+    UNKNOWN = auto()
 
 
 def _box(screen: Screen) -> range | None:
-    rules = [at for at, line in enumerate(screen.lines) if RULE.fullmatch(line)]
-    if len(rules) < 2:
-        return None
-    first = screen.lines[rules[-2] + 1]
-    # The no-break space tells the box from a dialog's "❯ 1. Yes".
-    is_box = first[:1] in ("❯", SHELL_MODE) and first[1:2] == "\u00a0"
-    return range(rules[-2] + 1, rules[-1]) if is_box else None
+    """Its later rows are indented, as is the status line below it, so neither passes for a rule."""
+    lines = screen.lines
+    stop = next((at for at in reversed(range(len(lines))) if RULE.fullmatch(lines[at])), 0)
+    start = next((at for at in reversed(range(stop)) if lines[at][:1].strip()), 0)
+    if start and lines[start].startswith(PROMPTS) and lines[start - 1].rstrip().endswith("─"):
+        return range(start, stop)
+    return None
+
+
+def _footer(screen: Screen) -> list[str]:
+    box = _box(screen)
+    return screen.lines[box.stop + 1 :] if box else []
+
+
+def above_name(screen: Screen) -> str:
+    """The text, without the rule that carries a session's name below a dialog."""
+    rest, _, last = screen.text.rpartition("\n")
+    return rest if NAMED_RULE.fullmatch(last) else screen.text
+
+
+def _without_box(screen: Screen) -> Sight:
+    words = " ".join(word for word in above_name(screen).split() if word.strip("─"))
+    if AGENTS_VIEW.search(words[-150:]):
+        return Sight(State.WAITING, IN_AGENTS_VIEW)
+    if not DIALOG.search(words[-300:]):
+        return Sight(None)
+    if re.search(r"[Tt]rust this folder", words):
+        return Sight(State.WAITING, "it asks whether to trust this folder")
+    return Sight(State.WAITING, "it shows a dialog")
 
 
 def read(screen: Screen) -> Sight:
     box = _box(screen)
     if box is None:
-        words = " ".join(screen.text.split())
-        if not DIALOG.search(words[-300:]):
-            return Sight(None)
-        trust = re.search(r"[Tt]rust this folder", words)
-        return Sight(State.WAITING, "it asks whether to trust this folder" if trust else "it shows a dialog")
-    draft = "\n".join(screen.typed[at][2:].rstrip() for at in box)
+        return _without_box(screen)
     if screen.lines[box.start].startswith(SHELL_MODE):
         return Sight(State.WAITING, "its input box is in shell mode")
+    draft, footer = "\n".join(screen.typed[at][2:].rstrip() for at in box), _footer(screen)
+    dim = screen.lines[box.start][2:].rstrip() if screen.cursor is None or not draft else ""
+    if TO_SUBAGENT.fullmatch(dim) or any(map(MAIN_OUT_OF_VIEW.fullmatch, footer)):
+        return Sight(State.WAITING, IN_SUBAGENT)
     if screen.cursor is None and PLACEHOLDER.fullmatch(draft):
         draft = ""
-    busy = "esc to interrupt" in " ".join(screen.lines[box.stop :])
+    busy = pace(screen) is Pace.WORKING or any(map(INTERRUPT_HINT.search, footer))
     return Sight(State.BUSY if busy else State.READY, draft=draft.strip())
+
+
+def read_plain(screen: Screen) -> Sight:
+    """In screen-reader mode there are no rules, and the box is the last thing on the screen."""
+    rows = screen.text.split("\n")
+    start = next((at for at in reversed(range(len(rows))) if rows[at].startswith(READER_PROMPT)), None)
+    if start is None and rows[-1] != "$":
+        sight = _without_box(screen)
+        return sight if sight.state else Sight(None, "its screen-reader mode shows no input box")
+    above, box = rows[: -1 if start is None else start], [] if start is None else rows[start:]
+    if any(map(MAIN_OUT_OF_VIEW.fullmatch, above[-12:])):
+        return Sight(State.WAITING, IN_SUBAGENT)
+    draft = "\n".join(row for row in box if not READER_MENU.fullmatch(row))[len(READER_PROMPT) :]
+    return Sight(State.READY, draft=draft.strip())
+
+
+def pace(screen: Screen) -> Pace:
+    box = _box(screen)
+    above = screen.lines[: box.start - 1] if box else []
+    last = next((row for row in reversed(above) if row[:1].strip()), "")
+    if SPINNER.match(last):
+        return Pace.WORKING
+    return Pace.ENDED if AFTERWORD.match(last) else Pace.UNKNOWN
+
+
+def shows_vim_mode(screen: Screen) -> bool:
+    return any(map(INSERT_MODE.match, _footer(screen)))
+
+
+def says_unrecorded(screen: Screen) -> bool:
+    return any(row.lstrip().startswith("⚠ Transcript saving is off") for row in _footer(screen))

@@ -13,13 +13,13 @@ from typing import Any
 from pydantic import BaseModel
 
 from lazy_llm.agents.base import Look, Seat
-from lazy_llm.agents.claude import tools
+from lazy_llm.agents.claude import display, tools
+from lazy_llm.agents.claude.keymap import Keymap
 from lazy_llm.agents.claude.plugin import hook
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request, Verdict
 from lazy_llm.system import storage
 from lazy_llm.system.processes import Process
-from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Screen
 
 LEAD_SECONDS = 2.0  # a hook may start this long before the status turns to waiting
@@ -40,7 +40,7 @@ class Record(storage.Stored):
 
     def on(self, screen: Screen) -> bool:
         """Whether the dialog quotes exactly this call, however it is wrapped."""
-        quoted = QUOTED.search(re.split(r"(?m)^─{8,}$", screen.text)[-1])
+        quoted = QUOTED.search(re.split(r"(?m)^─{8,}$", display.above_name(screen))[-1])
         rest = " ".join(tools.subject(self.payload.tool_name, self.payload.tool_input).split())
         if not (quoted and rest):
             return False
@@ -52,9 +52,9 @@ class Record(storage.Stored):
 
 
 class Inbox:
-    def __init__(self, seat: Seat) -> None:
+    def __init__(self, seat: Seat, keymap: Keymap) -> None:
         self.folder = storage.private_dir(storage.runtime_dir() / "claude")
-        self._seat = seat
+        self._seat, self._keymap = seat, keymap
         self._records: dict[Path, Record | None] = {}
         self._offered = ("", 0.0)  # the latest request, and when it was first seen
 
@@ -65,20 +65,20 @@ class Inbox:
                 return record
         return None
 
-    def _open(self) -> dict[Path, Record]:
-        """Newest first."""
-        paths = sorted(self.folder.glob(f"{self._seat.process.pid}-*.json"), reverse=True)
+    def _open(self, pid: int) -> dict[Path, Record]:
+        """Those of the process that holds the conversation, newest first."""
+        paths = sorted(self.folder.glob(f"{pid}-*.json"), reverse=True)
         self._records = {path: self._read(path) for path in paths}
         return {path: record for path, record in self._records.items() if record}
 
-    def discard(self, before: float) -> None:
-        for path, record in self._open().items():
+    def discard(self, pid: int, before: float) -> None:
+        for path, record in self._open(pid).items():
             if record.time < before:
                 hook.discard(path)
 
-    def request(self, screen: Screen, waiting_since: float) -> Request | None:
+    def request(self, pid: int, screen: Screen, waiting_since: float) -> Request | None:
         """A hook outlives a Yes in the pane. A reply to it is then ignored, but it should not be offered."""
-        records = self._open()
+        records = self._open(pid)
         recent = (path for path, one in records.items() if one.hook and one.time > waiting_since - LEAD_SECONDS)
         path = next((path for path, one in records.items() if one.on(screen)), None) or next(recent, None)
         if path is None:
@@ -93,10 +93,11 @@ class Inbox:
         if (record := self._read(path)) is None:
             raise LlmError("it no longer asks that, so the answer was not sent")
         if record.hook is None:
+            key = self._keymap.first_option() if reply == Verdict(True) else self._keymap.decline()
             time.sleep(max(0.0, self._offered[1] + DEAF_SECONDS - time.monotonic()))
             if not record.on(self._seat.terminal.screen()):
                 raise LlmError("it no longer asks that, so the answer was not sent")
-            self._seat.terminal.press(b"1" if reply == Verdict(True) else keys.ESCAPE)
+            self._seat.terminal.press(key)
             look(lambda screen: not record.on(screen))
         else:
             decision = tools.decision(record.payload.tool_name, record.payload.tool_input, request, reply)

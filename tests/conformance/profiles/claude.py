@@ -1,4 +1,30 @@
-from tests.conformance.profile import Profile
+import json
+
+from tests.conformance.profile import Profile, Settings
+
+STATUS_LINE = "echo '· esc to interrupt'; echo ────────────────────────────────"
+VIM = Settings(
+    "vim",
+    files={
+        ".claude/settings.json": json.dumps(
+            {
+                "editorMode": "vim",
+                "statusLine": {"type": "command", "command": STATUS_LINE},
+                "spinnerVerbs": {"mode": "replace", "verbs": ["Esc to cancel"]},
+            }
+        )
+    },
+    arguments=("--name", "fix-auth-token-refreshing-" * 5),
+    in_normal_mode=lambda screen: "-- INSERT --" not in screen,
+)
+BINDINGS = {"enter": "chat:newline", "ctrl+x ctrl+s": "chat:submit", "escape": None, "ctrl+q": "chat:cancel"}
+REBOUND = Settings(
+    "rebound",
+    files={
+        ".claude/keybindings.json": "\ufeff" + json.dumps({"bindings": [{"context": "Chat", "bindings": BINDINGS}]}),
+        ".claude/settings.json": json.dumps({"tui": "default", "theme": "light-ansi"}),
+    },
+)
 
 PROFILE = Profile(
     name="claude",
@@ -13,4 +39,5 @@ PROFILE = Profile(
     accept_trust=(("\x1b[F", "❯ No, exit"), ("\x1b[F\r", "❯ Yes, I trust")),
     tab="    ",
     needs_setup=True,
+    settings=(VIM, REBOUND),
 )
