@@ -16,7 +16,7 @@ from lazy_llm.delivery.events import State
 from lazy_llm.errors import LlmError
 from lazy_llm.system import relays
 from lazy_llm.system.processes import Process
-from lazy_llm.terminals.base import Screen, Terminal
+from lazy_llm.terminals.base import Launch, Screen, Terminal
 from lazy_llm.terminals.escapes import OscReader
 
 SETTLE_SECONDS = 0.3  # the default patterns are loose enough to match a response in passing
@@ -80,6 +80,10 @@ class Marker(Agent):
             if (name := Path(argv[0]).name.lstrip("-")) not in SHELLS:
                 return None if relays.EDITORS.fullmatch(name) else route.process
         return None
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        return Launch(command, reads_scrollback=True)
 
     def hear(self, output: bytes) -> None:
         self._changed_at, self._cache.stale = time.monotonic(), True

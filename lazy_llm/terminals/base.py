@@ -44,6 +44,7 @@ class Screen:
 class Launch:
     argv: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)  # added to the editor's; shows in no command line
+    reads_scrollback: bool = False  # its responses come from there, so there must be room for a long one
 
 
 class Terminal(ABC):

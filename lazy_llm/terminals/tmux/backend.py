@@ -69,7 +69,8 @@ class Tmux(Backend):
             pane = Pane(self.server, label, Process.find(int(pid)) or Process(int(pid), 0), tty, self.home)
             pane.tag, pane.here = tag, True
             self.server.run(["set-option", "-p", "-t", label, TAG, f"{pid}:{tag}"])
-            history.keep(self.server, label)
+            if launch.reads_scrollback:
+                history.keep(self.server, label)
             pane.watch(output)
             writer = threading.Thread(target=pipe.write_text, args=[json.dumps(order), "ascii"], daemon=True)
             writer.start()

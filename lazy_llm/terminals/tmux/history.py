@@ -1,7 +1,7 @@
 """Enough scrollback for an agent's pane: a marker agent's response is read from it, and tmux keeps 2,000 lines.
 
 Only a session has the limit. Before tmux 3.7 a pane takes it when it is made, so it is raised for that moment. From
-3.7 on every pane follows it, so it stays raised until the last of our panes in that session has gone.
+3.7 on every pane follows it, so it stays raised while a pane that needs it is in that session.
 """
 
 from __future__ import annotations
