@@ -135,7 +135,7 @@ def test_context_is_no_part_of_a_prompt(read, content):
 def test_the_users_own_markup_stays(read):
     for text in ("<div>x</div>", "why <system-reminder>x</system-reminder>?", "[Image #1] what is it?"):
         assert read(user(text)) == [(text, "")]
-    for text in (NOTIFICATION, "<system-reminder>x</system-reminder> why?", "[Request interrupted by user]"):
+    for text in (NOTIFICATION, "<system-reminder>x</system-reminder> why?", "<command-name>/x</command-name>"):
         assert read(user(text, origin={"kind": "human"}, promptSource="typed")) == [(text, "")]
 
 

@@ -13,6 +13,7 @@ from itertools import chain
 from lazy_llm.agents.claude.messages import Kind, Note, Stop
 
 TYPED = (Kind.PROMPT, Kind.COMMAND, Kind.LOCAL)
+STARTS = (*TYPED, Kind.EVENT)
 IN_TURN = (Kind.TEXT, Kind.STEP)
 SILENT = (Kind.END, Kind.TRACE, Kind.ALIEN)  # where these hang tells nothing
 
@@ -25,9 +26,18 @@ class _Older:
         self._ahead: deque[Note] = deque()
         self._keys: set[int] = set()  # spares a search for a parent that is lost
 
-    def __iter__(self) -> Iterator[Note]:
-        while note := self._ahead.popleft() if self._ahead else next(self._notes, None):
-            yield note
+    def __iter__(self) -> Iterator[tuple[Note, bool]]:
+        """Each with whether it hangs on the one before it, as nearly all do."""
+        notes, ahead = self._notes, self._ahead
+        while note := ahead.popleft() if ahead else next(notes, None):
+            while not ahead and (previous := next(notes, None)):
+                if previous.key == note.parent:
+                    yield note, True
+                    note = previous
+                else:
+                    ahead.append(previous)
+                    self._keys.add(previous.key)
+            yield note, bool(ahead) and ahead[0].key == note.parent
 
     def _unread(self) -> Iterator[Note]:
         for note in self._notes:
@@ -38,11 +48,6 @@ class _Older:
     def passed_over(self, child: Note) -> list[Note]:
         """What was written between a note's parent and the note. Nothing where the parent is lost."""
         wanted = child.parent
-        if not self._ahead and (previous := next(self._notes, None)):
-            self._ahead.append(previous)
-            if previous.key == wanted:
-                return []  # as is usual
-            self._keys.add(previous.key)
         known = wanted is None or wanted in self._keys
         if not (known or any(note.key == wanted for note in self._unread())):
             return []
@@ -83,14 +88,14 @@ def live(notes: Iterator[Note]) -> Iterator[Note]:
     """Newest first, and each once, however often it was written."""
     older = _Older(notes)
     settled: set[int] = set()  # given already, or taken back
-    parents: set[int | None] = set()
+    parents: set[int | None] = set()  # of live forks, so no rewind took them back
     held: list[Note] = []  # until their turn's start, as they may yet prove to be copies
-    for note in older:
+    for note, in_line in older:
         if note.key in settled:
             continue
         settled.add(note.key)
         held.append(note)
-        if note.kind not in SILENT and (between := older.passed_over(note)):
+        if not in_line and note.kind not in SILENT and (between := older.passed_over(note)):
             keys = {one.key for one in between}
             if note.key in keys:  # copies belong where they were first written
                 settled -= {one.key for one in held} & keys
@@ -99,8 +104,8 @@ def live(notes: Iterator[Note]) -> Iterator[Note]:
                 dead = (_retried if note.kind in IN_TURN else _rewound)(note, between)
                 if not any(one.key in parents and one.key not in settled for one in dead):
                     settled.update(one.key for one in dead)
-        parents.add(note.parent)
-        if note.kind in TYPED or note.kind is Kind.EVENT:
+            parents.add(note.parent)
+        if note.kind in STARTS:
             yield from held
             held = []
     yield from held

@@ -77,7 +77,7 @@ def texts(content: Any) -> list[str]:
 
 
 def _holds(content: Any, kind: str) -> bool:
-    return not isinstance(content, str) and any(block["type"] == kind for block in content)
+    return not isinstance(content, str) and kind in [block["type"] for block in content]
 
 
 def _without_context(text: str) -> str:
@@ -109,6 +109,8 @@ def _input(fields: Record, content: Any) -> Kind:
         return Kind.TRACE
     if fields.get("isMeta") or fields.get("promptSource") == "system":
         return Kind.ASIDE
+    if origin == "human" and fields.get("promptSource") == "typed":
+        return Kind.PROMPT  # whatever it looks like
     text = "".join(_words(fields, content)).lstrip()
     if text.startswith("<command-") and (command := COMMAND.search(text)):
         if not command[1].startswith("/") and "skill is " in text:
@@ -174,7 +176,7 @@ def digest(record: Record, span: Span) -> Note | None:
     try:
         if record["type"] == "assistant":
             kind, stop = _assistant(record)
-            message = record["message"].get("id")
+            message = hash(str(name)) if (name := record["message"].get("id")) else None
         else:
             kind = _kind(record)
             stop = Stop.YES if kind is Kind.END else Stop.NO
@@ -182,11 +184,7 @@ def digest(record: Record, span: Span) -> Note | None:
         kind, stop = Kind.ALIEN, Stop.NO
     parent = record.get("parentUuid") or record.get("logicalParentUuid")
     key = hash(str(record["uuid"]))
-    return Note(kind, key, _hashed(parent), *span, stop, _hashed(message))
-
-
-def _hashed(name: object) -> int | None:
-    return hash(str(name)) if name else None
+    return Note(kind, key, hash(str(parent)) if parent else None, *span, stop, message)
 
 
 def prompt(record: Record, kind: Kind) -> str:

@@ -29,26 +29,27 @@ class _Draft:
     alien: bool = False
 
     def add(self, note: Note) -> None:
-        if note.kind in IN_TURN:
-            self.first, self.cues = note, []
-        elif note.kind in CUES and self.first:
-            self.cues.append(note)
-        if note.kind is Kind.TEXT:
-            self.texts.append(note)
-        if self.done is None and (note.kind in IN_TURN or note.stop is Stop.YES):
+        kind = note.kind
+        if self.done is None and (kind in IN_TURN or kind is Kind.END):
             self.done = note.stop is Stop.YES
-        self.alien = self.alien or note.kind is Kind.ALIEN
+        if kind in IN_TURN:
+            self.first, self.cues = note, []
+            if kind is Kind.TEXT:
+                self.texts.append(note)
+        elif kind in CUES and self.first:
+            self.cues.append(note)
+        elif kind is Kind.ALIEN:
+            self.alien = True
 
-    def answers(self, command: Note) -> bool:
-        """Whether the model's work is for this command, which is so unless it was local or something came since."""
-        others = any(cue.kind is not Kind.ASIDE for cue in self.cues)
-        return command.kind is Kind.COMMAND and self.first is not None and not others
+    def answers_command(self) -> bool:
+        """Whether the model's work is for the command before it: not if that was local, or more came since."""
+        return self.first is not None and all(cue.kind is Kind.ASIDE for cue in self.cues)
 
     def follows(self, note: Note) -> bool:
         """Whether an earlier turn ended with this note, and the model began again unasked."""
-        if self.first is None:
-            return False
-        if note.kind is Kind.END or (self.cues and note.stop is not Stop.NO):
+        if not self.cues:
+            return self.first is not None and note.kind is Kind.END
+        if note.stop is not Stop.NO:
             return True
         return note.kind in IN_TURN and any(cue.kind is Kind.EVENT for cue in self.cues)
 
@@ -68,7 +69,7 @@ class Transcript(Siftable):
         draft, empty = _Draft(), True
         for note in branch.live(self._log.newest_first()):
             empty = False
-            if note.kind is Kind.PROMPT or draft.answers(note):
+            if note.kind is Kind.PROMPT or (note.kind is Kind.COMMAND and draft.answers_command()):
                 if draft.alien and not draft.texts:
                     break
                 yield self._outline(note, draft)
