@@ -60,9 +60,11 @@ def _markdown(agent: str, turns: Iterable[Numbered]) -> Iterator[str]:
     yield f"# Conversation with {agent}\n"
     for number, turn in turns:
         time = f" ({stamp})" if (stamp := when(turn.time)) else ""
-        yield f"\n## Prompt{f' {number}' if number else ''}{time}\n\n{turn.prompt}\n"
+        if turn.prompt:
+            yield f"\n## Prompt{f' {number}' if number else ''}{time}\n\n{turn.prompt}\n"
         if number:
-            yield f"\n## Response {number}{f' ({turn.caveat})' if turn.caveat else ''}\n\n{turn.response}\n"
+            caveat = f" ({turn.caveat})" if turn.caveat else ""
+            yield f"\n## Response {number}{'' if turn.prompt else time}{caveat}\n\n{turn.response}\n"
 
 
 def as_json(agent: str, turns: Iterable[Numbered]) -> Iterator[str]:
@@ -110,5 +112,6 @@ def handoff(agent: str, turns: dict[int, Turn]) -> str:
     """What another agent needs to carry on from these turns."""
     parts = [f"Here is part of my conversation with another agent ({agent}), oldest first. Carry on from it."]
     for turn in reversed(turns.values()):
-        parts += ["I wrote:", _fenced(turn.prompt), f"{agent} answered:", _fenced(turn.response)]
+        lead = ["I wrote:", _fenced(turn.prompt), f"{agent} answered:"] if turn.prompt else [f"{agent} wrote:"]
+        parts += [*lead, _fenced(turn.response)]
     return "\n\n".join(parts)

@@ -188,6 +188,13 @@ def test_a_turn_is_all_its_text_and_nothing_else(lone):
     assert turns == [("/architect go", "The plan\n\na bad edit\n\na good edit")]
 
 
+def test_a_reply_to_a_comment_in_a_watched_file_has_no_prompt(lone):
+    lone.ask("one", "1")
+    lone.note("Processing your request...")
+    lone.answer("2")
+    assert [(turn.prompt, turn.response) for turn in lone.history.turns()] == [("", "2"), ("one", "1")]
+
+
 def test_a_reply_that_hit_the_token_limit_ends_there(lone):
     lone.prompt("one")
     lone.write("\nas far as it got\n\n>  \n>  \n> Model x has hit a token limit!  \n")

@@ -112,6 +112,12 @@ def test_exports_are_verbatim_and_oldest_first(pairs):
     assert all(f"\n\n{text}\n" in markdown for pair in pairs for text in pair if text)
 
 
+def test_a_response_that_no_prompt_asked_for_is_given_none():
+    turn = Turn("a", "", "The build has ended.")
+    assert "Prompt" not in "".join(export.document("x", Fixed([turn]), False))
+    assert "I wrote" not in export.handoff("x", {1: turn})
+
+
 def test_an_export_that_fails_leaves_the_old_file(tmp_path):
     def pieces():
         yield "half"

@@ -70,7 +70,8 @@ class Exchange:
         if self.count(Kind.ALIEN):
             raise NotUnderstood("its history holds records in a form that is not known")
         response = join_blocks(THINKING.sub("", reply.decode(encoding, "replace")) for reply in self.replies)
-        prompt = re.sub(r"\A (?=[/!])", "", self.prompt.decode(encoding, "replace"))
+        typed = b"" if self.prompt == WATCHED else self.prompt
+        prompt = re.sub(r"\A (?=[/!])", "", typed.decode(encoding, "replace"))
         return Turn(str(self.offset), prompt, response, done=self.outcomes > 0)
 
 
