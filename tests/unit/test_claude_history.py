@@ -1,6 +1,7 @@
 """Claude Code's transcripts, in the shapes that its releases have written."""
 
 import json
+import os
 import re
 
 import pytest
@@ -216,6 +217,13 @@ def test_projects_that_share_a_name_keep_their_own_conversations(tmp_path, held,
     for at, name in enumerate(names):
         assert found(tmp_path, tmp_path / name) == [str(at)]
         assert store.transcript_path({"HOME": str(tmp_path)}, tmp_path / name, str(at)) == paths[at]
+
+
+def test_a_vast_line_is_not_read_to_find_a_conversations_folder(tmp_path, held):
+    path = held("vast", tmp_path / "project")
+    path.write_text("")
+    os.truncate(path, 1 << 40)  # sparse
+    assert found(tmp_path, tmp_path / "project") == ["vast"]
 
 
 def test_a_conversation_belongs_where_it_was_held(tmp_path, held):

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from lazy_llm.conversation import jsonl
 from lazy_llm.conversation.turns import NotUnderstood
 
 NAME_CHARS = 200  # a longer name is cut here and given a hash
-HEAD_LINES = 500
+LOOK_LINES = 200  # how far from either end a record of the folder is looked for
+LINE_BYTES = 256 * 1024  # a longer line is passed over in pieces
 USABLE_PATH = re.compile(r"/[^\0\ud800-\udfff]*")
 
 
@@ -47,21 +49,22 @@ def transcript_path(env: Mapping[str, str], project: Path | str, name: str) -> P
     return next((config_dir(env) / "projects").glob(f"*/{name}.jsonl"), path)  # resumed elsewhere, or not begun
 
 
-def _cwd(record: jsonl.Record | None, _: object = None) -> str | None:
+def _cwd(record: jsonl.Record | None, _: object = None) -> str:
     folder = record and (record.get("relocatedCwd") or record.get("cwd"))
-    return folder if isinstance(folder, str) and USABLE_PATH.fullmatch(folder) else None
+    return folder if isinstance(folder, str) and USABLE_PATH.fullmatch(folder) else ""
 
 
 def _first_cwd(path: Path) -> str | None:
     with suppress(OSError), open(path, "rb") as file:
-        records = (jsonl.decode(line) for line in islice(file, HEAD_LINES) if b'"cwd"' in line)
+        lines = islice(iter(partial(file.readline, LINE_BYTES), b""), LOOK_LINES)
+        records = (jsonl.decode(line) for line in lines if b'"cwd"' in line)
         return next(filter(None, map(_cwd, records)), None)
     return None
 
 
 def _last_cwd(path: Path) -> str | None:
     with suppress(OSError, NotUnderstood):
-        return next(jsonl.Log(path, _cwd).newest_first(), None)
+        return next(filter(None, islice(jsonl.Log(path, _cwd).newest_first(), LOOK_LINES)), None)
     return None
 
 
