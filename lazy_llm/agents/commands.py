@@ -6,12 +6,16 @@ import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lazy_llm.system import formats
+
 MAX_FILE_BYTES = 64 * 1024
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-FIELD = re.compile(r"^([\w-]+)[ \t]*:[ \t]*(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
+FIELD_START = re.compile(r"^(?=[\w-]+[ \t]*:)", re.MULTILINE)
+FIELDS = ("name", "description", "argument-hint", "user-invocable")
 PLACEHOLDER = re.compile(r"\$ARGUMENTS|\$[0-9]")
 
 
@@ -53,20 +57,29 @@ def read(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def _scalar(value: str) -> str:
-    value = " ".join(re.sub(r"^[|>][+-]?(\s|$)", "", value).split())
-    if quoted := re.fullmatch(r'"((?:[^"\\]|\\.)*)"( #.*)?', value):
-        return re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nt" else escape[1], quoted[1]).strip()
-    if quoted := re.fullmatch(r"'(.*)'( #.*)?", value):
-        return quoted[1].replace("''", "'")
-    return value
+def _value(field: str) -> str:
+    """Where YAML refuses it or sees a list, as in `a: b` or `[file]`, agents take it as it is written."""
+    value = None
+    with suppress(ValueError, RecursionError):
+        (value,) = formats.yaml("value: " + field).values()
+    if not isinstance(value, str):
+        value = " ".join(line for line in field.split("\n") if not line.startswith("#"))
+    return " ".join(value.split())
 
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:
-    """Top-level fields and the body. Not a YAML parser: agents accept front matter that one would refuse."""
+    """The fields that we use, and the body. Each is parsed alone, so one that is no YAML harms no other."""
     match = FRONT_MATTER.match(text)
-    head, body = (match[1], text[match.end() :]) if match else (text if text.startswith("---") else "", text)
-    return {key.lower(): _scalar(value) for key, value in reversed(FIELD.findall(head))}, body
+    if match:
+        head, body = match[1], text[match.end() :]
+    else:
+        head, body = (text.partition("\n\n")[0] if text.startswith("---") else ""), text
+    fields: dict[str, str] = {}
+    for field in FIELD_START.split(head):
+        key, _, value = field.partition(":")
+        if (key := key.strip().lower()) in FIELDS and key not in fields:
+            fields[key] = _value(value.strip(" \t"))
+    return fields, body
 
 
 def _describe(fields: Mapping[str, str], body: str) -> str:

@@ -59,6 +59,12 @@ def test_the_way_of_saving_makes_no_difference(own, content):
         ('---\ndescription: Fix: say "hi"\n---', 'Fix: say "hi"', None),
         ('---\ndescription: "Say \\"hi\\""\n---', 'Say "hi"', None),
         ("---\ndescription: 'It''s'\n---", "It's", None),
+        ("---\ndescription: a: b\nargument-hint: [a] [b]\n---", "a: b", "[a] [b]"),
+        ("---\ndescription: [WIP]\n# why\nargument-hint: [file]\n---", "[WIP]", "[file]"),
+        ("---\ndescription: `x` or\n  *y*: z\nargument-hint: {a}\n---", "`x` or *y*: z", "{a}"),
+        ('---\ndescription: "Caf\\u00e9\n  menu"\nargument-hint: 1.10\n---', "Café menu", "1.10"),
+        ("---\ndescription: |2 # why\n  One.\n\n  Two: three.\n---", "One. Two: three.", None),
+        ("---\ndescription: Tidy # why\nmeta:\n  description: inner\n---", "Tidy", None),
     ],
 )
 def test_the_description_comes_from_front_matter_or_the_first_line(own, content, description, hint):
