@@ -149,3 +149,79 @@ def test_a_lone_question_a_long_list_and_one_begun_in_the_pane(world, editor):
     editor.keys("9jj<CR>")
     editor.wait_responses(2)
     assert '"Some?"="B", "Many?"="N11"' in world.received("tool_result")[-1]
+
+
+def with_variables(world, *variables, arguments=()):
+    return {"agents": {"opencode": {"cmd": ["env", *variables, *world.command("opencode", *arguments)]}}}
+
+
+@on_tmux
+def test_a_background_task_holds_nothing_and_its_view_does(world, start):
+    editor = start(options=with_variables(world, "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=1"))
+    task = {"description": "Help", "prompt": "[[hold gate]]", "subagent_type": "general", "background": True}
+    editor.ask(tools(["task", task]))
+    (world.project / "a b.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    address = (world.project / "a b.png").as_uri()
+    for text, received in ((f"look\n{address}", f"look\n{address}"), (address, f"`{address}`")):
+        editor.ask(text)
+        assert world.received()[-1] == received
+
+    editor.agent_type("\x18\x1b[B")
+    editor.wait_state("WAITING")
+    editor.send("for the parent")
+    editor.wait_notice("a subagent's session")
+    assert editor.pull() == f"Reply to: `{address}`"
+    editor.agent_type("\x1b[A")
+    assert editor.wait_responses(4)[3] == "Reply to: for the parent"
+
+    editor.wait_state("READY")
+    steps.open_gate(world, "gate")
+    assert editor.wait_responses(5)[4].startswith("Reply to: <task ")
+    assert editor.pull("2") == "Reply to: for the parent"
+
+
+@on_tmux
+def test_a_reason_an_interrupt_and_the_sidebar_with_keys_rebound(world, start):
+    keybinds = {"input_newline": "return", "input_submit": "none", "prompt_submit": {"key": "<leader>return"}}
+    (world.root / "mine.json").write_text(json.dumps({"keybinds": keybinds | {"session_interrupt": "ctrl+c"}}))
+    editor = start(options=with_variables(world, f"OPENCODE_TUI_CONFIG={world.root}/mine.json"))
+    editor.send(tools(["task", {"description": "Help", "prompt": "[[run]]", "subagent_type": "general"}]))
+    dialog.enter(editor, "touch made-by-agent.txt")
+    editor.keys("3<CR>not that file<CR>")
+    world.until(lambda: any(result.endswith("not that file") for result in world.received("tool_result")))
+    editor.wait_responses(1)
+
+    editor.send(tools(["task", {"description": "Help", "prompt": "[[run]]", "subagent_type": "general"}]) + " ")
+    dialog.wait(editor, "touch made-by-agent.txt")
+    editor.command("Llm interrupt")
+    editor.wait_state("READY")
+
+    editor.agent_type("\x18b")
+    editor.until(lambda: seen(editor).cut)
+    long = "a prompt that runs on under the sidebar, " * 3 + "[[run]]"
+    editor.send(long)
+    dialog.enter(editor, "touch made-by-agent.txt")
+    assert world.received()[-1] == long
+    editor.agent_type("\x1b[D")  # the highlight is now on Reject
+    editor.keys("1<CR>")
+    world.until((world.project / "made-by-agent.txt").exists)
+
+
+@on_tmux
+@pytest.mark.parametrize("cause", ["OPENCODE_DB is :memory:", "the server at http://127.0.0.1:8401"])
+def test_with_no_transcript_sends_are_confirmed_and_a_pull_says_why(world, start, cause):
+    options = with_variables(world, "OPENCODE_DB=:memory:")
+    if "server" in cause:
+        serve = world.command("opencode", "serve", "--port", "8401")
+        pane = world.tmux(
+            "new-window", "-dP", "-F", "#{pane_id}", "-c", world.project, "env", "OPENCODE_DB=far.db", *serve
+        )
+        world.until(lambda: "listening" in world.screen(pane))
+        options = with_variables(world, arguments=("attach", "http://127.0.0.1:8401"))
+    editor = start(options=options)
+    prompts = ["one", "two\nin\nlines", "three [[run]]"]
+    for prompt in prompts:
+        editor.send(prompt)
+    editor.until(lambda: world.received() == prompts and editor.queue() == [])
+    steps.pull_error(editor, "", cause)
+    assert not [notice for notice in editor.notices() if "unsent" in notice]

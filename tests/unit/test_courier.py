@@ -33,7 +33,7 @@ def errand(folder, pressed, *shown, suspends=False):
     def running():
         return not (suspends and pressed)
 
-    process = SimpleNamespace(alive=lambda: True, in_foreground=running, cwd=Path, started_at=float)
+    process = SimpleNamespace(alive=lambda: True, in_foreground=running, cwd=Path, started_at=float, argv=list)
     shell = SimpleNamespace(leads_terminal=lambda: True)
     attachment.terminal = SimpleNamespace(root=shell, screen=screen, paste=lambda text: None, press=pressed.append)
     attachment.terminal.reads_lines = lambda: False

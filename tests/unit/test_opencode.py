@@ -13,7 +13,7 @@ from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.session import Call, Session
 from lazy_llm.config import AgentOptions
-from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.conversation.turns import NotUnderstood, Unrecorded
 from lazy_llm.system.watcher import Watcher
 from lazy_llm.terminals.base import Screen
 from tests.harness.fixtures import FIXTURES, PROMPTS, screens
@@ -82,6 +82,12 @@ def store(tmp_path):
         ("busy", (Kind.BOX, "", True, False)),
         ("draft", (Kind.BOX, "half a thought", False, False)),
         ("permission", (Kind.PERMISSION, "", False, False)),
+        ("long-names", (Kind.BOX, "", False, True)),
+        ("subagent", (Kind.SUBAGENT, "", False, False)),
+        ("clear-box", (Kind.BOX, "", False, False)),  # under a transparent theme
+        ("clear-rename", (Kind.OVERLAY, "", False, False)),
+        ("sidebar", (Kind.BOX, "", False, False)),
+        ("covered", (Kind.COVERED, "", False, False)),
     ],
 )
 def test_recorded_screens(name, expected):
@@ -103,6 +109,17 @@ def test_screens_that_only_look_ready():
         assert display.read(redrawn(screen, "Build · main rig", "Shell")).kind is Kind.SHELL
         assert display.read(redrawn(screen, "┃", "|")).kind is Kind.UNKNOWN
     assert display.read(Screen.of("  ┃\n  ┃  △ Permission required\n  ┃\nshell$ ")).kind is Kind.UNKNOWN
+
+
+@pytest.mark.parametrize("name", ["esc-interrupt", "■■■■", "[⋯]"])
+def test_the_name_of_a_folder_is_no_spinner(name):
+    for screen in screens("opencode", "replied"):
+        assert not display.read(redrawn(screen, "llm-recorded", name)).busy
+
+
+def test_a_transparent_box_needs_no_particular_hint():
+    for screen in screens("opencode", "clear-box"):
+        assert display.read(redrawn(screen, "commands", "")).kind is Kind.BOX
 
 
 def test_completions_may_cover_a_prompt():
@@ -156,6 +173,69 @@ def test_a_turn_runs_through_tools_and_compaction(store):
     store.message("s", "user", text("Continue", synthetic=True))
     store.message("s", "assistant", text("two \ud800"))
     assert [(turn.prompt, turn.response, turn.done) for turn in session.turns()] == [("go", "one\n\ntwo ?", True)]
+
+
+def exchanges(session):
+    return [(turn.prompt, turn.response) for turn in session.turns()][::-1]
+
+
+def test_an_answer_to_a_background_task_is_a_turn_of_its_own(store):
+    session = store.session("s", ("go", "started"))
+    store.message("s", "user", text("<task>done</task>", synthetic=True))
+    assert session.newest().done
+    store.message("s", "assistant", text("it is done"), finish="tool-calls")
+    store.message("s", "user", text("<task>another</task>", synthetic=True))  # in mid-turn
+    store.message("s", "assistant", text("both are"))
+    store.message("s", "user", {"type": "compaction", "auto": False})
+    store.message("s", "assistant", text("a summary"), summary=True)
+    store.message("s", "user", text("<task>a third</task>", synthetic=True))
+    store.message("s", "assistant", text("all are"))
+    assert exchanges(session) == [("go", "started"), ("", "it is done\n\nboth are"), ("", "all are")]
+
+
+def test_shell_commands_and_notes_of_plugins_are_no_turns(store):
+    session = store.session("s", ("go", "gone"))
+    before = next(session.exchanges())
+    store.message("s", "user", text("Pruned 3 tool calls", ignored=True))
+    store.message("s", "user", text("The following tool was executed by the user", synthetic=True))
+    store.message("s", "assistant", {"type": "tool", "tool": "bash"}, finish=None, time={"created": 9})
+    assert list(session.exchanges()) == [before]
+
+
+@pytest.mark.parametrize(("overflow", "again"), [(True, "big"), (True, "other"), (False, "big")])
+def test_a_prompt_that_is_replayed_after_an_overflow_is_one_turn(store, overflow, again):
+    session = store.session("s", ("first", "one"))
+    store.message("s", "user", text("big"))
+    store.message("s", "assistant", finish=None)
+    store.message("s", "user", {"type": "compaction", "auto": True, "overflow": overflow})
+    store.message("s", "assistant", text("a summary"), summary=True)
+    store.message("s", "user", text(again))
+    store.message("s", "assistant", text("two"))
+    replayed = overflow and again == "big"
+    assert exchanges(session)[1:] == ([("big", "two")] if replayed else [("big", ""), (again, "two")])
+
+
+def test_sessions_in_the_older_json_files_are_read(store, tmp_path):
+    def write(name, record):
+        path = tmp_path / "opencode/storage" / f"{name}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"id": path.stem} | record))
+        return path
+
+    store.session("copied")
+    write("session/p/copied", {"directory": str(PROJECT)})
+    write("session/p/child", {"directory": str(PROJECT), "parentID": "old"})
+    write("session/p/elsewhere", {"directory": "/other/project"})
+    write("session/p/old", {"directory": str(PROJECT), "revert": {"messageID": "m2"}})
+    for at, (role, words) in enumerate([("user", "then"), ("assistant", "**so**"), ("user", "undone")]):
+        write(f"message/old/m{at}", {"role": role, "time": {"created": at, "completed": at}})
+        write(f"part/m{at}/p", text(words))
+    env = store.env | {"XDG_DATA_HOME": str(tmp_path)}
+    *_, copied, old = OpenCode.archive(PROJECT, env)
+    assert (copied.id, old.id, exchanges(old)) == ("copied", "old", [("then", "**so**")])
+    write("session/p/cut", {}).write_text("{")
+    with pytest.raises(NotUnderstood, match=r"cut\.json cannot be read"):
+        list(OpenCode.archive(PROJECT, env))
 
 
 def test_the_newest_turn_costs_no_read_of_the_oldest(store):
@@ -240,12 +320,29 @@ def test_the_binding_follows_the_screen_and_outlasts_scrolling(store):
         shown(binding, ["on another machine"], "OC | Remote")
 
 
+def test_a_subagent_in_view_leads_to_its_parent(store):
+    store.session("parent", ("go", "gone"))
+    store.insert("session", id="child", parent_id="parent", title="Help (@general subagent)")
+    screen = screens("opencode", "subagent")[0]
+    view = display.read(screen)
+    assert shown(Binding(store.database), view.above, screen.title, view) == "parent"
+
+
+def test_a_session_on_a_server_is_not_taken_for_its_namesake(store):
+    store.session("here", ("hello", "about apples"))
+    binding = Binding(store.database, "http://far:4096")
+    with pytest.raises(Unrecorded, match="server at http://far:4096"):
+        shown(binding, ["┃ hello", "about pears and plums"])
+    assert shown(binding, ["┃ hello", "about apples"]) == "here"
+
+
 def test_a_permission_is_matched_to_one_call_or_to_none():
     ours = Call("1", "bash", {"command": "touch made-by-agent.txt"}, False)
     other = Call("2", "bash", {"command": "touch made-by-agent.txt; rm x"}, False)
     for view in map(display.read, screens("opencode", "permission")):
         assert requests.find(view, [other, ours]).detail == "touch made-by-agent.txt"
         assert requests.find(view, [other]) is None
+        assert requests.find(replace(view, cut=True), [other, ours]) is None
         assert requests.find(view, [ours._replace(input={})]) is None
 
 

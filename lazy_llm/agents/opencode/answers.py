@@ -4,39 +4,62 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from lazy_llm.agents.base import Look
-from lazy_llm.agents.opencode import display, requests
+from lazy_llm.agents.opencode import display, highlight, requests
 from lazy_llm.agents.opencode.display import Kind, View, squeeze
+from lazy_llm.agents.opencode.keymap import ESCAPE, Keymap
+from lazy_llm.agents.opencode.settings import Settings
 from lazy_llm.delivery.text import clean
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Answers, Item, Permission, Pick, Questions, Reply, Request, Verdict
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Terminal
 
-ESCAPE = b"\x1b[27u"  # a bare escape byte would merge with a key that follows it
 OWN = "Type your own answer"
 OPTION = re.compile(r"  (\d+)\. (?:\[([ ✓])\])?")
 DIGITS = 9
+QUESTION_KEYS = (keys.ENTER, keys.LEFT, keys.RIGHT, keys.DOWN, *(b"%d" % n for n in range(1, DIGITS + 1)))
 
 
 class Hand:
     """`current` gives the request that a view shows."""
 
-    def __init__(self, terminal: Terminal, look: Look, current: Callable[[View], Request | None], request: Request):
+    def __init__(
+        self,
+        terminal: Terminal,
+        look: Look,
+        settings: Settings,
+        current: Callable[[View], Request | None],
+        request: Request,
+    ) -> None:
         self._terminal, self._look, self._current, self._request = terminal, look, current, request
+        self._mouse, self._keymap = settings.mouse, Keymap(settings)
 
-    def answer(self, reply: Reply) -> None:
+    def answer(self, reply: Reply, alone: bool) -> None:
+        """`alone`: no other running call would raise the same dialog."""
         request = self._request
-        if isinstance(request, Permission):
-            self._decide(request, reply if isinstance(reply, Verdict) else Verdict(allow=False))
+        if isinstance(request, Permission) and isinstance(reply, Verdict) and reply.allow:
+            self._allow(alone)
+        elif isinstance(request, Permission):
+            self._deny(request, reply.reason if isinstance(reply, Verdict) else "")
         elif isinstance(reply, Answers):
+            for key in QUESTION_KEYS:
+                self._keymap.check_dialog_key(key)
             self._fill(request, reply)
         else:
             if _own_rows(self._see(), request):
                 raise LlmError("an answer has been begun in OpenCode itself; finish or dismiss it there")
-            self._terminal.press(ESCAPE)
-        self._wait(lambda view: self._current(view) != request)
+            self._press(ESCAPE)
+        self._settled()
+
+    def _settled(self) -> None:
+        self._wait(lambda view: view.kind is not Kind.UNKNOWN and self._current(view) != self._request)
+
+    def _press(self, key: bytes) -> None:
+        self._keymap.check_dialog_key(key)
+        self._terminal.press(key)
 
     def _wait(self, test: Callable[[View], bool]) -> View:
         return display.read(self._look(lambda screen: test(display.read(screen))))
@@ -44,20 +67,32 @@ class Hand:
     def _see(self, test: Callable[[View], bool] = lambda _: True) -> View:
         return self._wait(lambda view: test(view) and self._current(view) == self._request)
 
-    def _decide(self, request: Permission, verdict: Verdict) -> None:
+    def _allow(self, alone: bool) -> None:
+        """Only a colour tells which button Enter would take, and a :terminal hides colours. A click is exact."""
         view = self._see()
-        if verdict.allow:
-            # Only a colour tells which button Enter would take, and a :terminal hides colours. A click is exact.
+        if self._mouse and not view.cut:  # the sidebar would take the click
             at = max(at for at, row in enumerate(view.panel) if row.strip().startswith(requests.ALLOW))
             place = f"{view.panel[at].index(requests.ALLOW) + 8};{len(view.above) + at + 1}"
             self._terminal.press(f"\x1b[<0;{place}M\x1b[<0;{place}m".encode())
-            return
-        self._terminal.press(ESCAPE)
+            if not alone:  # its twin's dialog would look like a lost click
+                return
+            with suppress(LlmError):
+                self._settled()
+                return
+        # A click can be lost. If it is only late, the dialog is gone by the end of this round trip.
+        highlight.reset(self._terminal, self._look, self._keymap)
+        now = self._wait(lambda view: view.kind is Kind.BOX or self._current(view) is not None)
+        if self._current(now) == self._request and requests.heading(now) == requests.heading(view):
+            self._press(keys.ENTER)
+
+    def _deny(self, request: Permission, reason: str) -> None:
+        self._see()
+        self._press(ESCAPE)
         if request.takes_reason:
             self._wait(lambda view: view.kind is Kind.REASON)
-            if verdict.reason.strip():
-                self._write(verdict.reason, lambda view: view.kind is Kind.REASON)
-            self._terminal.press(keys.ENTER)
+            if reason.strip():
+                self._write(reason, lambda view: view.kind is Kind.REASON)
+            self._press(keys.ENTER)
             self._wait(lambda view: view.kind is not Kind.REASON)
 
     def _write(self, text: str, same: Callable[[View], bool]) -> None:

@@ -10,33 +10,36 @@ from lazy_llm.agents.opencode import likeness
 from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.session import Session
-from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
+from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Unrecorded
 
 TITLED, UNTITLED = "OC | ", "OpenCode"  # terminal titles
 RIVALS = 50  # sessions compared with the screen, and
 TURNS = 20  # the turns of each
 RETITLE_SECONDS = 10  # the terminal's title follows the database's
+HIDING = (Kind.UNKNOWN, Kind.OVERLAY, Kind.SUBAGENT, Kind.COVERED)
 ORDER = "ORDER BY directory = ? DESC, time_updated DESC LIMIT ?"
 
 
 class Binding:
-    def __init__(self, database: Database) -> None:
+    """`server` is the address that it is attached to, which may or may not use this database."""
+
+    def __init__(self, database: Database, server: str | None = None) -> None:
         self.session: Session | None = None
-        self._database = database
-        self._problem: str | None = None
+        self._database, self._server = database, server
+        self._problem: NotUnderstood | None = None
         self._sure = False  # whether it has beaten all others, so that it stays while the screen is scrolled away
         self._title: str | None = None
 
     def conversation(self) -> Conversation:
         if problem := self._problem:
-            raise NotUnderstood(problem)
+            raise type(problem)(str(problem))
         return self.session or Fixed()
 
     def update(self, view: View, title: str, folder: Path) -> None:
         if view.home:
             self.session, self._problem, self._sure = None, None, False
             return
-        hidden = view.kind in (Kind.UNKNOWN, Kind.OVERLAY) or bool(view.menu)
+        hidden = view.kind in HIDING or bool(view.menu)
         if hidden and (self.session or not title.startswith(TITLED)):
             return
         if view.busy and self._sure and title == self._title:
@@ -44,7 +47,7 @@ class Binding:
         try:
             self.session, self._problem = self._choose(view, title, folder), None
         except NotUnderstood as error:
-            self.session, self._problem, self._sure = None, str(error), False
+            self.session, self._problem, self._sure = None, error, False
         self._title = title
 
     def _candidates(self, title: str, folder: Path) -> list[str]:
@@ -59,18 +62,25 @@ class Binding:
             return []
         return self._find(where, values, folder)
 
+    def _parents(self, title: str, folder: Path) -> list[str]:
+        """Of the subagent in view."""
+        name = title.removeprefix(TITLED).removesuffix("…")
+        where = "id IN (SELECT parent_id FROM session WHERE instr(title, ?) = 1)"
+        return self._find(where, [name], folder)
+
     def _find(self, where: str, values: list[str | None], folder: Path) -> list[str]:
         query = f"SELECT id FROM session WHERE parent_id IS NULL AND ({where}) {ORDER}"
         return [name for (name,) in self._database.rows(query, *values, str(folder), RIVALS)]
 
     def _choose(self, view: View, title: str, folder: Path) -> Session:
         kept = self.session.id if self.session and self._sure else None
-        names = self._candidates(title, folder)
+        names = (self._parents if view.kind is Kind.SUBAGENT else self._candidates)(title, folder)
         named = bool(names)
         names = names or self._find("directory = ?", [str(folder)], folder)
         if kept and kept not in names and (title == self._title or not named):
             names.append(kept)
-        if named and len(names) == 1 and title != UNTITLED:
+        # A session on another machine may have the title of one here.
+        if named and len(names) == 1 and title != UNTITLED and not self._server:
             self._sure = True
             return Session(self._database, names[0])
         recent = {name: list(islice(Session(self._database, name).exchanges(), TURNS)) for name in names}
@@ -80,6 +90,8 @@ class Binding:
             return Session(self._database, kept)
         best = [name for name in names if scores[name] == top]
         convincing = likeness.convinces(view, top)
+        if self._server and not convincing:
+            raise Unrecorded(f"its conversation is kept by the server at {self._server}")
         if not named and not convincing:
             raise NotUnderstood(f"the conversation on its screen is not in {self._database.path}")
         rivals = best if convincing else names

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from lazy_llm.agents.base import home
+from lazy_llm.agents.opencode import settings
 from lazy_llm.conversation.turns import NotUnderstood
 
 TABLES = ("session", "message", "part")
@@ -18,7 +18,7 @@ LOCK_SECONDS = 2.0
 
 
 def locate(env: Mapping[str, str]) -> Path:
-    data = Path(env.get("XDG_DATA_HOME") or home(env) / ".local/share") / "opencode"
+    data = settings.data_folder(env)
     if name := env.get("OPENCODE_DB"):
         return data / name
     usual = data / "opencode.db"

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import accumulate
+from itertools import accumulate, pairwise, product
 
 from lazy_llm.terminals.base import Screen
 
@@ -14,9 +14,14 @@ BAR = "┃"  # the left edge of the panel, and of prompts and tool output above 
 FOOT = re.compile(r" *╹▀+")
 LOGO = "█▀▀█ █▀▀█ █▀▀█ █▀▀▄"
 PLACEHOLDER = re.compile(r"Ask anything(…|\.\.\.)\s+\"[^\"]*\"?")
-SIDEBAR = re.compile(r"(?<=  )• OpenCode \d\S*\s*$")
+SIDEBAR = re.compile(r"• OpenCode \d")  # its last row
+SIDEBAR_CELLS, MARGIN = 42, 2
+SIDE_BY_SIDE = 120  # on a screen no wider than this, the sidebar is drawn over the box
 VERSION = re.compile(r"(?:  |OpenCode )(\d+\.\d+\.\d+\S*)\s*$")
-WORKING = re.compile(r"[⬝■]{4}|\[⋯\]|\besc\b.*\binterrupt\b", re.DOTALL)
+WORKING = re.compile(r" *([⬝■]{4}|\[⋯\]|esc (again to )?interrupt)")  # where an idle box has its folder
+SUBAGENT = re.compile(r"Par.*Pre.*Nex")  # the buttons Parent, Prev and Next, which may wrap
+LEAST_CELLS = 26  # what it takes to see a folded paste in the box
+DIALOG_CELLS = (60, 88, 116)
 OVERLAY = re.compile(r"(?<=   )esc(/enter)?(?=  |$)")  # far to the right of a dialog's title
 MENU_ENTRY = re.compile(r" (\S+).*┃")
 
@@ -28,6 +33,8 @@ class Kind(Enum):
     PERMISSION = auto()
     REASON = auto()  # what follows the denial of a subagent's permission
     QUESTION = auto()
+    SUBAGENT = auto()  # a subagent's session, which has no box
+    COVERED = auto()  # too little of the panel shows beside the sidebar
     OVERLAY = auto()  # any other dialog; the box may show behind it
 
 
@@ -40,6 +47,7 @@ class View:
     menu: tuple[str, ...] = ()  # the completions on offer; Enter takes the first
     busy: bool = False
     home: bool = False  # no session is open
+    cut: bool = False  # the sidebar hides the end of each row
 
 
 def cells(char: str) -> int:
@@ -55,12 +63,23 @@ def version(screen: Screen) -> str | None:
     return next((found[1] for row in screen.text.split("\n")[-2:] if (found := VERSION.search(row))), None)
 
 
-def _without_sidebar(rows: list[str]) -> list[str]:
-    found = next(filter(None, map(SIDEBAR.search, rows[-4:])), None)
-    if found is None:
-        return rows
-    width = sum(map(cells, found.string[: found.start()])) - 2
-    return [row[: sum(end <= width for end in accumulate(map(cells, row)))].rstrip() for row in rows]
+def _width(text: str) -> int:
+    return sum(map(cells, text))
+
+
+def _first(row: str, count: int) -> str:
+    """That many cells of it."""
+    return row[: sum(end <= count for end in accumulate(map(cells, row)))]
+
+
+def _sidebar(rows: list[str]) -> int | None:
+    """The column at which it starts."""
+    for row in rows[-4:]:
+        if found := SIDEBAR.search(row):
+            start = _width(row[: found.start()]) - MARGIN
+            if start + SIDEBAR_CELLS >= max(map(_width, rows[-4:])):
+                return start
+    return None
 
 
 def _box(view: View, under: list[str]) -> View:
@@ -68,7 +87,8 @@ def _box(view: View, under: list[str]) -> View:
     # Completions are drawn over the conversation, so the edge of a prompt may join theirs.
     menu = {at: entry[1] for at, row in enumerate(view.panel) if (entry := MENU_ENTRY.fullmatch(row))}
     rows = view.panel[max(menu, default=-1) + 1 :]
-    gap = max((at for at, row in enumerate(rows) if not row), default=0)
+    # Long names wrap in columns, and may leave blank rows under them.
+    gap = max((at for at, (row, then) in enumerate(pairwise(rows)) if not row and then[2:3].strip()), default=0)
     names = " ".join(rows[gap:]).split()
     if gap < 2 or not (names[:1] == ["Shell"] or any("·" in name for name in names)):
         return View(Kind.UNKNOWN)
@@ -81,7 +101,7 @@ def _box(view: View, under: list[str]) -> View:
         kind=Kind.SHELL if names == ["Shell"] else Kind.BOX,
         draft="" if empty else draft,
         menu=tuple(menu.values()),
-        busy=WORKING.search("\n".join(under)) is not None,
+        busy=any(map(WORKING.match, under)),
         home=empty or (not prompted and landmark),
     )
 
@@ -94,8 +114,8 @@ def _panel(rows: list[str]) -> View:
     start = max((at + 1 for at in range(end) if rows[at][column : column + 1] != BAR), default=0)
     view = View(Kind.UNKNOWN, tuple(rows[:start]), tuple(row[column + 1 :] for row in rows[start:end]))
     under = rows[end:]
-    # A transparent theme draws no foot, which leaves the hints to tell the box by.
-    if under and (FOOT.match(under[0]) or (not under[0] and re.search(r"\bcommands\b|shell mode", " ".join(under)))):
+    # A transparent theme draws no foot. Only the box has hints under it.
+    if under and (FOOT.match(under[0]) or (not under[0] and any(under[1:2]))):
         return _box(view, under[1:])
     if any(under):
         return View(Kind.UNKNOWN)
@@ -106,7 +126,9 @@ def _panel(rows: list[str]) -> View:
         return replace(view, kind=Kind.REASON)
     if heading.startswith("△"):
         return replace(view, kind=Kind.OVERLAY)
-    return replace(view, kind=Kind.QUESTION) if re.search(r"enter.*esc.*dismiss", keys) else View(Kind.UNKNOWN)
+    if re.search(r"enter.*esc.*dismiss", keys):
+        return replace(view, kind=Kind.QUESTION)
+    return replace(view, kind=Kind.SUBAGENT) if SUBAGENT.search(heading) else View(Kind.UNKNOWN)
 
 
 def _has_overlay(rows: list[str]) -> bool:
@@ -116,11 +138,32 @@ def _has_overlay(rows: list[str]) -> bool:
     return any(sum(map(cells, hint.string[: hint.start()])) > middle for hint in hints)
 
 
+def _has_clear_overlay(rows: list[str]) -> bool:
+    """Under a transparent theme the conversation shows through a dialog, so only its corners tell."""
+    if any(map(FOOT.match, rows)):
+        return False
+    top, widest = len(rows) // 4, max(map(_width, rows), default=0)
+    for row in rows[max(0, top - 1) : top + 4]:
+        ends = {_width(row[: found.end()]) for found in re.finditer("esc", row)}
+        for end, size, padding in product(ends, DIALOG_CELLS, (2, 4)):
+            for screen in range(widest + 1, widest + 6):
+                width = min(size, screen - MARGIN)
+                left = (screen - width + 1) // 2
+                if end == left + width - padding and row[len(_first(row, left + padding)) :][:1].isupper():
+                    return True
+    return False
+
+
 def read(screen: Screen) -> View:
     rows = [row.rstrip() for row in screen.lines]
     while rows and not rows[-1]:
         rows.pop()
-    view = _panel(_without_sidebar(rows))
-    if _has_overlay(rows):
+    sidebar = _sidebar(rows)
+    beside = rows if sidebar is None else [_first(row, sidebar).rstrip() for row in rows]
+    view = _panel(beside)
+    if _has_overlay(rows) or _has_clear_overlay(rows):
         return View(Kind.OVERLAY, view.above, home=view.home)
-    return view
+    if sidebar is None or sidebar + SIDEBAR_CELLS > SIDE_BY_SIDE:
+        return view
+    readable = view.kind is not Kind.UNKNOWN and sidebar >= LEAST_CELLS
+    return replace(view, cut=True) if readable else View(Kind.COVERED)

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lazy_llm.agents.opencode.display import BAR, Kind, View
-from lazy_llm.agents.opencode.session import Exchange
+from lazy_llm.agents.opencode.history import Exchange
 from lazy_llm.delivery.text import essence
 
-DURATION = re.compile(r"▣ .* · (?:(\d+)ms|(\d+\.\d)s|(\d+)m (\d+)s)$")
+DURATION = re.compile(r"▣ .* · (?:(\d+)ms|(\d+\.\d)s|(\d+)m (\d+)s)[ █▀▄]*$")  # before the scrollbar
 NOT_PROSE = tuple(BAR + "▣→←✱◈⚙%$#─↳✓")  # prompts and tool output, a turn's footer, and the icons of tools
 TELLING_LETTERS = 8  # a shorter row is found in any text by chance
 CONVINCING_SHARE = 1 / 3  # thinking and rendered links are on the screen but not in a response
@@ -32,6 +32,12 @@ def _lasted(footer: re.Match[str], milliseconds: int) -> bool:
     if footer[2]:
         return abs(round(float(footer[2]) * 1000) - milliseconds) <= 50
     return int(footer[3]) * 60 + int(footer[4]) == milliseconds // 1000
+
+
+def ends_in_footer(view: View) -> bool:
+    """Whether the last thing in the conversation is the time that a turn took."""
+    last = next(filter(essence, reversed(view.above)), "")
+    return DURATION.search(last) is not None
 
 
 def measure(view: View, exchanges: list[Exchange]) -> Likeness:

@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 COLLAPSED = re.compile(r"\[Pasted\s+~\d+\s+lines\]")
 QUITS = re.compile(r"\s*(exit|quit|:q)\s*")  # whatever space is around it
-ATTACHABLE = re.compile(
-    r"\s*['\"]*(?:file://)?(.{1,1024}?\.(?:png|jpe?g|gif|webp|avif|svg|pdf))['\"]*\s*", re.IGNORECASE
-)
+ATTACHABLE = re.compile(r"\s*['\"]*(.{1,1024}?\.(?:png|jpe?g|gif|webp|avif|svg|pdf))['\"]*\s*", re.IGNORECASE)
 
 
 def _attaches(text: str, folder: Path) -> bool:
     """A paste that is only the path of an image is replaced by the image."""
     path = ATTACHABLE.fullmatch(text)
-    return path is not None and os.path.isfile(folder / re.sub(r"\\(.)", r"\1", path[1]))
+    if path is None:
+        return False
+    if path[1].startswith(("file:///", "file://localhost/")):
+        return os.path.isfile(unquote(urlsplit(path[1]).path))
+    return os.path.isfile(folder / re.sub(r"\\(.)", r"\1", path[1]))
 
 
 def lead(text: str) -> str:

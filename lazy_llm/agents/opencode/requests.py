@@ -37,6 +37,15 @@ def find(view: View, calls: list[Call]) -> Request | None:
         return None
 
 
+def has_twin(request: Request, calls: list[Call]) -> bool:
+    """Whether two of the calls would be shown alike."""
+    try:
+        details = [_detail(call) for call in calls]
+    except (KeyError, TypeError, AttributeError):
+        return True
+    return isinstance(request, Permission) and details.count(request.detail) > 1
+
+
 def _items(call: Call) -> tuple[Item, ...]:
     return tuple(
         Item(
@@ -88,19 +97,26 @@ def _detail(call: Call) -> str:
     return "\n".join([call.tool, *(f"{key}: {value}" for key, value in values.items())])
 
 
-def _commands(calls: list[Call], body: list[str]) -> list[Call]:
+def _commands(calls: list[Call], body: list[str], cut: bool) -> list[Call]:
     """A long command loses its end, and rows may be drawn over each other."""
     shown = squeeze("".join(body)).removeprefix("$")
-    whole = [call for call in calls if squeeze(call.input["command"]) == shown]
+    whole = [call for call in calls if not cut and squeeze(call.input["command"]) == shown]
+    if whole or not (cut or len(body) > 1):
+        return whole
     first = squeeze(body[0]).removeprefix("$")
-    return whole or [call for call in calls if len(body) > 1 and squeeze(call.input["command"]).startswith(first)]
+    return [call for call in calls if squeeze(call.input["command"]).startswith(first)]
+
+
+def heading(view: View) -> list[str]:
+    """The rows that say what a permission is for."""
+    return list(takewhile(bool, (row.strip() for row in view.panel[2:])))
 
 
 def _permission(view: View, calls: list[Call]) -> Permission | None:
     rows = [row.strip() for row in view.panel[2:]]
-    heading = list(takewhile(bool, rows))
+    head = heading(view)
     buttons = max((at for at, row in enumerate(rows) if row.startswith(ALLOW)), default=0)
-    words = " ".join(heading).split()[1:]  # after an icon
+    words = " ".join(head).split()[1:]  # after an icon
     tools, title = ASKERS.get(words[0], ((), " ".join(words)))
     if words[-1] == "Task" and not tools:
         tools = ("task",)
@@ -108,7 +124,7 @@ def _permission(view: View, calls: list[Call]) -> Permission | None:
         tools = (words[2],)
     fitting = [call for call in calls if (call.tool in tools if tools else call.tool not in ("task", "question"))]
     if words[0] == "Shell":
-        fitting = _commands(fitting, list(filter(None, rows[len(heading) : buttons])))
+        fitting = _commands(fitting, list(filter(None, rows[len(head) : buttons])), view.cut)
     elif words[0] in ASKERS or len(fitting) > 1:
         subject = "".join(words[1 if words[0] in ASKERS else -1 :]).strip('"').lstrip("~./")
         fitting = [call for call in fitting if subject in squeeze(_detail(call))]

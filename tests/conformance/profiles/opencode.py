@@ -3,7 +3,37 @@ import sqlite3
 from contextlib import closing
 
 from lazy_llm.agents.opencode import database
-from tests.conformance.profile import Profile
+from tests.conformance.profile import Profile, Settings
+
+REBOUND = """\ufeff{
+  // Enter is a newline, and the theme is transparent.
+  "theme": "lucent-orng",
+  "mouse": false,
+  "keybinds": {
+    "leader": "ctrl+g",
+    "input_newline": "return",
+    "input_submit": "ctrl+return",
+    "input_backspace": "ctrl+h",
+    "session_interrupt": "<leader>i",
+    "command_list": "<leader>p",
+    "prompt.autocomplete.select": "ctrl+y",
+  },
+}
+""".replace("\n", "\r\n")
+AGENT = "shell esc interrupt ■■■■"
+NAMED = {
+    "theme": "system",
+    "keybinds": {"input_newline": "return"},  # OpenCode moves these two to tui.json as it starts
+    "default_agent": AGENT,
+    "agent": {AGENT: {"mode": "primary", "permission": {"question": "allow"}}},
+    "provider": {"rig": {"name": "My provider (work account)", "models": {"main": {"name": "Big 4.5 (latest) ┃"}}}},
+}
+TOGGLES = {
+    "animations_enabled": False,
+    "terminal_title_enabled": False,
+    "scrollbar_visible": True,
+    "timestamps": "show",
+}
 
 PROFILE = Profile(
     name="opencode",
@@ -13,6 +43,16 @@ PROFILE = Profile(
     compact="/compact",
     exit="/exit",
     resume=("--continue",),
+    settings=(
+        Settings("keys", {".config/opencode/tui.jsonc": REBOUND}),
+        Settings(
+            "decoration",
+            {
+                ".config/opencode/opencode.jsonc": json.dumps(NAMED),
+                ".local/state/opencode/kv.json": json.dumps(TOGGLES),
+            },
+        ),
+    ),
     skips={"test_a_send_waits_at_the_trust_dialog": "it has no trust dialog"},
 )
 
