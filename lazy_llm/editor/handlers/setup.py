@@ -15,7 +15,8 @@ from lazy_llm.system import storage
 
 
 def _old(path: Path) -> str:
-    return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+    """With its BOM and its line endings."""
+    return path.read_bytes().decode("utf-8", "replace") if path.exists() else ""
 
 
 def _changes(context: Context, name: str | None) -> tuple[str, dict[Path, str]]:
@@ -42,7 +43,7 @@ def _replace(path: Path, text: str) -> None:
         raise LlmError(f"{path} is read-only, so it is left alone")
     handle, temporary = tempfile.mkstemp(dir=storage.private_dir(path.parent), prefix=".", suffix=".tmp")
     try:
-        with os.fdopen(handle, "w", encoding="utf-8") as file:
+        with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:
             file.write(text)
             file.flush()
             os.fsync(handle)
