@@ -2,13 +2,16 @@
 
 Beside [[run]], [[long]] asks for a command that is taller than any screen, and [[patch]] for a new file.
 Beside [[ask]], [[wait]] keeps the turn going after an async question, until its answer comes.
+[[spawn]] starts a subagent, which works until the file "subagent" exists beside $RIG_LOG.
 """
 
 from __future__ import annotations
 
 import json
+import os
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import script
@@ -34,9 +37,14 @@ def choose(body: dict[str, Any]) -> script.Move:
     turn = json.loads(body.get("client_metadata", {}).get("x-codex-turn-metadata", "{}"))
     if turn.get("thread_source") == "thread_title":
         return script.Move(json.dumps({"title": "Scripted session"}))
+    if turn.get("thread_source") == "subagent":
+        gate = Path(os.environ["RIG_LOG"]).with_name("subagent")
+        return script.Move("The subagent has looked around.", gate=gate)
     if turn.get("thread_source", "user") != "user" or turn.get("request_kind", "turn") != "turn":
         return script.Move("A summary.")
     for item in reversed(body["input"]):
+        if item.get("type") == "agent_message":
+            return script.Move("The subagent is done.")
         if item.get("type", "").endswith("call_output"):
             if "[[wait]]" in newest_prompt(body):
                 return script.Move("Waiting for the answers.", seconds=600)
@@ -44,7 +52,8 @@ def choose(body: dict[str, Any]) -> script.Move:
         if item.get("role") == "user" and text_of(item["content"]).startswith("<skill>"):
             script.record("prompt", text_of(item["content"]))  # what the prompt before it expands to
         if item.get("role") == "user" and not text_of(item["content"]).startswith(INJECTED):
-            return script.on_prompt(text_of(item["content"]))
+            move = script.on_prompt(prompt := text_of(item["content"]))
+            return script.Move("I will delegate.", "run") if "[[spawn]]" in prompt else move
     return script.Move("Nothing to answer.")
 
 
@@ -67,6 +76,9 @@ def function_call(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def shell_call(tools: set[str], prompt: str) -> dict[str, Any]:
+    if "[[spawn]]" in prompt:
+        task = {"task_name": "scout", "message": "Look around.", "fork_turns": "none"}
+        return function_call("spawn_agent", task) | {"namespace": "collaboration"}
     if "[[patch]]" in prompt:
         return {"type": "custom_tool_call", "name": "exec", "input": f"await tools.apply_patch({json.dumps(PATCH)})"}
     command = LONG_COMMAND if "[[long]]" in prompt else script.COMMAND
