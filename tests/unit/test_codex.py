@@ -7,14 +7,13 @@ from dataclasses import replace
 
 import pytest
 
-from lazy_llm.agents.codex import asynchronous, display, invocation, permission, title
+from lazy_llm.agents.codex import asynchronous, display, invocation, permission
 from lazy_llm.agents.codex.agent import Codex
 from lazy_llm.agents.codex.binding import Binding
 from lazy_llm.agents.codex.folder import Folder
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
-from lazy_llm.errors import LlmError
 from lazy_llm.terminals.base import Screen
 from tests.harness.fixtures import FIXTURES, PROMPTS, screens
 from tests.harness.sandbox import reply
@@ -25,7 +24,7 @@ BOX = "\n\n› Ask Codex to do anything\n\n  GPT default · ~/project\n  ← for
 BANNER = "  >_ OpenAI Codex (v0.177.3)\n     ~/project\n"
 
 
-def event(kind, **fields):
+def event(kind, /, **fields):
     return {"type": "event_msg", "payload": {"type": kind, **fields}}
 
 
@@ -95,11 +94,34 @@ def test_recorded_screens_give_their_state(name, state, draft):
         ("\n\n› 1. Something new\n  2. Or this\n\n  pick one", None, ""),
         (f"{BOX}\nshell$ ", None, ""),
         ("", None, ""),
+        (BOX.replace("GPT default", "Browsing fix · esc to interrupt · esc to cancel"), State.READY, ""),
+        (BOX.replace("? for shortcuts", "esc twice to interrupt   INSERT"), State.BUSY, ""),
+        (BOX.replace("? for shortcuts", "^x i to interrupt"), State.BUSY, ""),
+        ("\n\n› mine\n\n  GPT default\n  tab to queue     NORMAL", State.BUSY, "mine"),
+        ("\n\n› Ask Codex to do anything\n\n  f10 for shortcuts    INSERT", State.OPENING, ""),
+        ("\n\n› Viewing sub-agent — direct input is disabled\n\n  ← for agents", State.WAITING, ""),
+        (f"{BOX}\n  Find:\n  Type to find · esc cancel", State.WAITING, ""),
+        ("\n\n› /model\n\n  Select\n\n  f7 select · f8 back", State.WAITING, ""),
+        ("\n\n› 1. Yes, proceed\n  2. No, and tell Codex what to do differently", State.WAITING, ""),
     ],
 )
 def test_a_shaded_box_is_told_from_what_looks_like_one(text, state, draft):
     sight = display.read(Screen.of(text))
     assert (sight.state, sight.draft) == (state, draft)
+
+
+@pytest.mark.parametrize(("box", "state"), [(BOX, State.READY), ("\n\n›\n\n  GPT default\n", State.WAITING)])
+def test_a_sidebar_holds_prompts_only_while_it_has_the_keys(box, state):
+    rows = f"› hello\n\n• a │ b{box}".split("\n")
+    sight = display.read(Screen.of("\n".join(f"{row:50}│ side" for row in rows)))
+    assert (sight.state, sight.draft) == (state, "")
+
+
+def test_signs_of_work_that_a_name_or_a_response_can_imitate_are_not_enough():
+    timed = Screen.of(f"› hi\n\nWorking (1m 5s • f9 to interrupt){BOX}")
+    named = Screen.of(f"› hi{BOX}", "⠹ [ ! ] Action Required | project")
+    for screen in (timed, named):
+        assert (display.read(screen).state, display.may_be_working(screen)) == (State.READY, True)
 
 
 def test_the_recorded_rollout_gives_exact_turns():
@@ -186,6 +208,16 @@ def test_a_thread_is_found_by_its_id_its_name_or_its_text(tmp_path):
     assert bound(tmp_path, "› hello", "A long gr... | project") == TWO
 
 
+def test_a_subagent_in_view_is_known_by_its_id_or_its_label(tmp_path):
+    write(tmp_path, ONE, task("hello", "Delegated"))
+    write(tmp_path, TWO, [], thread_source="subagent", session_id=ONE, agent_nickname="Ada")
+    assert bound(tmp_path, "", f"{TWO[:29]}...") == ONE
+    binding = Binding(Folder(tmp_path), time.time())
+    assert binding.shows_subagent(Screen.of(BOX, f"{TWO[:29]}..."))
+    for label, shown in (("Ada [worker]", True), ("Fix [bug] · Main [default]", False)):
+        assert binding.shows_subagent(Screen.of(BOX.replace("~/project", label))) is shown
+
+
 @pytest.mark.parametrize(("other", "own"), [(ONE, TWO), (TWO, ONE)])
 def test_twins_part_when_the_other_one_moves_on(tmp_path, other, own):
     for thread in (other, own):
@@ -241,34 +273,3 @@ def test_a_permission_never_shows_part_of_a_command(tmp_path):
 )
 def test_only_the_interactive_program_is_an_agent(line, interactive):
     assert invocation.interactive(line.split()) is interactive
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ('model = "m"\n[a]\n', 'tui.{}\nmodel = "m"\n[a]\n'),
-        ("[tui] # mine\ntheme = 1\n", "[tui] # mine\n{}\ntheme = 1\n"),
-        ("[tui]", "[tui]\n{}\n"),
-        ('[tui]\nterminal_title = [\n  "activity",\n]\n', '[tui]\nterminal_title = [\n  "activity", "thread-id"]\n'),
-        ('tui.terminal_title = [ # "thread-id"\n]', 'tui.terminal_title = ["thread-id",  # "thread-id"\n]'),
-        ("tui.terminal_title = []", 'tui.terminal_title = ["thread-id"]'),
-    ],
-)
-def test_setup_adds_the_id_to_the_title_and_keeps_the_rest(before, after):
-    changed = title.with_thread_id(before)
-    assert changed == after.format('terminal_title = ["activity", "thread-title", "project-name", "thread-id"]')
-    assert title.with_thread_id(changed) == changed
-
-
-def test_setup_leaves_an_inline_table_alone():
-    with pytest.raises(LlmError, match="/title"):
-        title.with_thread_id("tui = { theme = 1 }\n")
-
-
-def test_a_launch_overrides_the_title_only_where_it_must_and_can(tmp_path, monkeypatch):
-    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
-    assert Codex.launch(["codex"], True).argv[:2] == ["codex", "-c"]
-    assert Codex.launch(["codex", "agents"], True).argv == ["codex", "agents"]
-    for path, text in Codex.setup(os.environ).items():
-        path.write_text(text)
-    assert Codex.launch(["codex"], True).argv == ["codex"]

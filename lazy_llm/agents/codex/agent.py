@@ -12,14 +12,27 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from lazy_llm.agents.base import Agent, Look, Seat, Sight
-from lazy_llm.agents.codex import asynchronous, blocking, commands, display, invocation, permission, title
+from lazy_llm.agents.base import Action, Agent, Look, Seat, Sight
+from lazy_llm.agents.codex import (
+    archive,
+    asynchronous,
+    blocking,
+    commands,
+    display,
+    interrupting,
+    invocation,
+    permission,
+    setup,
+    title,
+)
 from lazy_llm.agents.codex.binding import Binding
-from lazy_llm.agents.codex.folder import Folder, codex_home
+from lazy_llm.agents.codex.folder import Folder, codex_home, modified
+from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.rollout import Rollout
+from lazy_llm.agents.codex.settings import Settings
 from lazy_llm.agents.commands import Command
 from lazy_llm.config import AgentOptions
-from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
+from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Unrecorded
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.text import clean
 from lazy_llm.errors import LlmError
@@ -28,6 +41,7 @@ from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen
 
 RECORD_SECONDS = 5.0  # how far the screen and the rollout may disagree; a killed turn never gets its end
+ACTIONS: dict[Action, str] = {"submit": "composer.submit", "interrupt": "chat.interrupt_turn"}
 IMAGE = re.compile(r"[^\n]{1,4096}\.(png|jpe?g|gif|webp|bmp|tiff?)['\"]?", re.IGNORECASE)
 
 
@@ -45,6 +59,12 @@ class Codex(Agent):
         self._binding = Binding(self._folder, self._started_at)
         self._rollout: Rollout | None = None
         self._version: str | None = None
+        self._argv = seat.process.argv()
+        self._read: tuple[Settings, list[float]] | None = None  # and when each file had been changed
+        self._first_keys: dict[Action, bytes] = {}
+        for action in ACTIONS:
+            with suppress(LlmError):
+                self._first_keys[action] = self.bound_key(action)
         self._busy_at = 0.0
         self._settled: set[str] = set()  # async questions that were answered or declined here
 
@@ -54,16 +74,11 @@ class Codex(Agent):
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
-        # Any -c keeps Codex from its shared daemon, so the user's own setting is preferred.
-        with suppress(LlmError):
-            if title.configured(title.read_config(codex_home(os.environ) / "config.toml")):
-                return Launch(command)
-        return Launch([*command, "-c", f"tui.{title.SETTING}"] if invocation.takes_override(command) else command)
+        return Launch([*command, *setup.arguments(command, codex_home(os.environ))])
 
     @classmethod
     def setup(cls, env: Mapping[str, str]) -> dict[Path, str]:
-        path = codex_home(env) / "config.toml"
-        return {path: title.with_thread_id(title.read_config(path))}
+        return setup.files(codex_home(env))
 
     @classmethod
     def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
@@ -76,21 +91,27 @@ class Codex(Agent):
 
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
-        return Folder(codex_home(env)).archive(project)
+        return archive.conversations(Folder(codex_home(env)), project)
 
     def observe(self, screen: Screen) -> Sight:
         sight = display.read(screen)
         self._version = self._version or display.version(screen)
-        if sight.state in (State.READY, State.BUSY) or sight.why in (display.PERMISSION, display.QUESTION):
+        at_box = sight.state in (State.READY, State.BUSY)
+        if sight.why == display.SUBAGENT or (at_box and self._binding.shows_subagent(screen)):
+            if title.thread(screen.title):
+                self._binding.see(screen)
+            return Sight(State.WAITING, display.SUBAGENT)
+        if at_box or sight.why in (display.PERMISSION, display.QUESTION):
             self._binding.see(screen)
-        if sight.state is State.BUSY:
+        stirs = sight.state is State.READY and display.may_be_working(screen)
+        if sight.state is State.BUSY or stirs:
             self._busy_at = time.time()
         try:
             rollout = self._rollout = self._binding.rollout()
             sight = replace(sight, request=self._request(screen, sight, rollout))
             underway = rollout and sight.state is State.READY and rollout.underway()
         except NotUnderstood:
-            return sight  # `conversation` says so
+            return replace(sight, state=State.BUSY) if stirs else sight  # `conversation` says why
         if underway and (underway.time or 0) >= self._started_at - 1:
             wait = max(self._busy_at, underway.time or 0) + RECORD_SECONDS - time.time()
             return replace(sight, state=State.BUSY, again=wait) if wait > 0 else sight
@@ -109,7 +130,13 @@ class Codex(Agent):
         if self._binding.blind:
             with suppress(LlmError):
                 self.observe(self.seat.terminal.screen())
-        return self._binding.rollout() or Fixed()
+        option = invocation.server_option(self._argv)
+        if option is None:
+            return self._binding.rollout() or Fixed()
+        with suppress(NotUnderstood):
+            if rollout := self._binding.rollout():  # the server is on this machine
+                return rollout
+        raise Unrecorded(f"it keeps no transcript on this machine, as it runs with {option}")
 
     def watched(self) -> list[Path]:
         """Not the folder where a first prompt will go: every other Codex writes there, and the screen tells us."""
@@ -140,6 +167,40 @@ class Codex(Agent):
             else None
         )
 
+    def _settings(self) -> Settings:
+        """Read again after a change, which /keymap applies at once."""
+        if self._read is None or self._read[1] != list(map(modified, self._read[0].files)):
+            settings = Settings(self._folder.path, self._argv, self.seat.cwd)
+            self._read = settings, list(map(modified, settings.files))
+        return self._read[0]
+
+    def _keymap(self) -> Keymap:
+        return Keymap(self._settings())
+
+    def bound_key(self, action: Action) -> bytes:
+        return self._keymap().key(ACTIONS[action])
+
+    def likely_cause(self, action: Action) -> str | None:
+        if getattr(self.seat.options.keys, action):
+            return None
+        if self.bound_key(action) != self._first_keys.get(action):
+            return f"tui.keymap.{ACTIONS[action]} has changed since it started; restart it"
+        return None
+
+    def interrupt(self, look: Look) -> None:
+        terminal = self.seat.terminal
+        screen = terminal.screen()
+        sight = display.read(screen)
+        if sight.why == display.PERMISSION:
+            terminal.press(permission.key(screen, self._keymap(), allow=False))
+        elif (key := self.key("interrupt")) == keys.ESCAPE and sight.state in (State.READY, State.BUSY):
+            interrupting.with_escape(terminal, self._keymap(), look, self._is_idle)
+        else:
+            terminal.press(key)
+
+    def _is_idle(self, screen: Screen) -> bool:
+        return self.observe(screen).state is State.READY
+
     def expect(self, text: str) -> Callable[[], bool]:
         self._busy_at = time.time()
         return super().expect(text)
@@ -148,17 +209,16 @@ class Codex(Agent):
         terminal = self.seat.terminal
         screen = look(lambda screen: self.observe(screen).request == request)
         if isinstance(request, Permission):
-            dialog = permission.dialog(screen)
             verdict = reply if isinstance(reply, Verdict) else Verdict(allow=False)
-            terminal.press(dialog["key"].encode() if dialog and verdict.allow else keys.ESCAPE)
+            terminal.press(permission.key(screen, self._keymap(), verdict.allow))
             look(lambda screen: self.observe(screen).request != request)
             return clean(verdict.reason)[0] if verdict.reason.strip() and not verdict.allow else None
         if display.has_box(screen):
             return self._answer_async(request, reply, screen, look)
         if isinstance(reply, Answers):
-            blocking.answer(request, reply, terminal, look)
+            blocking.answer(request, reply, terminal, look, self._keymap(), self.submit)
         else:
-            terminal.press(keys.ESCAPE)
+            terminal.press(self.key("interrupt"))
             look(lambda screen: self.observe(screen).request != request)
         return None
 

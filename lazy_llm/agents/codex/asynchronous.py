@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Collection
 
-from lazy_llm.agents.codex.rollout import Kind, Rollout, text_of
+from lazy_llm.agents.codex.records import Kind, text_of
+from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.questions.request import Answers, Choice, Item, Questions
 
 TOOL = "request_user_input_async"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 
 from lazy_llm.agents.codex import display, title
-from lazy_llm.agents.codex.folder import Folder, is_users, modified
+from lazy_llm.agents.codex.folder import UUID, Folder, is_users, modified
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.text import essence
@@ -17,7 +17,8 @@ from lazy_llm.terminals.base import Screen
 RECENT_TURNS = 8
 TAIL_CHARACTERS = 8000  # more than a screen holds
 START_SECONDS = 10.0  # a thread is opened this soon after its terminal starts
-TURN_END = re.compile(r"[ ▸] Worked for \S")
+TURN_END = re.compile(r"([ ▸] )?Worked for <?\d")
+AGENT_LABEL = re.compile(r"\]|/root/")
 AMBIGUOUS = "its conversation cannot be told from others; run `:Llm setup codex`, then restart it"
 
 
@@ -25,6 +26,20 @@ def _twins(rollouts: list[Rollout]) -> bool:
     """Word for word the same, as after a broadcast. Any of them will do, until a new turn parts them."""
     rows = zip_longest(*(rollout.turns() for rollout in rollouts))
     return all(len({turn and (turn.prompt, turn.response) for turn in row}) == 1 for row in rows)
+
+
+def _root(subagent: Rollout) -> str:
+    """The user's thread that it works for."""
+    header = subagent.header()
+    root = str(header.get("session_id") or header.get("parent_thread_id"))
+    return root if UUID.fullmatch(root) else subagent.id
+
+
+def _labels(rollout: Rollout) -> list[str]:
+    """How the footer names a subagent, without spaces."""
+    forms = {"agent_path": "`{}`", "agent_nickname": "{}["}
+    header = {} if is_users(rollout) else rollout.header()
+    return ["".join(form.format(header[name]).split()) for name, form in forms.items() if header.get(name)]
 
 
 class Binding:
@@ -52,9 +67,23 @@ class Binding:
             if screen := self._screen:
                 self._thread = title.thread(screen.title) or self._recognise(screen)
             rollout = self._folder.rollout(self._thread) if self._thread else None
+            if rollout and not is_users(rollout):
+                rollout = self._folder.rollout(_root(rollout))
         if rollout is None and screen and any(TURN_END.match(line) for line in display.history(screen) or ()):
             raise NotUnderstood(f"no transcript in {self._folder.path} holds the conversation on its screen")
         return rollout
+
+    def shows_subagent(self, screen: Screen) -> bool:
+        """By the id in the title, or else by the label of an open subagent under the box."""
+        with self._lock:
+            if thread := title.thread(screen.title):
+                shown = self._folder.rollout(thread)
+                return shown is not None and not is_users(shown)
+            footer = "".join(display.footer(screen).split())
+            if not AGENT_LABEL.search(footer):
+                return False
+            rollouts = filter(None, map(self._folder.rollout, self._folder.loaded()))
+            return any(label in footer for one in rollouts for label in _labels(one))
 
     def _candidates(self) -> list[Rollout]:
         threads = {*self._folder.loaded(), *filter(None, [self._thread])}

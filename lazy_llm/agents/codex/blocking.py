@@ -7,11 +7,13 @@ from collections.abc import Callable
 from functools import partial
 
 from lazy_llm.agents.base import Look
-from lazy_llm.agents.codex import display
-from lazy_llm.agents.codex.rollout import Kind, Rollout
+from lazy_llm.agents.codex import display, sidebar
+from lazy_llm.agents.codex.keymap import Keymap
+from lazy_llm.agents.codex.records import Kind
+from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.conversation import jsonl
 from lazy_llm.delivery.text import clean, essence
-from lazy_llm.questions.request import Answers, Choice, Item, Pick, Questions
+from lazy_llm.questions.request import Answers, Choice, Item, Questions
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Screen, Terminal
 
@@ -21,10 +23,13 @@ OPTION = re.compile(r"^  [› ] \d+\. ", re.MULTILINE)
 CHOSEN = re.compile(r"^  › (\d+)\. ", re.MULTILINE)
 NOTES_PLACEHOLDER = "Add notes"
 
+Page = Callable[[Callable[[str], object]], str]  # waits for the dialog to pass a test
+Submit = Callable[[], None]
+
 
 def _page(screen: Screen, request: Questions, at: int) -> str:
     """The dialog, if it shows this question and the ones from there on are unanswered."""
-    text = screen.text
+    text = sidebar.without(screen).text
     head = next(reversed(list(HEAD.finditer(text))), None)
     if not head or display.has_box(screen) or (head[1], head[2]) != (str(at + 1), str(len(request.items) - at)):
         return ""
@@ -49,14 +54,20 @@ def request(screen: Screen, rollout: Rollout | None) -> Questions | None:
     return found if page and _notes(page) is None else None
 
 
-def answer(request: Questions, reply: Answers, terminal: Terminal, look: Look) -> None:
+def answer(request: Questions, reply: Answers, terminal: Terminal, look: Look, keymap: Keymap, submit: Submit) -> None:
     for at, pick in enumerate(reply.picks):
 
         def page(test: Callable[[str], object], at: int = at) -> str:
             screen = look(lambda screen: bool((shown := _page(screen, request, at)) and test(shown)))
             return _page(screen, request, at)
 
-        _answer_one(request.items[at], pick, terminal, page)
+        row = pick.options[0] if pick.options else len(request.items[at].options)
+        _move_to(row, terminal, page)
+        if pick.text and pick.text.strip():  # a note on the last option, "None of the above"
+            _write_note(pick.text, terminal, page)
+            submit()
+        else:
+            terminal.press(keymap.key("list.accept"))
     look(lambda screen: not _page(screen, request, len(request.items) - 1))
 
 
@@ -74,17 +85,17 @@ def _notes(page: str) -> str | None:
     return page.rpartition("\n  › ")[2].partition("\n")[0] if is_open else None
 
 
-def _answer_one(item: Item, pick: Pick, terminal: Terminal, page: Callable[[Callable[[str], object]], str]) -> None:
-    """Free text is a note on the last option, "None of the above"."""
-    target = pick.options[0] if pick.options else len(item.options)
+def _move_to(target: int, terminal: Terminal, page: Page) -> None:
+    """The arrows work whatever else is bound to moving, and some other keys would skip the question."""
     row = _chosen(page(lambda shown: _chosen(shown) >= 0 and _notes(shown) is None))
     while row != target:
         terminal.press(keys.DOWN if row < target else keys.UP)
         row += 1 if row < target else -1
         page(partial(_is_chosen, row))
-    if pick.text and pick.text.strip():
-        terminal.press(keys.TAB)
-        page(lambda shown: _notes(shown) == NOTES_PLACEHOLDER)
-        terminal.paste(clean(pick.text)[0].strip())
-        page(lambda shown: _notes(shown) not in (None, NOTES_PLACEHOLDER) or pick.text == NOTES_PLACEHOLDER)
-    terminal.press(keys.ENTER)
+
+
+def _write_note(text: str, terminal: Terminal, page: Page) -> None:
+    terminal.press(keys.TAB)
+    page(lambda shown: _notes(shown) == NOTES_PLACEHOLDER)
+    terminal.paste(clean(text)[0].strip())
+    page(lambda shown: _notes(shown) not in (None, NOTES_PLACEHOLDER) or text == NOTES_PLACEHOLDER)

@@ -6,42 +6,62 @@ import re
 from typing import NamedTuple
 
 from lazy_llm.agents.base import Sight
-from lazy_llm.agents.codex import title
+from lazy_llm.agents.codex import sidebar, title
 from lazy_llm.delivery.events import State
 from lazy_llm.terminals.base import Screen
 
 RULE = re.compile(r"─{8,}\s*")
-BANNER = re.compile(r"\s*>_ OpenAI Codex \(v([^)]+)\)")
+BANNER = re.compile(r"\s*(?:>_ )?OpenAI Codex \(v([^)]+)\)")
 PLACEHOLDER = "Ask Codex to do anything"
 SIDE_PLACEHOLDER = "Ask a follow-up question"
+SUBAGENT_PLACEHOLDER = "Viewing sub-agent"
+MARGIN = 2  # columns before the text of the box
 SPARKLE = re.compile("[⠀-⣿]")  # these twinkle in and around the empty box of a new conversation
 SCROLL_ARROW = re.compile(r"\s[↑↓]\s*$")
 CHOICE = re.compile(r"› \d+\. ")
 MAX_FOOTER_ROWS = 6
-LOADING_FOOTER = "? for shortcuts"
+# Any key may be rebound, so hints are known by their shape.
+KEY = r"(?:(?:ctrl|alt|shift)\+|[\^⌃⌥⇧])*(?:esc|enter|tab|space|f\d+|\S)"
+CHORD = rf"(?<!\S){KEY}(?: {KEY})?"
+# The status line, with whatever the user has named, stands between the box and this row of hints.
+LOADING = re.compile(rf"\s*({CHORD} for shortcuts)?\s*(INSERT|NORMAL)?\s*")
+WORKING = re.compile(rf"(^\s*| · ){CHORD}( twice)? to (interrupt|queue|queue message)(\s\s| · |$)")
+VIM_MODE = re.compile(r" (INSERT|NORMAL|REPLACE)( · .*)?$")
+BOX_HINTS = re.compile(r"← for agents|for shortcuts|to queue|context left|⚠ \d")
 # In these the box is on show, but keys mean something else: in the first, Enter rewinds the conversation.
 MODES = {
-    r"^\s*Browsing\b": "it is browsing its transcript",
-    r"^\s*reverse-i-search": "it is searching its history",
-    r"esc close\s*$": "it shows its shortcuts",
+    r"^\s*Browsing\b.*(↵|rewind|esc)": "it is browsing its transcript",
+    r"^\s*reverse-i-search:": "it is searching its history",
+    r"^\s*(Type to find|Find:)|esc cancel$": "it is searching its transcript",
+    r"esc close$": "it shows its shortcuts",
 }
+TIMER = re.compile(r"\S.*\((\d+[hm] )*\d+s\b")  # on the row that says what it is working on
+CUT_STATUS = re.compile(r"[^\s›].*…")  # that row in a narrow terminal
+STATUS_ROWS = 12  # how far above the box that row may be
+POPUP = re.compile(r"^› [/$]\S+  |\binsert\b.*\besc (to )?close|^  no matches$")
 PERMISSION, QUESTION = "it asks for permission", "it asks a question"
+SIDE_CHAT = "it shows a side chat, of which it keeps no record"
+SUBAGENT = "a subagent is in view; go back to the main agent with /subagents"
 DIALOGS = {
     r"open in another app": "its conversation is open in another app",
     r"1\. Trust and continue": "it asks whether to trust this folder",
     r"1\. Review hooks": "it asks whether to trust its hooks",
     r"1\. Yes, proceed": PERMISSION,
-    r"enter (to )?submit": QUESTION,
+    r"enter (to )?submit|to submit (answer|all)|to (add|clear) notes": QUESTION,
 }
 HINTS = re.compile(
-    r"\besc (to )?(back|go back|cancel|close|dismiss|exit|quit|skip)|enter (to )?(confirm|continue|select|submit)"
-    r"|\^c(/q)? (exit|quit)|\bq (to )?(close|quit)"
+    rf"{CHORD} (to )?(back|go back|cancel|close|dismiss|exit|quit|skip|confirm|continue|select|submit)\b"
+    r"|\^c(/q)? (exit|quit)|↑/↓\S* select|to (add|clear) notes|\d\. No, and tell Codex"
 )
 
 
 class Box(NamedTuple):
     rows: range
     footer: str
+
+    @property
+    def hints(self) -> str:
+        return self.footer.rpartition("\n")[2]
 
 
 def _plain(line: str) -> str:
@@ -54,7 +74,7 @@ def _hints(rows: list[str]) -> bool:
 
 def _box(screen: Screen) -> Box | None:
     """Its edges are rules, or blank shaded rows where the terminal tells Codex its background colour."""
-    lines = "\n".join(map(_plain, screen.lines)).rstrip().split("\n")
+    lines = "\n".join(map(_plain, sidebar.without(screen).lines)).rstrip().split("\n")
     start = max((at for at, line in enumerate(lines) if line[:1].strip() and not RULE.fullmatch(line)), default=0)
     if start == 0 or lines[start][:1] not in ("›", "»", "!"):
         return None
@@ -62,14 +82,42 @@ def _box(screen: Screen) -> Box | None:
     ends = [at for at in range(start + 1, len(lines)) if (RULE.fullmatch(lines[at]) if edge else not lines[at])]
     stop = ends[-1] if ends and len(lines) - ends[-1] <= MAX_FOOTER_ROWS + 1 else len(lines)
     if edge:
-        is_box = RULE.fullmatch(edge) and stop < len(lines)
+        is_box = bool(RULE.fullmatch(edge)) and stop < len(lines)
     else:  # a menu's choice has the same mark, and so has an earlier prompt above a dialog
-        is_box = not CHOICE.match(lines[start]) and not _hints(lines[start + 1 :])
+        marked = stop < len(lines) - 1 and (BOX_HINTS.search(lines[-1]) or VIM_MODE.search(lines[-1]))
+        is_box = bool(marked) or not (CHOICE.match(lines[start]) or _hints(lines[start + 1 :]))
     return Box(range(start, stop), "\n".join(lines[stop + 1 :])) if is_box else None
 
 
 def has_box(screen: Screen) -> bool:
     return _box(screen) is not None
+
+
+def footer(screen: Screen) -> str:
+    return box.footer if (box := _box(screen)) else ""
+
+
+def vim_mode(screen: Screen) -> str | None:
+    match = VIM_MODE.search(box.hints) if (box := _box(screen)) else None
+    return match[1] if match else None
+
+
+def _above(screen: Screen, box: Box) -> list[str]:
+    lines = sidebar.without(screen).lines
+    return [line.rstrip() for line in lines[: box.rows.start - 1][-STATUS_ROWS:]]
+
+
+def has_popup(screen: Screen) -> bool:
+    """Of completions for the draft."""
+    box = _box(screen)
+    return bool(box and read(screen).draft and any(map(POPUP.search, _above(screen, box)[-3:])))
+
+
+def may_be_working(screen: Screen) -> bool:
+    """Signs that a name or a response could imitate, and a popup, which hides the hints."""
+    rows = _above(screen, box) if (box := _box(screen)) else []
+    status = any(TIMER.match(row) or CUT_STATUS.fullmatch(row) for row in rows)
+    return status or has_popup(screen) or title.is_active(screen.title)
 
 
 def version(screen: Screen) -> str | None:
@@ -78,6 +126,7 @@ def version(screen: Screen) -> str | None:
 
 def history(screen: Screen) -> list[str] | None:
     """The rows of the conversation. None where it plainly has not begun."""
+    screen = sidebar.without(screen)
     box = _box(screen)
     lines = screen.lines[: box.rows.start - 1] if box else screen.lines
     banner = max((at for at, line in enumerate(lines) if BANNER.match(line)), default=None)
@@ -88,10 +137,10 @@ def history(screen: Screen) -> list[str] | None:
 
 
 def _draft(screen: Screen, rows: range) -> str:
-    shown, typed = ("".join(_plain(lines[at])[2:] for at in rows) for lines in (screen.lines, screen.typed))
+    shown, typed = ("".join(_plain(lines[at])[MARGIN:] for at in rows) for lines in (screen.lines, screen.typed))
     if (shown and not typed) or (shown == PLACEHOLDER and screen.cursor is None):
         return ""
-    return "\n".join(SCROLL_ARROW.sub("", screen.typed[at][2:]).rstrip() for at in rows).strip()
+    return "\n".join(SCROLL_ARROW.sub("", screen.typed[at][MARGIN:]).rstrip() for at in rows).strip()
 
 
 def _dialog(screen: Screen) -> Sight:
@@ -105,19 +154,35 @@ def _dialog(screen: Screen) -> Sight:
     )
 
 
-def read(screen: Screen) -> Sight:
+def _has_keys(main: Screen, box: Box | None) -> bool:
+    """Beside a sidebar, only the box that has the keys shows its rules or its hints."""
+    return bool(main.lines[-1].strip() or (box and main.lines[box.rows.start - 1].strip()))
+
+
+def _is_working(screen: Screen, box: Box) -> bool:
+    if WORKING.search(box.hints):
+        return True
+    timed = any(TIMER.match(row) and "to interrupt" in row for row in _above(screen, box))
+    return timed and (title.is_active(screen.title) or history(screen) is None)
+
+
+def read(whole: Screen) -> Sight:
+    screen = sidebar.without(whole)
     box = _box(screen)
     if box is None:
         return _dialog(screen)
-    first, footer, draft = _plain(screen.lines[box.rows.start]), box.footer, _draft(screen, box.rows)
+    if screen is not whole and not _has_keys(screen, box):
+        return Sight(State.WAITING, SIDE_CHAT if SIDE_PLACEHOLDER in whole.text else "its sidebar has the keys")
+    first, draft = _plain(screen.lines[box.rows.start]), _draft(screen, box.rows)
     if first.startswith("!"):
         return Sight(State.WAITING, "its input box is in shell mode")
-    if first[2:] == SIDE_PLACEHOLDER:
-        return Sight(State.WAITING, "it shows a side chat, of which it keeps no record")
+    if first[MARGIN:] == SIDE_PLACEHOLDER:
+        return Sight(State.WAITING, SIDE_CHAT)
+    if first[MARGIN:].startswith(SUBAGENT_PLACEHOLDER):
+        return Sight(State.WAITING, SUBAGENT)
     for sign, why in MODES.items():
-        if re.search(sign, footer, re.MULTILINE):
+        if re.search(sign, box.hints):
             return Sight(State.WAITING, why)
-    if not draft and footer.strip() in ("", LOADING_FOOTER):
+    if not draft and LOADING.fullmatch(box.footer):
         return Sight(State.OPENING)  # a trust dialog may yet follow
-    busy = title.spins(screen.title) or "Action Required" in screen.title or "esc to interrupt" in footer
-    return Sight(State.BUSY if busy else State.READY, draft=draft)
+    return Sight(State.BUSY if _is_working(screen, box) else State.READY, draft=draft)

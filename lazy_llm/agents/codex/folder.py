@@ -29,7 +29,9 @@ def modified(path: Path) -> float:
 def is_users(rollout: Rollout) -> bool:
     """Not a subagent's or a reviewer's."""
     header = rollout.header()
-    return header.get("thread_source", "user") == "user" and not isinstance(header.get("source"), dict)
+    source = header.get("source")
+    delegated = isinstance(source, dict) and "custom" not in source  # that one names another client
+    return header.get("thread_source") in (None, "user") and not delegated
 
 
 class Folder:
@@ -48,24 +50,24 @@ class Folder:
         )
         return {self.path / "sessions" / time.strftime("%Y/%m/%d", time.gmtime(moment)) for moment in moments}
 
-    def _files(self, pattern: str) -> Iterator[Path]:
-        yield from self.path.glob(f"sessions/*/*/*/rollout-{pattern}.jsonl")
-        yield from self.path.glob(f"archived_sessions/rollout-{pattern}.jsonl")
+    def files(self, pattern: str, suffix: str = ".jsonl") -> Iterator[Path]:
+        for place in ("sessions/*/*/*", "sessions", "archived_sessions"):
+            yield from self.path.glob(f"{place}/rollout-{pattern}{suffix}")
 
-    def _file(self, name: str) -> Path | None:
-        return next(self._files(f"*{name}"), None) if UUID.fullmatch(name) else None
+    def file(self, name: str) -> Path | None:
+        return next(self.files(f"*{name}"), None) if UUID.fullmatch(name) else None
 
     def rollout(self, thread: str) -> Rollout | None:
         """By a thread's id or the start of it. None before its first prompt. Every folder is searched only once."""
         known = self._rollouts.get(thread)
         if thread not in self._rollouts or (known and not known.source.exists()):
-            paths = list(self._files(f"*-{thread}*"))
+            paths = list(self.files(f"*-{thread}*"))
         else:
             paths = [path for day in self._days(thread) for path in day.glob(f"rollout-*-{thread}*.jsonl")]
             paths += [known.source] if known else []
         newest = max(paths, key=lambda path: path.stem[-ID_LENGTH:], default=None)  # ids sort by time
         if not (known and known.source == newest):
-            known = self._rollouts[thread] = Rollout(newest, self._file) if newest else None
+            known = self._rollouts[thread] = Rollout(newest, self.file) if newest else None
         return known
 
     def loaded(self) -> list[str]:
@@ -78,15 +80,3 @@ class Folder:
 
     def name(self, thread: str) -> str:
         return next((name for owner, name in self._names.newest_first() if owner == thread), "")
-
-    def archive(self, project: Path) -> Iterator[Rollout]:
-        seen, wanted = set(), project.resolve()
-        for path in sorted(self._files("*"), key=modified, reverse=True):
-            rollout = Rollout(path, self._file)
-            if (
-                rollout.id not in seen
-                and is_users(rollout)
-                and rollout.header().get("cwd") in (str(project), str(wanted))
-            ):
-                seen.add(rollout.id)
-                yield rollout

@@ -7,24 +7,47 @@ import re
 import zlib
 from contextlib import suppress
 
-from lazy_llm.agents.codex.rollout import Kind, Rollout
+from lazy_llm.agents.codex import sidebar
+from lazy_llm.agents.codex.keymap import Keymap
+from lazy_llm.agents.codex.records import Kind
+from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.conversation import jsonl
 from lazy_llm.conversation.jsonl import Record
+from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Permission
+from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Screen
 
 DIALOG = re.compile(
     r"^  Would you like to\s+(?P<verb>run|make)\s+the\s+following\s+(?:command|edits)\?(?P<body>.*)"
-    r"^[› ] 1\. Yes, proceed \((?P<key>\w)\)$.*esc\s+to\s+cancel\s*\Z",
+    r"^[› ] 1\. Yes, proceed(?P<options>.*(?:to\s+cancel|to\s+confirm|differently(?:\s+\(.{1,30}\))?))\s*\Z",
     re.DOTALL | re.MULTILINE,
 )
+REFUSAL = re.compile(r"^[› ] (\d)\. No, and tell", re.MULTILINE)
 CUT = re.compile(r"^ *\[… \d+ lines?\].*", re.DOTALL | re.MULTILINE)
 # Most models call tools from JavaScript. Only a script that makes one call with a plain string can be reduced to it.
 ARGUMENT = re.compile(r'(?:\bcmd"?\s*:|\bapply_patch\()\s*("(?:[^"\\]|\\.)*")\s*[,})]')
 
 
 def dialog(screen: Screen) -> re.Match[str] | None:
-    return DIALOG.search(screen.text)
+    return DIALOG.search(sidebar.without(screen).text)
+
+
+def key(screen: Screen, keymap: Keymap, allow: bool) -> bytes:
+    """An option's number picks it, and Esc refuses, unless the user has given that key another use."""
+    options = match["options"] if (match := dialog(screen)) else ""
+    if allow:
+        candidates = ["1", *re.findall(r"\A \((\w)\)", options)]
+        rivals, harmless = options.partition("\n")[2], {"approve"}
+    else:
+        candidates = ["esc", *REFUSAL.findall(options)]
+        rivals, harmless = REFUSAL.split(options)[0], {"decline", "cancel"}
+    for name in candidates:
+        code = keys.encode(name)
+        uses = keymap.uses(code, "approval") | keymap.uses(code, "list")
+        if uses <= harmless and not re.search(rf"\({name}\)$", rivals, re.MULTILINE):
+            return code
+    raise LlmError("its keys are rebound so that none is sure to give this answer; answer in Codex itself")
 
 
 def _squeeze(text: str) -> str:

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from enum import Enum, auto
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from lazy_llm.agents.codex import records
+from lazy_llm.agents.codex.records import Kind
 from lazy_llm.conversation import jsonl
 from lazy_llm.conversation.jsonl import Log, Record, Span
 from lazy_llm.conversation.sieve import Outline, Siftable
@@ -15,43 +20,8 @@ from lazy_llm.conversation.turns import NotUnderstood, Turn, join_blocks, parse_
 
 MAX_HEADER_BYTES = 1024 * 1024
 ID_LENGTH = 36
-
-
-class Kind(Enum):
-    START = auto()
-    END = auto()
-    PROMPT = auto()
-    TEXT = auto()
-    ECHO = auto()  # the model's text once more, as the API gave it: alone, it shows that the format has changed
-    SUMMARY = auto()  # a compaction, whose text has only an echo
-    ASK = auto()  # questions that the model does not wait for
-    CALL = auto()
-    RESULT = auto()
-    OTHER = auto()
-    ALIEN = auto()
-
-
-RECORDS = {"session_meta": Kind.OTHER, "compacted": Kind.SUMMARY}
-EVENTS = {
-    "task_started": Kind.START,
-    "task_complete": Kind.END,
-    "turn_aborted": Kind.END,
-    "user_message": Kind.PROMPT,  # these two are in conversations that earlier releases began
-    "agent_message": Kind.TEXT,
-}
-ITEMS = {
-    "UserMessage": Kind.PROMPT,
-    "AgentMessage": Kind.TEXT,
-    "Plan": Kind.TEXT,
-    "CommandExecution": Kind.RESULT,
-    "FileChange": Kind.RESULT,
-}
-TRAFFIC = {
-    "function_call": Kind.CALL,
-    "custom_tool_call": Kind.CALL,
-    "function_call_output": Kind.RESULT,
-    "custom_tool_call_output": Kind.RESULT,
-}
+OPENING_RECORDS = 8
+BARE_CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL)
 
 
 class Note(NamedTuple):
@@ -65,25 +35,43 @@ class Note(NamedTuple):
         return f"{self.path.stem[-ID_LENGTH:]}-{self.span.offset}"
 
 
-def text_of(body: Record) -> str:
-    if "content" not in body:
-        return str(body["text"] if "text" in body else body["message"])
-    return "".join(part["text"] for part in body["content"] if part["type"].lower().endswith("text"))
+@dataclass
+class Stretch:
+    """What has been read of one turn, from its end backwards."""
+
+    texts: list[Note] = field(default_factory=list)
+    echoes: list[Note] = field(default_factory=list)
+    notice: Note | None = None  # one that the texts answer, unless the model was in mid-work
+    is_review: bool = False
+    compacted: bool = False
+
+    def add(self, note: Note) -> None:
+        if note.kind is Kind.TEXT:
+            self.texts.append(note)
+            self.notice = None
+        elif note.kind is Kind.CALL:
+            self.notice = None
+        elif note.kind is Kind.NOTICE and self.texts:
+            self.notice = note
+        elif note.kind is Kind.ECHO and not self.compacted:
+            self.echoes.append(note)
+        elif note.kind is Kind.SUMMARY:
+            self.echoes, self.compacted = [], True
+        elif note.kind is Kind.REVIEWED:
+            self.is_review = True
 
 
-def _classify(record: Record) -> Kind | None:
-    payload = record["payload"]
-    if record["type"] == "response_item":
-        spoken = payload.get("role") == "assistant" and text_of(payload).strip()
-        return Kind.ECHO if spoken else TRAFFIC.get(payload["type"])
-    if record["type"] != "event_msg":
-        return RECORDS.get(record["type"], Kind.ALIEN)
-    body = payload.get("item", payload)
-    kind = (ITEMS if payload["type"] == "item_completed" else EVENTS).get(body["type"])
-    if body.get("questions") and kind is Kind.TEXT:
-        return Kind.ASK
-    has_text = kind in (Kind.TEXT, Kind.PROMPT) and text_of(body).strip()
-    return None if kind is Kind.TEXT and not has_text else kind
+def thread_of(path: Path) -> str:
+    return path.name.partition(".")[0].partition("_")[0][-ID_LENGTH:]
+
+
+def _bare_cwd(lines: Iterable[bytes]) -> str | None:
+    """The first releases name the folder only in what they tell the model."""
+    for line in lines:
+        with suppress(KeyError, TypeError, AttributeError):
+            if match := BARE_CWD.match(records.text_of(jsonl.decode(line) or {})):
+                return match[1]
+    return None
 
 
 class Rollout(Siftable):
@@ -93,15 +81,12 @@ class Rollout(Siftable):
 
     def __init__(self, path: Path, find: Callable[[str], Path | None]) -> None:
         self.source, self._find = path, find
-        self.id = path.stem.partition("_")[0][-ID_LENGTH:]
+        self.id = thread_of(path)
         self._log = Log(path, self._digest)
         self._header: Record = {}
 
     def _digest(self, record: Record, span: Span) -> Note | None:
-        try:
-            kind = _classify(record)
-        except (KeyError, TypeError, AttributeError):
-            kind = Kind.ALIEN
+        kind = records.classify(record)
         return kind and Note(kind, self.source, span, parse_time(record.get("timestamp")))
 
     def header(self) -> Record:
@@ -110,6 +95,8 @@ class Rollout(Siftable):
             try:
                 with open(self.source, "rb") as file:
                     record = jsonl.decode(file.readline(MAX_HEADER_BYTES)) or {}
+                    if records.is_bare_header(record):
+                        self._header = {"id": record["id"], "cwd": _bare_cwd(islice(file, OPENING_RECORDS))}
             except OSError:
                 return {}
             if record.get("type") == "session_meta" and isinstance(record.get("payload"), dict):
@@ -122,7 +109,7 @@ class Rollout(Siftable):
         name, end = (base.get("thread_id"), base.get("end_byte_offset")) if isinstance(base, dict) else (None, None)
         path = self._find(name) if isinstance(name, str) else None
         if path is None or path == self.source or not isinstance(end, int):
-            raise NotUnderstood(f"the earlier part of its transcript {self.source} cannot be found")
+            raise NotUnderstood(f"the earlier part of its transcript {self.source} is missing or compressed")
         return Rollout(path, self._find), end
 
     def files(self) -> list[Path]:
@@ -138,8 +125,7 @@ class Rollout(Siftable):
     def body(self, note: Note) -> Record:
         if note.path != self.source:
             return self._base[0].body(note)
-        payload: Record = self._log.load(note.span)["payload"]
-        return payload.get("item") or payload
+        return records.body_of(self._log.load(note.span))
 
     def task(self) -> list[Note]:
         """The notes of the newest task, newest first."""
@@ -156,26 +142,46 @@ class Rollout(Siftable):
         newest = next((note for note in self._log.newest_first() if note.kind in telling), None)
         return newest if newest and newest.kind is not Kind.END else None
 
-    def outlines(self) -> Iterator[Outline]:
-        texts: list[Note] = []
-        seen: set[Kind] = set()
-        done = echoed = compacted = False
+    def _standing(self) -> Iterator[Note]:
+        """The notes that no rewind has undone."""
+        undone = 0
         for note in self.notes():
+            if note.kind is Kind.REWIND:
+                count = self.body(note).get("num_turns")
+                undone += count if isinstance(count, int) and count > 0 else 0
+            elif not undone:
+                yield note
+            elif note.kind is Kind.PROMPT:
+                undone -= 1
+
+    def outlines(self) -> Iterator[Outline]:
+        stretch, done = Stretch(), False
+        seen: set[Kind] = set()
+        for note in self._standing():
             seen.add(note.kind)
-            done, compacted = done or note.kind is Kind.END, compacted or note.kind is Kind.SUMMARY
-            echoed = not compacted and (echoed or note.kind is Kind.ECHO)
-            if note.kind is Kind.TEXT:
-                texts.append(note)
-            elif note.kind in (Kind.PROMPT, Kind.START):
-                if echoed and done and not texts:  # until the end, the text itself may be yet to come
-                    break
-                if note.kind is Kind.PROMPT or texts:  # a review or a goal's next step has no prompt
-                    yield self._outline(note, texts, done)
-                texts, done, echoed, compacted = [], True, False, False
-        if (echoed and not texts) or (Kind.ALIEN in seen and seen <= {Kind.ALIEN, Kind.OTHER}):
+            done = done or note.kind is Kind.END
+            if stretch.notice and note.kind is Kind.TEXT and self.body(note).get("phase") != "commentary":
+                yield self._outline(stretch.notice, stretch.texts, done)  # the model had finished by then
+                stretch, done = Stretch(), True
+            if note.kind not in (Kind.PROMPT, Kind.START, Kind.REVIEW):
+                stretch.add(note)
+                continue
+            if stretch.is_review:  # its prompt is Codex's own
+                note = note._replace(kind=Kind.REVIEW)
+                stretch.texts = stretch.texts or stretch.echoes
+            if stretch.echoes and done and not stretch.texts:  # until the end, the text may be yet to come
+                break
+            if note.kind is Kind.PROMPT or stretch.texts:
+                yield self._outline(note, stretch.texts, done or (bool(stretch.texts) and not self._marks_tasks()))
+            stretch, done = Stretch(), True
+        if (stretch.echoes and not stretch.texts) or (Kind.ALIEN in seen and seen <= {Kind.ALIEN, Kind.OTHER}):
             raise NotUnderstood(f"its transcript {self.source} holds records in a form that is not known")
-        if texts:  # the beginning is lost
-            yield self._outline(texts[-1], texts, done)
+        if stretch.texts:  # the beginning is lost
+            yield self._outline(stretch.texts[-1], stretch.texts, done)
+
+    def _marks_tasks(self) -> bool:
+        """Earlier releases recorded neither the start of a task nor its end."""
+        return any(note.kind is Kind.START for note in self.notes())
 
     def _outline(self, first: Note, texts: list[Note], done: bool) -> Outline:
         last = texts[0] if texts else first
@@ -183,5 +189,10 @@ class Rollout(Siftable):
         return Outline(path, first.span.offset, last.span.offset + last.span.size, bool(texts), load)
 
     def _turn(self, first: Note, texts: list[Note], done: bool) -> Turn:
-        prompt = join_blocks([text_of(self.body(first))]) if first.kind is Kind.PROMPT else ""
-        return Turn(first.id, prompt, join_blocks(text_of(self.body(n)) for n in reversed(texts)), first.time, done)
+        prompt = records.prompt_of(self.body(first)) if first.kind is Kind.PROMPT else ""
+        blocks = {}
+        for note in reversed(texts):
+            body = self.body(note)
+            text = records.text_of(body)
+            blocks[str(body.get("id") or note.id), text] = text  # one that is written again counts once
+        return Turn(first.id, join_blocks([prompt]), join_blocks(blocks.values()), first.time, done)

@@ -1,4 +1,27 @@
-from tests.conformance.profile import Profile
+from tests.conformance.profile import Profile, Settings
+
+VIM = """\
+[tui]
+vim_mode_default = true
+animations = false
+theme = "dracula"
+status_line = ["thread-title", "run-state", "current-dir", "model-with-reasoning", "context-used"]
+terminal_title = ["run-state", "project-name"]
+"""
+# The profile overrides the config, and an argument overrides both.
+KEYS = """\
+[tui]
+status_line = []
+terminal_title = []
+
+[tui.keymap]
+editor.insert_newline = "enter"
+composer.submit = "f6"
+chat.interrupt_turn = "f7"
+approval = { approve = "ctrl-y", decline = "y" }
+list = { accept = "f8", cancel = "f10", move_down = "ctrl-n" }
+"""
+WORK = '\ufeff[tui.keymap.composer]\r\nsubmit = ["ctrl-enter", "leader s"]\r\n'
 
 PROFILE = Profile(
     name="codex",
@@ -14,5 +37,13 @@ PROFILE = Profile(
     multi_select=False,
     # Two picks in the blocking tool's dialog; after the async one, a prompt in place of an answer.
     settle_question=(("1", "Which database"), ("1\r", "Which checks")),
+    settings=(
+        Settings("vim", {".codex/config.toml": VIM}, in_normal_mode=lambda screen: "NORMAL" in screen),
+        Settings(
+            "rebound",
+            {".codex/config.toml": KEYS, ".codex/work.config.toml": WORK},
+            arguments=("-p", "work", "-c", "tui.keymap.chat.interrupt_turn=f9", "--no-alt-screen"),
+        ),
+    ),
     skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "it carries on by itself"},
 )

@@ -1,0 +1,124 @@
+"""What each record of a rollout is, in the forms that Codex's releases have written."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+from lazy_llm.conversation.jsonl import Record
+
+
+class Kind(Enum):
+    START = auto()
+    END = auto()
+    PROMPT = auto()
+    NOTICE = auto()  # input that is not the user's, such as a hook's or a subagent's
+    TEXT = auto()
+    ECHO = auto()  # the model's text once more, as the API gave it: alone, it shows that the format has changed
+    SUMMARY = auto()  # a compaction, whose text has only an echo
+    REVIEW = auto()
+    REVIEWED = auto()
+    REWIND = auto()  # earlier releases left the undone turns in the file
+    ASK = auto()  # questions that the model does not wait for
+    CALL = auto()
+    RESULT = auto()
+    OTHER = auto()
+    ALIEN = auto()
+
+
+RECORDS = {"session_meta": Kind.OTHER, "compacted": Kind.SUMMARY}
+EVENTS = {
+    "task_started": Kind.START,
+    "task_complete": Kind.END,
+    "turn_aborted": Kind.END,
+    "user_message": Kind.PROMPT,  # the rest are in conversations that earlier releases began
+    "agent_message": Kind.TEXT,
+    "entered_review_mode": Kind.REVIEW,
+    "exited_review_mode": Kind.REVIEWED,
+    "thread_rolled_back": Kind.REWIND,
+}
+ITEMS = {
+    "UserMessage": Kind.PROMPT,
+    "AgentMessage": Kind.TEXT,
+    "Plan": Kind.TEXT,
+    "EnteredReviewMode": Kind.REVIEW,
+    "ExitedReviewMode": Kind.REVIEWED,
+    "CommandExecution": Kind.RESULT,
+    "FileChange": Kind.RESULT,
+}
+TRAFFIC = {
+    "agent_message": Kind.NOTICE,
+    "function_call": Kind.CALL,
+    "custom_tool_call": Kind.CALL,
+    "function_call_output": Kind.RESULT,
+    "custom_tool_call_output": Kind.RESULT,
+}
+NOTICES = ("<hook_prompt", "<subagent_notification>", "<codex_internal_context")
+CONTEXT = ("<environment_context>", "<user_instructions>")
+EDITOR_CONTEXT = re.compile(
+    r"\s*# (Context from my IDE setup|Files mentioned by the user):.*?\n## My request for Codex:\n", re.DOTALL
+)
+
+
+def body_of(record: Record) -> Record:
+    """The first releases wrote the API's items bare."""
+    payload: Record = record.get("payload", record)
+    return payload.get("item") or payload
+
+
+def text_of(body: Record) -> str:
+    if "content" not in body:
+        return str(body["text"] if "text" in body else body["message"])
+    return "".join(part["text"] for part in body["content"] if part["type"].lower().endswith("text"))
+
+
+def prompt_of(body: Record) -> str:
+    """Without what an editor has put before it."""
+    text = text_of(body)
+    return text[added.end() :] if (added := EDITOR_CONTEXT.match(text)) else text
+
+
+def is_bare_header(record: Record) -> bool:
+    return "type" not in record and "id" in record and "timestamp" in record
+
+
+def _bare(record: Record) -> Kind | None:
+    if is_bare_header(record) or "record_type" in record:
+        return Kind.OTHER
+    if record["type"] != "message":
+        return Kind.ALIEN
+    text = text_of(record).strip()
+    if record["role"] == "user":
+        return None if text.startswith(CONTEXT) else Kind.PROMPT
+    return Kind.TEXT if text and record["role"] == "assistant" else None
+
+
+def _api_item(item: Record) -> Kind | None:
+    if item.get("role") == "assistant":
+        return Kind.ECHO if text_of(item).strip() else None
+    if item.get("role") == "user":
+        return Kind.NOTICE if text_of(item).startswith(NOTICES) else None
+    return TRAFFIC.get(item["type"])
+
+
+def _event(payload: Record) -> Kind | None:
+    body = payload.get("item", payload)
+    kind = (ITEMS if payload["type"] == "item_completed" else EVENTS).get(body["type"])
+    if kind is Kind.TEXT:
+        return Kind.ASK if body.get("questions") else kind if text_of(body).strip() else None
+    if kind is Kind.PROMPT and text_of(body).startswith(CONTEXT) and body.get("kind", "plain") != "plain":
+        return None
+    return kind
+
+
+def classify(record: Record) -> Kind | None:
+    try:
+        if "payload" not in record:
+            return _bare(record)
+        if record["type"] == "response_item":
+            return _api_item(record["payload"])
+        if record["type"] == "event_msg":
+            return _event(record["payload"])
+        return RECORDS.get(record["type"], Kind.ALIEN)
+    except (KeyError, TypeError, AttributeError):
+        return Kind.ALIEN

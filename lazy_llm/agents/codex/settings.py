@@ -1,0 +1,93 @@
+"""Codex's settings: its config files and its command line, each laid over the one before."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from lazy_llm.agents.codex import invocation
+from lazy_llm.system import formats
+from lazy_llm.system.formats import Table, dig
+
+SYSTEM = Path("/etc/codex")
+FILE = "config.toml"
+
+
+def _merged(under: Table, over: Table) -> Table:
+    result = dict(under)
+    for name, value in over.items():
+        both = isinstance(value, dict) and isinstance(result.get(name), dict)
+        result[name] = _merged(result[name], value) if both else value
+    return result
+
+
+def _override(assignment: str) -> Table:
+    """The value of a `-c a.b=value` is TOML, or else a bare string."""
+    path, _, text = assignment.partition("=")
+    value: Any
+    try:
+        value = formats.toml(f"value = {text}")["value"]
+    except ValueError:
+        value = text.strip().strip("\"'")
+    for name in reversed(path.strip().split(".")):
+        value = {name: value}
+    return dict(value)
+
+
+def _repository(folder: Path) -> Path:
+    """The main checkout, whose trust its worktrees share."""
+    for parent in (folder, *folder.parents):
+        if (parent / ".git").is_dir():
+            return parent
+        try:
+            link = (parent / ".git").read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            continue
+        store = (parent / link.removeprefix("gitdir:").strip()).resolve()
+        return store.parent.parent.parent if store.parent.name == "worktrees" else parent
+    return folder
+
+
+def _project_files(folder: Path, known: Table) -> Iterator[Path]:
+    """From the project's root down to the folder, where the user trusts them."""
+    markers = known.get("project_root_markers")
+    markers = markers if isinstance(markers, list) else [".git"]
+    upward = [folder, *folder.parents]
+    marked = (at for at, one in enumerate(upward) if any((one / str(name)).exists() for name in markers))
+    chain = upward[: next(marked, 0) + 1]
+    for one in reversed(chain):
+        places = (one, chain[-1], _repository(folder))
+        levels = (dig(known, "projects", str(place), "trust_level") for place in places)
+        if next(filter(None, levels), None) == "trusted":
+            yield one / ".codex" / FILE
+
+
+class Settings:
+    """As the files stand now. Codex itself reads them at its start and for each new conversation."""
+
+    def __init__(self, home: Path, argv: Sequence[str], cwd: Path | None = None) -> None:
+        self.files: list[Path] = []
+        self._table: Table = {}
+        overrides: Table = {}
+        for assignment in invocation.values(argv, "-c", "--config"):
+            overrides = _merged(overrides, _override(assignment))
+
+        self._read(SYSTEM / FILE)
+        self._read(home / FILE)
+        for profile in invocation.values(argv, "-p", "--profile")[-1:]:
+            self._read(home / f"{profile}.{FILE}")
+        if cwd:
+            folder = cwd.joinpath(*invocation.values(argv, "-C", "--cd")[-1:]).resolve()
+            for path in _project_files(folder, _merged(self._table, overrides)):
+                self._read(path)
+        self._table = _merged(self._table, overrides)
+        self._read(SYSTEM / f"managed_{FILE}")
+
+    def _read(self, path: Path) -> None:
+        if path not in self.files:
+            self.files.append(path)
+            self._table = _merged(self._table, formats.table(path, formats.toml))
+
+    def tui(self, *names: str) -> Any:
+        return dig(self._table, "tui", *names)
