@@ -71,9 +71,10 @@ def test_no_name_hides_the_box(top):
     assert display.read(box(top=top, below=RULE)).state is State.READY
 
 
-def test_a_status_line_fakes_no_work(copy):
+@pytest.mark.parametrize("line", ["esc to interrupt", "◯ main", "esc to cancel"])
+def test_a_status_line_fakes_no_state(copy, line):
     copy.session("one")
-    assert copy.agent().observe(box(below="esc to interrupt")).state is State.READY
+    assert copy.agent().observe(box(below=line)).state is State.READY
 
 
 def test_the_job_in_view_is_followed(copy):

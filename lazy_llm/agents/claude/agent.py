@@ -5,18 +5,16 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from lazy_llm.agents.base import Action, Agent, Look, Seat, Sight, arguments
 from lazy_llm.agents.claude import commands, display, hooks, loading, prompts, store
-from lazy_llm.agents.claude.activity import Activity
 from lazy_llm.agents.claude.inbox import Inbox
 from lazy_llm.agents.claude.keymap import CTRL_C, Keymap
+from lazy_llm.agents.claude.recording import Recording
 from lazy_llm.agents.claude.sessions import IDLE, Session, Sessions
 from lazy_llm.agents.claude.settings import Settings
-from lazy_llm.agents.claude.transcript import Transcript
 from lazy_llm.agents.commands import Command
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Unrecorded
@@ -24,7 +22,7 @@ from lazy_llm.delivery.events import State
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.terminals import keys
-from lazy_llm.terminals.base import Launch, Screen, TerminalGone
+from lazy_llm.terminals.base import Launch, Screen
 
 HEADLESS_FLAGS = {"-p", "--print", "-v", "--version", "-h", "--help", "--output-format", "--input-format"}
 HEADLESS_FLAGS |= {"--bg-pty-host", "--bg-spare"}
@@ -34,8 +32,6 @@ OUT_OF_VIEW = {
     display.IN_SUBAGENT: "a subagent is in view, which the key would stop",
     display.IN_AGENTS_VIEW: "its agents view is open",
 }
-SKIP_HISTORY = "CLAUDE_CODE_SKIP_PROMPT_HISTORY"
-CHILD_SESSION = "CLAUDE_CODE_CHILD_SESSION"
 START_SECONDS = 10  # how long it may take to write its session file
 RECORD_SECONDS = 1.0  # the reply is written after the status turns idle; after an early Esc it never is
 EXIT_SECONDS = 1.0  # a second Ctrl-C in the box within this time makes it exit
@@ -52,14 +48,12 @@ class Claude(Agent):
         super().__init__(seat)
         argv = seat.process.argv()
         self._settings = Settings(argv, seat.cwd, seat.env)
-        self._screen_reader = self._settings.screen_reader()  # these two hold from its start
-        self._skips_history = self._settings.switch(SKIP_HISTORY)
-        self._nested = False
+        self._screen_reader = self._settings.screen_reader()  # it holds from its start
+        self._recording = Recording(seat, self._settings)
         self._keymap = Keymap(self._settings.folder)
         self._inbox = Inbox(seat, self._keymap)
         self._sessions = Sessions(seat, attaches="attach" in argv[1:3])
         self._session: Session | None = None
-        self._followed: tuple[Transcript, Activity] | None = None
         self._sent, self._sent_at = "", 0.0
         self._cleared_at = -EXIT_SECONDS
 
@@ -139,7 +133,7 @@ class Claude(Agent):
         if session.status != "busy":
             return 0 if session.status in IDLE or sight.state is State.READY else None
         try:
-            return self._follow(session)[1].left(session, display.pace(screen))
+            return self._recording.of(session).activity.left(session, display.pace(screen))
         except NotUnderstood:
             return None
 
@@ -157,34 +151,17 @@ class Claude(Agent):
             behind = False
         return left if behind else 0
 
-    def _follow(self, session: Session) -> tuple[Transcript, Activity]:
-        name, current = session.session_id, self._followed
-        if not (current and current[0].id == name and current[0].source and current[0].source.exists()):
-            path = store.transcript_path(self.seat.env, session.cwd or self.seat.cwd, name)
-            current = self._followed = Transcript(path), Activity(path)
-        return current
-
-    def _check_recorded(self) -> None:
-        if self._skips_history:
-            raise Unrecorded(f"it keeps no transcript, as {SKIP_HISTORY} is set")
-        if CHILD_SESSION in self.seat.env and not self._nested:
-            with suppress(TerminalGone):  # the variable alone does not settle it
-                self._nested = display.says_unrecorded(self.seat.terminal.screen())
-        if self._nested:
-            raise Unrecorded(f"it keeps no transcript, as it inherited {CHILD_SESSION}")
-
     def conversation(self) -> Conversation:
-        self._check_recorded()
+        self._recording.check()
         if session := self._shown():
-            return self._follow(session)[0]
+            return self._recording.of(session).transcript
         late = time.time() - self.seat.process.started_at() > START_SECONDS
         if late and self._read(self.seat.terminal.screen()).state in (State.READY, State.BUSY):
             raise NotUnderstood(f"{self._sessions.own_file} does not name its conversation")
         return Fixed()
 
     def watched(self) -> list[Path]:
-        transcript = self._followed[0].files() if self._followed else []
-        return [self._sessions.watched, self._inbox.folder, *transcript]
+        return [self._sessions.watched, self._inbox.folder, *self._recording.files()]
 
     def version(self) -> str | None:
         return self._session.version if self._session else None

@@ -18,7 +18,7 @@ DIALOG = re.compile(r"esc to (cancel|close|exit|go back|clear)|enter to (confirm
 SUSPENDED = re.compile(r"Claude Code (is|has been) suspended")
 AGENTS_VIEW = re.compile(r"describe a task for a new session|enter to (return|open|create) · (space|esc twice|ctrl\+x)")
 TO_SUBAGENT = re.compile(r"Message @.*…")
-MAIN_OUT_OF_VIEW = re.compile(r"(❯| )? ?◯ +main\s*")
+MAIN_OUT_OF_VIEW = re.compile(r"^[❯ ]*◯ +main *\n(.*\n)*?[❯ ]*● ", re.MULTILINE)
 INSERT_MODE = re.compile(r"\s*-- (INSERT|VISUAL|VISUAL LINE) --")
 INTERRUPT_HINT = re.compile(r"(^  |· )\S+ to interrupt( ·|\s*$)")
 # What the model or the user wrote never starts a row with these.
@@ -79,7 +79,7 @@ def read(screen: Screen) -> Sight:
         return Sight(State.WAITING, "its input box is in shell mode")
     draft, footer = "\n".join(screen.typed[at][2:].rstrip() for at in box), _footer(screen)
     dim = screen.lines[box.start][2:].rstrip() if screen.cursor is None or not draft else ""
-    if TO_SUBAGENT.fullmatch(dim) or any(map(MAIN_OUT_OF_VIEW.fullmatch, footer)):
+    if TO_SUBAGENT.fullmatch(dim) or MAIN_OUT_OF_VIEW.search("\n".join(footer)):
         return Sight(State.WAITING, IN_SUBAGENT)
     if screen.cursor is None and PLACEHOLDER.fullmatch(draft):
         draft = ""
@@ -95,7 +95,7 @@ def read_plain(screen: Screen) -> Sight:
         sight = _without_box(screen)
         return sight if sight.state else Sight(None, "its screen-reader mode shows no input box")
     above, box = rows[: -1 if start is None else start], [] if start is None else rows[start:]
-    if any(map(MAIN_OUT_OF_VIEW.fullmatch, above[-12:])):
+    if MAIN_OUT_OF_VIEW.search("\n".join(above[-12:])):
         return Sight(State.WAITING, IN_SUBAGENT)
     draft = "\n".join(row for row in box if not READER_MENU.fullmatch(row))[len(READER_PROMPT) :]
     return Sight(State.READY, draft=draft.strip())
