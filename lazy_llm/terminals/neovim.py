@@ -140,8 +140,17 @@ class Neovim(Backend):
 
     def start(self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]) -> Terminal:
         buffer = self.call("create")
+        order = (buffer, list(launch.argv), dict(launch.env), str(cwd), split.model_dump(), tag)
+        woken = threading.Semaphore(0)
+
+        def hear(data: bytes) -> None:
+            woken.release()
+            output(data)
+
+        self.listeners[buffer] = hear
+        while (info := self.call("start", *order)) is None:  # the command-line window is open
+            woken.acquire()
         self.listeners[buffer] = output
-        info = self.call("start", buffer, list(launch.argv), dict(launch.env), str(cwd), split.model_dump(), tag)
         if isinstance(info, str):
             del self.listeners[buffer]
             raise LlmError(info)

@@ -1,6 +1,7 @@
 ---The editor's half of lazy_llm/terminals/neovim.py. A function returns nil where its terminal has gone.
 local api = vim.api
 local host = require("lazy_llm.host")
+local quietly = require("lazy_llm.ui.quietly")
 local raw = require("lazy_llm.terminal.raw")
 local windows = require("lazy_llm.terminal.window")
 
@@ -56,6 +57,7 @@ function M.watch(buffer)
   if not api.nvim_buf_is_loaded(buffer) then
     return nil
   end
+  require("lazy_llm.ui.side").admit(buffer)
   local group = api.nvim_create_augroup("lazy_llm.terminal." .. buffer, {})
   watched[buffer] = { armed = false, group = group }
   api.nvim_create_autocmd({ "TermClose", "TermRequest", "TextChanged", "TextChangedT", "BufUnload" }, {
@@ -131,7 +133,14 @@ end
 ---@return true
 function M.close(buffer)
   started[buffer] = nil
-  pcall(api.nvim_buf_delete, buffer, { force = true })
+  local function delete()
+    quietly.try(function()
+      api.nvim_buf_delete(buffer, { force = true })
+    end)
+  end
+  if not quietly.postpone(delete) then
+    delete()
+  end
   return true
 end
 
@@ -149,10 +158,17 @@ end
 ---@param argv string[]
 ---@param env table<string, string>
 ---@param cwd string
----@param split { side: string, size: number }
+---@param split lazy_llm.Split
 ---@param tag string
----@return table|string result what `list` would say of it, or why it failed
+---@return table|string|nil result what `list` would say of it, or why it failed; nil to ask again when woken
 function M.start(buffer, argv, env, cwd, split, tag)
+  local postponed = quietly.postpone(function()
+    host.output(buffer, "")
+  end)
+  if postponed then
+    require("lazy_llm.notify").info("the agent starts once the command-line window is closed")
+    return nil
+  end
   local terminal = raw.new()
   started[buffer], vim.b[buffer].lazy_llm_tag = terminal, tag
   local options = {
@@ -167,10 +183,15 @@ function M.start(buffer, argv, env, cwd, split, tag)
       host.output(buffer, "")
     end,
   }
-  local ok, result = pcall(function()
-    local window = assert(M.show(buffer, split, false))
+  local ok, result = quietly.try(function()
+    local window = windows.open(buffer, split)
     api.nvim_win_call(window, function()
-      vim.fn[options.term and "jobstart" or "termopen"](argv, options)
+      local ran, problem = pcall(vim.fn[options.term and "jobstart" or "termopen"], argv, options)
+      if not ran and vim.bo[buffer].buftype ~= "terminal" then
+        error(problem, 0)
+      elseif not ran then
+        require("lazy_llm.notify").warn("an autocommand failed as the agent started: " .. problem)
+      end
     end)
     vim.bo[buffer].bufhidden, vim.bo[buffer].scrollback = "hide", 100000
     api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 })

@@ -1,7 +1,19 @@
 ---The split that shows an agent's :terminal.
 local api = vim.api
+local quietly = require("lazy_llm.ui.quietly")
+local side = require("lazy_llm.ui.side")
 
 local M = {}
+
+-- Whatever takes columns from the agent, or marks its text.
+local PLAIN = {
+  number = false,
+  relativenumber = false,
+  signcolumn = "no",
+  foldcolumn = "0",
+  statuscolumn = "",
+  spell = false,
+}
 
 ---@param buffer integer
 ---@return boolean
@@ -10,39 +22,58 @@ function M.visible(buffer)
 end
 
 ---@param buffer integer
----@param split { side: string, size: number }
+---@param split lazy_llm.Split
+---@return integer window
+function M.open(buffer, split)
+  local window = side.open(buffer, split)
+  for option, value in pairs(PLAIN) do
+    vim.wo[window][0][option] = value
+  end
+  api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 }) -- so that it follows output
+  return window
+end
+
+---@param buffer integer
+---@param split lazy_llm.Split
 ---@param focus boolean
----@return integer? window
+---@return true?
 function M.show(buffer, split, focus)
   if not api.nvim_buf_is_loaded(buffer) then
     return nil
   end
-  local window = vim.fn.bufwinid(buffer)
-  if window == -1 then
-    local beside = split.side == "left" or split.side == "right"
-    local size = math.floor(split.size < 1 and split.size * (beside and vim.o.columns or vim.o.lines) or split.size)
-    window = api.nvim_open_win(
-      buffer,
-      false,
-      { split = split.side, win = -1, [beside and "width" or "height"] = math.max(1, size) }
-    )
-    for option, value in pairs({ number = false, relativenumber = false, signcolumn = "no", foldcolumn = "0" }) do
-      api.nvim_set_option_value(option, value, { win = window, scope = "local" })
+  local postponed = quietly.postpone(function()
+    M.show(buffer, split, focus)
+  end)
+  if postponed then
+    return true
+  end
+  if not M.visible(buffer) then
+    local opened, problem = quietly.try(function()
+      return M.open(buffer, split)
+    end)
+    if not opened then
+      require("lazy_llm.notify").error("the agent cannot be shown: " .. problem)
+      return true
     end
-    api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 }) -- so that it follows output
   end
   if focus then
-    api.nvim_set_current_win(window)
+    api.nvim_set_current_win(vim.fn.bufwinid(buffer))
     vim.cmd.startinsert()
   end
-  return window
+  return true
 end
 
 ---@param buffer integer
 ---@return true
 function M.hide(buffer)
-  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-    pcall(api.nvim_win_hide, window) -- the last window stays
+  local postponed = quietly.postpone(function()
+    M.hide(buffer)
+  end)
+  for _, window in ipairs(postponed and {} or vim.fn.win_findbuf(buffer)) do
+    vim.bo[buffer].bufhidden = "hide" -- anything else may end the agent
+    quietly.try(function()
+      api.nvim_win_hide(window) -- the last window stays
+    end)
   end
   return true
 end

@@ -21,6 +21,7 @@ function M.open(sides)
   end
   local buffers = vim.tbl_map(hold, sides)
   vim.cmd.sbuffer({ buffers[1], mods = { tab = vim.fn.tabpagenr() } })
+  vim.cmd.stopinsert() -- split from a terminal, it has run `WinEnter term://* startinsert`
   local windows = { api.nvim_get_current_win(), api.nvim_open_win(buffers[2], true, { split = "right" }) }
   for at, window in ipairs(windows) do
     api.nvim_win_call(window, function()

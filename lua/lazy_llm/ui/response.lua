@@ -20,13 +20,14 @@ function M.show(response)
   api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(response.text, "\n", { plain = true }))
   vim.bo[buffer].modifiable = false
   if vim.fn.bufwinid(buffer) == -1 then
-    local place = { split = "right", win = -1, width = math.floor(vim.o.columns * WIDTH) }
-    pcall(api.nvim_open_win, buffer, false, place) -- none opens from the command-line window, or without room
+    -- None opens from the command-line window, or without room.
+    require("lazy_llm.ui.quietly").try(function()
+      return require("lazy_llm.ui.side").open(buffer, { side = "right", size = WIDTH })
+    end)
   end
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
     local options = vim.wo[window][0]
     options.winbar, options.wrap, options.linebreak = response.agent:gsub("%%", "%%%%"), true, true
-    options.diff, options.scrollbind, options.cursorbind, options.foldenable = false, false, false, false
     api.nvim_win_set_cursor(window, { 1, 0 })
   end
 end
