@@ -45,6 +45,14 @@ api.nvim_create_autocmd("SessionLoadPost", {
     require("lazy_llm.prompt").revive(event.buf)
   end,
 })
+-- Before the first change of folder, to learn which project the editor leaves.
+api.nvim_create_autocmd("DirChangedPre", {
+  group = group,
+  once = true,
+  callback = function()
+    require("lazy_llm.project")
+  end,
+})
 api.nvim_create_autocmd("TermOpen", {
   group = group,
   callback = function(event)

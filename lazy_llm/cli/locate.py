@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lazy_llm.agents import registry
+from lazy_llm.cli.main import say
 from lazy_llm.config import Config
 from lazy_llm.errors import LlmError
 from lazy_llm.link import discovery
@@ -32,7 +33,10 @@ def only(ties: Sequence[Found]) -> Found | None:
 
 
 def nearest(name: str | None) -> Found | None:
-    return only(discovery.nearest([one for one in running() if name in (None, one.spec.name)], name))
+    found = only(discovery.nearest([one for one in running() if name in (None, one.spec.name)], name))
+    if found and found.foreign:
+        say(f"{found.spec.name} in {found.terminal.label} works in {found.cwd}, not in this project")
+    return found
 
 
 def is_agent(target: str) -> bool:

@@ -6,6 +6,7 @@ import importlib
 import os
 import pkgutil
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -53,11 +54,14 @@ class Engine:
             raise LlmError('option backend is "tmux", but Neovim is not running inside tmux')
         return self.tmux if self.tmux and self.roster.config.backend != "terminal" else self.terminals
 
-    def receive(self, number: int, method: str, parameters: dict[str, Any], cwd: str) -> None:
+    def receive(
+        self, number: int, method: str, parameters: dict[str, Any], cwd: str, visited: Sequence[str] = ()
+    ) -> None:
         """Runs on the RPC loop, so it only hands work on."""
         if method == "output":
             self.terminals.heard(parameters["buffer"], parameters["data"].encode("utf-8", "surrogateescape"))
             return
+        self.roster.cwd, self.roster.projects.visited = Path(cwd), list(map(Path, visited))
         job = partial(self._handle, number, method, parameters or {}, cwd)
         if method == "configure":
             job()  # no I/O, and every later request depends on it
@@ -68,15 +72,16 @@ class Engine:
 
     def _handle(self, number: int, method: str, parameters: dict[str, Any], cwd: str) -> None:
         reply: dict[str, object]
-        target = self.roster.current
+        targets = self.roster.projects.names()
         try:
             if self.bad_option and method not in ("configure", "health", "queue.list"):
                 raise LlmError(self.bad_option)  # the defaults might send a prompt to another agent
             reply = {"result": ROUTES[method].handler(Context(self, Path(cwd)), **parameters)}
         except Ambiguous as error:
-            reply = {"error": str(error), "choices": [summary(link) for link in error.links]}
+            choices = [summary(link) for link in error.links]
+            reply = {"error": str(error), "choices": choices, "cwd": str(error.cwd)}
         except Exception as error:
             reply = {"error": describe(error)}
-        if self.roster.current is not target:
+        if self.roster.projects.names() != targets:
             self.reporter.publish()
         self.bridge.tell("host", "reply", number, reply)

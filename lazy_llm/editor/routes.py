@@ -19,7 +19,7 @@ H = TypeVar("H", bound=Callable[..., object])
 @dataclass(frozen=True)
 class Context:
     engine: Engine
-    cwd: Path  # the editor's, when the user asked
+    cwd: Path  # where the user worked when they asked: see lua/lazy_llm/project.lua
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,10 +31,24 @@ class Found:
     process: Process
     cwd: Path
     nearness: Nearness
+    foreign: bool = False  # it works in another project, however near its terminal is
+
+
+def repository(folder: Path) -> Path | None:
+    """The root of the repository or worktree that holds it."""
+    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
 
 
 def project_root(folder: Path) -> Path:
-    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
+    return repository(folder) or folder
+
+
+def _nearness(terminal: Terminal, foreign: bool) -> Nearness:
+    if terminal.hint is not None:
+        return Nearness.NAMED
+    if terminal.here:
+        return Nearness.WINDOW
+    return Nearness.ELSEWHERE if foreign else Nearness.PROJECT
 
 
 def search(backends: Iterable[Backend], config: Config, cwd: Path) -> list[Found]:
@@ -45,9 +60,10 @@ def search(backends: Iterable[Backend], config: Config, cwd: Path) -> list[Found
     found, root = [], project_root(cwd)
     for terminal in terminals:
         if identity := identify(terminal, config):
-            folder = identity[1].cwd() or cwd
-            facts = (terminal.hint is not None, terminal.here, project_root(folder) == root, True)
-            found.append(Found(identity[0], terminal, identity[1], folder, Nearness(facts.index(True))))
+            spec, process = identity
+            folder = process.cwd() or cwd
+            foreign = project_root(folder) != root
+            found.append(Found(spec, terminal, process, folder, _nearness(terminal, foreign), foreign))
     return sorted(found, key=lambda one: (one.nearness, one.process.start))
 
 
@@ -58,4 +74,5 @@ def nearest(found: Sequence[Found], name: str | None) -> list[Found]:
         for one in found
         if one.nearness < Nearness.ELSEWHERE and (name in (None, one.spec.name) or one.nearness is Nearness.NAMED)
     ]
-    return [one for one in fitting if one.nearness == fitting[0].nearness]
+    best = min(((one.nearness, one.foreign) for one in fitting), default=None)
+    return [one for one in fitting if (one.nearness, one.foreign) == best]

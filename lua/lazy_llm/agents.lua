@@ -1,6 +1,7 @@
 ---Choosing an agent, and asking after them.
 local host = require("lazy_llm.host")
 local notify = require("lazy_llm.notify")
+local project = require("lazy_llm.project")
 
 local M = {}
 
@@ -10,7 +11,7 @@ local function describe(agent)
   local words = { agent.agent, agent.state }
   words[#words + 1] = (agent.queued or 0) > 0 and agent.queued .. " queued" or nil
   words[#words + 1] = agent.terminal
-  words[#words + 1] = agent.terminal and agent.cwd ~= vim.fn.getcwd() and vim.fn.fnamemodify(agent.cwd, ":~") or nil
+  words[#words + 1] = agent.terminal and agent.cwd ~= project.folder() and vim.fn.fnamemodify(agent.cwd, ":~") or nil
   return table.concat(words, "  ")
 end
 
@@ -21,11 +22,13 @@ end
 
 ---@param agents lazy_llm.AgentState[]
 ---@param done? fun(chosen: boolean)
-function M.choose(agents, done)
+---@param cwd? string the project to choose for
+function M.choose(agents, done, cwd)
+  cwd = cwd or project.folder()
   vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
     vim.ui.select(agents, { prompt = "Which agent?", format_item = describe }, function(agent)
       if agent then
-        M.use(agent.terminal or agent.agent)
+        host.request("use", { name = agent.terminal or agent.agent }, announce, nil, cwd)
       end
       if done then
         done(agent ~= nil)

@@ -14,13 +14,14 @@ M.known = {}
 M.spaced = nil
 
 ---@param done? fun(listing: { agent: string, commands: lazy_llm.Command[] }) without it, nothing is asked or said
-function M.refresh(done)
+---@param project? string
+function M.refresh(done, project)
   require("lazy_llm.host").request("commands", { quietly = done == nil }, function(listing)
     M.known, M.spaced = listing.commands, listing.spaced
     if done then
       done(listing)
     end
-  end, not done and function() end or nil)
+  end, not done and function() end or nil, project)
 end
 
 return M

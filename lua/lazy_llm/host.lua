@@ -1,6 +1,7 @@
 ---Our own Python host. The shared one blocks the editor while it starts, and stays dead after a crash.
 local config = require("lazy_llm.config")
 local notify = require("lazy_llm.notify")
+local project = require("lazy_llm.project")
 local venv = require("lazy_llm.venv")
 
 local M = {}
@@ -21,7 +22,7 @@ pynvim.start_host(); os._exit(0)
 ---@field done? fun(result: any)
 ---@field failed fun(message: string)
 
----@alias lazy_llm.Reply { result: any, error: string?, choices: lazy_llm.AgentState[] }
+---@alias lazy_llm.Reply { result: any, error: string?, choices: lazy_llm.AgentState[], cwd: string? }
 
 ---@type table<integer, lazy_llm.Request> requests with no reply yet, by number
 local pending = {}
@@ -34,7 +35,7 @@ local channel
 ---@param number integer
 local function transmit(number)
   local request = pending[number]
-  local arguments = { number, request.method, request.params, request.cwd }
+  local arguments = { number, request.method, request.params, request.cwd, project.visited }
   pcall(vim.rpcnotify, channel, ENTRY .. ":function:LazyLlmRequest", arguments) -- on_exit handles a dead host
 end
 
@@ -53,7 +54,7 @@ local function fail_all(message)
   end
 end
 
-local start ---@type fun(reattach?: string[])
+local start ---@type fun(reattach?: lazy_llm.Followed[])
 
 ---@param stderr string[]
 local function exited(stderr)
@@ -143,8 +144,10 @@ end
 ---@param params table
 ---@param done? fun(result: any)
 ---@param failed? fun(message: string) by default, an error notice
-function M.request(method, params, done, failed)
-  submit({ method = method, params = params, cwd = vim.fn.getcwd(), done = done, failed = failed or notify.error })
+---@param cwd? string a folder of the project that it concerns, by default the one that the user works in
+function M.request(method, params, done, failed, cwd)
+  cwd = cwd or project.folder()
+  submit({ method = method, params = params, cwd = cwd, done = done, failed = failed or notify.error })
 end
 
 ---Tell a running engine of a terminal's output. There is no reply.
@@ -185,7 +188,7 @@ local function decide(request, reply)
         each.failed(reply.error .. ", and none was chosen")
       end
     end
-  end)
+  end, reply.cwd)
 end
 
 ---@param number integer

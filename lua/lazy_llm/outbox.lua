@@ -16,7 +16,7 @@ function M.keep(text, kind)
     id = id,
     text = text,
     kind = kind,
-    project = vim.fn.getcwd(),
+    project = require("lazy_llm.project").folder(),
     created = seconds + micros / 1e6,
     status = "unsent",
     reason = "lazy-llm could not take it",

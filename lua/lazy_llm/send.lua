@@ -14,6 +14,7 @@ local MAX_BYTES = 1024 * 1024
 ---@field kind? "text"|"command"|"insert"
 ---@field lookup? boolean the first word must name one of the agent's commands, with or without its "/" or "$"
 ---@field origin? lazy_llm.Origin
+---@field project? string the folder whose draft it is
 ---@field everyone? boolean
 ---@field held? boolean the caller keeps the text until `done`, so a failure leaves nothing in the outbox
 ---@field done? fun(safe: boolean) called once: the prompt is safe in the outbox, or the user has been told why not
@@ -52,6 +53,7 @@ function M.submit(parts, options)
     lookup = options.lookup,
     everyone = options.everyone,
     held = options.held,
+    seen_from = options.project and require("lazy_llm.project").folder(),
   }, function(refusal)
     finish(options, refusal)
   end, function(message)
@@ -61,7 +63,7 @@ function M.submit(parts, options)
       vim.fn.setreg('"', text)
     end
     finish(options, message .. ". The prompt is " .. (kept and "kept in :Llm queue" or "in the unnamed register"))
-  end)
+  end, options.project)
 end
 
 ---@param instruction? string

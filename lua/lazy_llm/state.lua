@@ -1,4 +1,6 @@
 ---What the host last said of each agent.
+local project = require("lazy_llm.project")
+
 local M = {}
 
 ---@class lazy_llm.Status
@@ -15,8 +17,18 @@ local M = {}
 ---@type lazy_llm.AgentState[]
 M.agents = {}
 
----@type string?
-M.target = nil
+---@type table<string, string> the name of each project's target
+local targets = {}
+---@type string? the target as of the last event
+local announced
+
+---@return string? name of the target where the user works
+local function target_here()
+  if vim.in_fast_event() then
+    return announced
+  end
+  return next(targets) and project.look_up(targets, project.folder())
+end
 
 ---@param name string
 ---@param data table
@@ -34,7 +46,8 @@ end
 
 ---@return lazy_llm.Status
 function M.status()
-  local target = M.get(M.target) or { agent = require("lazy_llm.config").options.agent, state = "CLOSED", queued = 0 }
+  local target = M.get(target_here())
+    or { agent = require("lazy_llm.config").options.agent, state = "CLOSED", queued = 0 }
   return { agent = target.agent, state = target.state, queued = target.queued }
 end
 
@@ -42,7 +55,7 @@ end
 ---@return string
 function M.line()
   local status = M.status()
-  local line = M.target
+  local line = target_here()
     and status.agent
     and status.agent .. " " .. status.state .. (status.queued > 0 and " +" .. status.queued or "")
   return ((line or ""):gsub("%%", "%%%%"))
@@ -78,16 +91,18 @@ function M.names()
 end
 
 ---@param agents lazy_llm.AgentState[]
----@param target? string
-function M.update(agents, target)
-  local changes = {}
+---@param by_project table<string, string>
+function M.update(agents, by_project)
+  project.forget()
+  targets = by_project
+  local changes, target = {}, target_here()
   for _, agent in ipairs(agents) do
     local old = M.get(agent.agent) or { state = "CLOSED", queued = 0 }
-    if old.state ~= agent.state or old.queued ~= agent.queued or (agent.agent == target and target ~= M.target) then
+    if old.state ~= agent.state or old.queued ~= agent.queued or (agent.agent == target and target ~= announced) then
       changes[#changes + 1] = { agent = agent.agent, state = agent.state, previous = old.state, queued = agent.queued }
     end
   end
-  M.agents, M.target = agents, target
+  M.agents, announced = agents, target
   for _, change in ipairs(changes) do
     M.emit("State", change)
     if change.state == "WAITING" and change.previous ~= "WAITING" then
@@ -107,6 +122,20 @@ function M.update(agents, target)
   end
 end
 
+---The user may have gone to another project.
+function M.follow_project()
+  local name = target_here()
+  if name == announced then
+    return
+  end
+  announced = name
+  local target = M.get(name)
+  if target then
+    M.emit("State", { agent = name, state = target.state, previous = target.state, queued = target.queued })
+  end
+  vim.cmd("redrawstatus!")
+end
+
 ---@param response { agent: string, prompt: string, text: string }
 function M.responded(response)
   if require("lazy_llm.config").options.show_responses then
@@ -117,18 +146,21 @@ function M.responded(response)
   M.emit("Response", response)
 end
 
+---@alias lazy_llm.Followed { terminal: string, projects: string[] }
+
 ---The host has gone, and all that it knew with it.
----@return string[] terminals those that it followed, the target's first
+---@return lazy_llm.Followed[] followed each with the projects whose target it was
 function M.reset()
-  local terminals, closed = {}, {}
+  local followed, closed = {}, {}
   for _, agent in ipairs(M.agents) do
-    if agent.terminal then
-      table.insert(terminals, agent.agent == M.target and 1 or #terminals + 1, agent.terminal)
-    end
+    local projects = vim.tbl_filter(function(root)
+      return targets[root] == agent.agent
+    end, vim.tbl_keys(targets))
+    followed[#followed + 1] = agent.terminal and { terminal = agent.terminal, projects = projects }
     closed[#closed + 1] = { agent = agent.agent, state = "CLOSED", queued = 0 }
   end
-  M.update(closed, M.target)
-  return terminals
+  M.update(closed, targets)
+  return followed
 end
 
 return M

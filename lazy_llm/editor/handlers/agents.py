@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from lazy_llm.agents import registry
 from lazy_llm.delivery.events import State
-from lazy_llm.editor.reporter import summary
+from lazy_llm.editor.reporter import shortened, summary
 from lazy_llm.editor.routes import Context, route
 from lazy_llm.errors import LlmError
 from lazy_llm.link.discovery import Nearness
@@ -24,7 +24,7 @@ def _show(context: Context, link: Link, chosen: bool, focus: bool) -> None:
     link.open()
     if attachment := link.attachment:
         if chosen:
-            context.engine.roster.choose(link)
+            context.engine.roster.choose(context.cwd, link)
         attachment.terminal.show(link.config.split, focus)
 
 
@@ -40,7 +40,7 @@ def toggle(context: Context, name: str | None = None) -> None:
     link.sync()
     if link.attachment and link.terminal.visible():
         if name:
-            context.engine.roster.choose(link)
+            context.engine.roster.choose(context.cwd, link)
         link.terminal.hide()
     else:
         _show(context, link, bool(name), focus=False)
@@ -50,6 +50,10 @@ def toggle(context: Context, name: str | None = None) -> None:
 def close(context: Context, name: str | None = None) -> None:
     link = _named(context, name)
     link.sync()
+    namesake = context.engine.roster.links.get(name or "")
+    if not link.attachment and namesake and namesake.attachment:
+        advice = f"`:Llm close {namesake.terminal.label}` closes it"
+        raise LlmError(f"{name} works in another project, {shortened(namesake.cwd)}; {advice}")
     terminal = link.terminal
     link.detach("it was closed")
     if terminal.tag:
@@ -74,7 +78,7 @@ def key(context: Context, key: str) -> None:
 
 @route("use")
 def use(context: Context, name: str) -> dict[str, object]:
-    return summary(context.engine.roster.choose(_named(context, name)))
+    return summary(context.engine.roster.choose(context.cwd, _named(context, name)))
 
 
 @route("cycle")
@@ -83,22 +87,25 @@ def cycle(context: Context, by: int) -> dict[str, object]:
     links = roster.nearby(context.cwd)
     if not links:
         raise LlmError("no agent is running")
-    place = links.index(roster.current) + by if roster.current in links else 0
-    return summary(roster.choose(links[place % len(links)]))
+    target = roster.projects.target(context.cwd)
+    place = links.index(target) + by if target in links else 0
+    return summary(roster.choose(context.cwd, links[place % len(links)]))
 
 
 @route("list")
 def list_agents(context: Context) -> list[Mapping[str, object]]:
     """Those that run, near and far, and then those that could."""
     roster = context.engine.roster
-    near = roster.nearby(context.cwd)
-    if (target := roster.current) and target not in near and (target.agent or near):
+    near, target = roster.nearby(context.cwd), roster.projects.target(context.cwd)
+    if target and target not in near and (target.agent or near):
         near.append(target)
+    followed = near + [link for link in roster.running() if link not in near]
     far = [one for one in roster.search(context.cwd) if one.nearness is Nearness.ELSEWHERE]
     far = [one for one in far if not roster.following(one)]
-    idle = [s for s in registry.specs(roster.config).values() if s.installed() and s.name not in {n.name for n in near}]
+    kinds = {link.spec.name for link in near}
+    idle = [spec for spec in registry.specs(roster.config).values() if spec.installed() and spec.name not in kinds]
     return [
-        *(summary(link) | {"current": link is roster.current} for link in near),
+        *(summary(link) | {"current": link is target} for link in followed),
         *({"agent": f.spec.name, "state": "elsewhere", "terminal": f.terminal.label, "cwd": str(f.cwd)} for f in far),
         *({"agent": spec.name, "state": State.CLOSED.value} for spec in idle),
     ]
@@ -110,7 +117,8 @@ def adopt(context: Context, buffer: int) -> bool:
     roster = context.engine.roster
     found = next((one for one in roster.search(context.cwd) if one.terminal.label == f"buffer {buffer}"), None)
     if found:
-        link = roster.adopt(found)
-        if roster.current not in roster.running() and roster.config.agent in (None, link.spec.name):
-            roster.current = link
+        link = roster.adopt(context.cwd, found)
+        cwd = found.cwd if found.nearness is Nearness.ELSEWHERE else context.cwd
+        if roster.projects.target(cwd) not in roster.running() and roster.config.agent in (None, link.spec.name):
+            roster.projects.aim(cwd, link)
     return found is not None

@@ -21,13 +21,13 @@ def commands_of(link: Link) -> list[Command]:
 def _likely_target(context: Context) -> Link | None:
     """Asks the user nothing, and does not settle on an agent that is not running."""
     roster = context.engine.roster
-    before = roster.current
+    before, chosen = roster.projects.target(context.cwd), roster.projects.chosen(context.cwd)
     try:
         link = roster.target(context.cwd)
     except LlmError:
         return None
     if link not in roster.running():
-        roster.current = before
+        roster.projects.aim(context.cwd, before, chosen)
     return link
 
 

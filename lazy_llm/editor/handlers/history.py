@@ -43,10 +43,11 @@ def diff(context: Context, words: list[str]) -> list[dict[str, str]]:
 
 
 @route("history.export", lane="own")
-def export_file(context: Context, file: str | None = None, overwrite: bool = False) -> str:
+def export_file(context: Context, file: str | None = None, overwrite: bool = False, folder: str = "") -> str:
+    """`folder` is Neovim's own current one, which under 'autochdir' is not the project's."""
     link = context.engine.roster.target(context.cwd)
     name = os.path.expandvars(os.path.expanduser(file or ""))
-    path = context.cwd / name
+    path = context.cwd / folder / name
     if name.endswith("/") or path.is_dir():
         path /= f"{link.name}-{time.strftime('%Y%m%d-%H%M%S')}.md"
     with reading(link):
@@ -64,7 +65,7 @@ def handoff(context: Context, name: str, selector: str) -> dict[str, str]:
         turns = selectors.select(source.conversation(), selector)
     if (heir := roster.find(context.cwd, name)) is source:
         raise LlmError(f"those turns are {source.name}'s own: name another agent")
-    roster.choose(heir)
+    roster.choose(context.cwd, heir)
     return {"agent": heir.name, "text": export.handoff(source.name, turns)}
 
 

@@ -10,6 +10,7 @@ from lazy_llm.agents import registry
 from lazy_llm.delivery import outbox
 from lazy_llm.editor.routes import Context, route
 from lazy_llm.errors import LlmError
+from lazy_llm.link.projects import Target
 from lazy_llm.system import storage
 
 
@@ -23,21 +24,29 @@ def configure(context: Context, options: dict[str, Any]) -> None:
         raise
     context.engine.bad_option, roster = None, context.engine.roster
     if parsed.agent != roster.config.agent:
-        roster.current = None
+        roster.projects.targets.clear()
     roster.config = parsed
     for link in roster.links.values():
         link.config, link.machine.stale_after = parsed, parsed.stale_after
 
 
+def _reattach(context: Context, followed: list[dict[str, Any]]) -> None:
+    """Each has its `terminal`, and the `projects` whose target it was."""
+    roster = context.engine.roster
+    running = {found.terminal.label: found for found in roster.search(context.cwd)}
+    for agent in followed:
+        if found := running.get(agent["terminal"]):
+            link = roster.adopt(context.cwd, found)
+            for project in agent["projects"]:
+                roster.projects.targets[Path(project)] = Target(link, chosen=False)
+
+
 @route("greet")
-def greet(context: Context, skip: list[str], now: float, reattach: list[str]) -> None:
+def greet(context: Context, skip: list[str], now: float, reattach: list[dict[str, Any]]) -> None:
     """After a start or a crash. The editor is about to send the prompts in `skip`, and any written after `now`."""
     storage.sweep()
-    roster = context.engine.roster
-    for found in roster.search(context.cwd) if reattach else []:
-        if found.terminal.label in reattach:
-            link = roster.adopt(found)
-            roster.current = link if found.terminal.label == reattach[0] else roster.current
+    if reattach:
+        _reattach(context, reattach)
     earlier = (prompt for prompt in outbox.unsent() if prompt.id not in skip and prompt.created < now)
     count = sum(Path(prompt.project).is_relative_to(context.cwd) for prompt in earlier)
     if count:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lazy_llm.delivery import outbox, text
 from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.editor.reporter import shortened
 from lazy_llm.editor.routes import Context, route
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.link.link import Link
@@ -75,19 +76,29 @@ def move(context: Context, id: str, by: int) -> None:
     link.move(id, by)
 
 
+def _recipient(context: Context, prompt: Prompt) -> Link:
+    """The agent that it was meant for, or the target of its project, if this editor knows them; else the target."""
+    roster, folder = context.engine.roster, Path(prompt.project)
+    meant = roster.links.get(prompt.agent)
+    meant = meant if meant and meant.cwd == folder else None
+    if meant and meant in roster.running():
+        return meant
+    cwd = folder if roster.projects.knows(folder) and folder.is_dir() else context.cwd
+    link = roster.find(cwd, meant.name) if meant else roster.target(cwd)
+    if prompt.project and not roster.projects.includes(folder, link.cwd):
+        context.engine.bridge.notify(f"the prompt was written for {shortened(folder)}, and goes to {link.name}", "WARN")
+    return link
+
+
 def _send(context: Context, prompt: Prompt, link: Link | None, force: bool) -> Link:
-    """To the agent that it was meant for, if this editor follows that one; else to the target."""
-    roster = context.engine.roster
     try:
-        meant = roster.links.get(prompt.agent)
-        if link is None and meant and meant.cwd == Path(prompt.project):
-            link = roster.find(context.cwd, meant.name)
-        link = link or roster.target(context.cwd)
+        link = link or _recipient(context, prompt)
         prompt.text, _ = text.clean(prompt.text)
         link.send(prompt, force=force)
     except (LlmError, OSError) as error:
         outbox.shelve(prompt, describe(error))
         raise
+    context.engine.reporter.sent(link, context.cwd)
     return link
 
 

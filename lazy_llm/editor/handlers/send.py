@@ -69,10 +69,12 @@ def send(
     everyone: bool = False,
     lookup: bool = False,
     held: bool = False,
+    seen_from: str | None = None,
 ) -> str | None:
     """No result means that the prompt is in the outbox. A result says why it was refused and not kept.
 
     With `held` the editor still has the text, so a failure need not leave it in the outbox.
+    `seen_from` is where the user works, if the prompt is the draft of another folder.
     """
     try:
         parts = with_diffs(parts)
@@ -82,6 +84,7 @@ def send(
     try:
         for number, link in enumerate(_targets(context, everyone)):
             link.send(_prompt(link, f"{id}-{number}" if number else id, parts, kind, lookup))
+            context.engine.reporter.sent(link, Path(seen_from or context.cwd))
     except (LlmError, OSError) as error:
         if not (held or isinstance(error, Unknown)):
             kept = Prompt(id=id, text=words, kind="text" if kind == "auto" else kind, project=str(context.cwd))

@@ -86,7 +86,7 @@ M.built_in = {
   end,
   diff = function(origin)
     local path = source.path(origin.buffer)
-    return { { diff = path and vim.fs.dirname(path) or vim.fn.getcwd() }, block = true }
+    return { { diff = path and vim.fs.dirname(path) or require("lazy_llm.project").folder() }, block = true }
   end,
 }
 

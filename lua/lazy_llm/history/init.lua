@@ -48,7 +48,8 @@ function M.export(file, options)
     file = vim.fn.fnamemodify(vim.fn.expand("%"), modifiers) .. rest
   end
   file = file and (tostring(file):gsub("\\([ %%#|\"'])", "%1")) -- as completion escapes it
-  host.request("history.export", { file = file, overwrite = options and options.bang }, function(path)
+  local params = { file = file, overwrite = options and options.bang, folder = vim.fn.getcwd() }
+  host.request("history.export", params, function(path)
     notify.info("exported to " .. vim.fn.fnamemodify(path, ":~:."))
   end)
 end

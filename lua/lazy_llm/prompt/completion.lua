@@ -108,7 +108,7 @@ end
 
 local function refresh()
   local project = vim.b.lazy_llm_project
-  require("lazy_llm.catalog").refresh()
+  require("lazy_llm.catalog").refresh(nil, project)
   local argv = { "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard" }
   pcall(vim.system, argv, { cwd = project }, function(result) -- without git, folders complete one by one
     tracked[project] = result.code == 0 and vim.split(result.stdout, "\0", { plain = true, trimempty = true }) or nil

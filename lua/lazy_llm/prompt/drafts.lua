@@ -106,6 +106,19 @@ function M.load(project)
   return draft
 end
 
+---Hand the drafts that were left in a subfolder to its project, as 'autochdir' gives no other way to them.
+---@param from string
+---@param project string
+function M.move(from, project)
+  for _, path in ipairs(vim.startswith(from, project .. "/") and storage.list(folder(from)) or {}) do
+    local content = storage.read(path, valid)
+    local moved = ("%s/%s.json"):format(folder(project), storage.unique())
+    if content and not in_use(content) and storage.write(moved, content) then
+      os.remove(path)
+    end
+  end
+end
+
 ---@param project string
 ---@return string[] paths of sent prompts, oldest first
 function M.sent(project)

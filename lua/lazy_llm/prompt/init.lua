@@ -3,6 +3,7 @@ local api = vim.api
 local Pad = require("lazy_llm.prompt.pad")
 local completion = require("lazy_llm.prompt.completion")
 local drafts = require("lazy_llm.prompt.drafts")
+local folder = require("lazy_llm.project").folder
 local origin = require("lazy_llm.context.origin")
 local source = require("lazy_llm.source")
 
@@ -77,6 +78,9 @@ local function create(project)
       api.nvim_buf_delete(buffer, { force = true })
     end
   end
+  if vim.o.autochdir and not pads[vim.fn.getcwd()] then
+    drafts.move(vim.fn.getcwd(), project)
+  end
   local buffer = api.nvim_create_buf(false, true)
   api.nvim_buf_set_name(buffer, PREFIX .. project)
   return adopt(buffer, project)
@@ -100,15 +104,31 @@ function M.revive(buffer)
   end
 end
 
+---@param project string
+---@return lazy_llm.Pad
+local function pad_of(project)
+  local pad = pads[project]
+  return pad and api.nvim_buf_is_loaded(pad.buffer) and pad or create(project)
+end
+
+---A window with an empty prompt buffer goes along to the new project. A draft stays with its own.
+function M.follow_project()
+  for _, window in ipairs(api.nvim_tabpage_list_wins(0)) do
+    local pad = pads[vim.b[api.nvim_win_get_buf(window)].lazy_llm_project]
+    local project = pad and folder(window)
+    if pad and project ~= pad.project and not pad.sending and drafts.blank(pad:draft()) then
+      if pcall(api.nvim_win_set_buf, window, pad_of(project).buffer) then -- 'winfixbuf' may forbid it
+        dress(window)
+      end
+    end
+  end
+end
+
 ---@param focus boolean
 ---@return lazy_llm.Pad
 ---@return integer? window nil where none can open, as in the command-line window
 local function show(focus)
-  local project = vim.b.lazy_llm_project or vim.fn.getcwd()
-  local pad = pads[project]
-  if not (pad and api.nvim_buf_is_loaded(pad.buffer)) then
-    pad = create(project)
-  end
+  local pad = pad_of(folder())
   local window = vim.fn.bufwinid(pad.buffer)
   if window == -1 then
     -- Under the code and not across the tab, so that an agent's :terminal keeps its size.

@@ -132,6 +132,7 @@ function Pad:send()
     placeholders = true,
     commands = true,
     held = true,
+    project = self.project,
     done = function(safe)
       self.sending = false
       if not safe then
@@ -141,6 +142,7 @@ function Pad:send()
       if api.nvim_buf_is_loaded(self.buffer) then
         local aside = self.recalling
         self:clear(whole)
+        vim.schedule(require("lazy_llm.prompt").follow_project)
         if self.again and not aside and not drafts.blank(self:draft()) then
           self:send()
         end

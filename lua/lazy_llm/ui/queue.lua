@@ -31,8 +31,8 @@ local function draw(list, prompts)
   local lines, cursor = {}, nil
   rows = {}
   for _, prompt in ipairs(prompts) do
-    local elsewhere = prompt.project ~= vim.fn.getcwd() and " [" .. vim.fn.fnamemodify(prompt.project, ":~") .. "]"
-      or ""
+    local own = require("lazy_llm.project").includes(prompt.project)
+    local elsewhere = own and "" or " [" .. vim.fn.fnamemodify(prompt.project, ":~") .. "]"
     cursor = chosen and chosen.id == prompt.id and #lines + 1 or cursor
     rows[#lines + 1], rows[#lines + 2] = prompt, prompt
     lines[#lines + 1] = ("%-7s  %s%s  %s")
@@ -115,6 +115,10 @@ local function act(method, params)
 end
 
 function M.open()
+  if vim.fn.getcmdwintype() ~= "" then
+    require("lazy_llm.notify").error("the queue cannot be shown from the command-line window")
+    return
+  end
   if buffer and api.nvim_buf_is_valid(buffer) then
     api.nvim_buf_delete(buffer, { force = true })
   end
@@ -122,7 +126,9 @@ function M.open()
   api.nvim_buf_set_name(buffer, "lazy-llm://queue")
   api.nvim_buf_set_lines(buffer, 0, -1, false, { "Loading…" })
   vim.bo[buffer].bufhidden, vim.bo[buffer].modifiable = "wipe", false
-  local window = api.nvim_open_win(buffer, true, { split = "below", win = -1, height = 10 })
+  -- Entered only once it has its buffer: split from a terminal, it would run `WinEnter term://* startinsert`.
+  local window = api.nvim_open_win(buffer, false, { split = "below", win = -1, height = 10 })
+  api.nvim_set_current_win(window)
   vim.wo[window][0].winbar, vim.wo[window][0].number, vim.wo[window][0].cursorline = HELP, false, true
   for key, action in pairs(KEYS) do
     vim.keymap.set("n", key, function()
