@@ -33,6 +33,7 @@ local function real(path)
 end
 
 local home = real(vim.uv.os_homedir() or "/")
+local runtime, plugins = real(vim.env.VIMRUNTIME), real(vim.fn.stdpath("data") --[[@as string]])
 
 ---@param path string
 ---@param folder string
@@ -60,9 +61,7 @@ end
 ---@param folder string
 ---@return boolean
 local function is_library(folder)
-  if
-    inside(folder, real(vim.env.VIMRUNTIME)) or inside(folder, real(vim.fn.stdpath("data") --[[@as string]]))
-  then
+  if inside(folder, runtime) or inside(folder, plugins) then
     return true
   end
   return vim.iter(LIBRARY_FOLDERS):any(function(name)
@@ -82,13 +81,25 @@ local function worked_on(buffer)
   return root ~= home and not is_library(folder) and root or nil
 end
 
+---@param folder? string by default where the user works
+---@return string root of its repository, or else itself
+function M.root(folder)
+  folder = folder or M.folder()
+  return repository(folder) or folder
+end
+
 ---@param folder string
 local function settle(folder)
-  settled = repository(folder) or folder
+  settled = M.root(folder)
   vim.t.lazy_llm_settled = settled
   if not vim.list_contains(M.visited, settled) then
     table.insert(M.visited, settled)
   end
+end
+
+---@return boolean
+local function follows_file()
+  return vim.fn.bufname() ~= "" and vim.fn.getcwd() == real(vim.fn.expand("%:p:h"))
 end
 
 ---@param window? integer by default the current one
@@ -98,9 +109,9 @@ function M.folder(window)
     return vim.t.lazy_llm_settled or settled
   end
   local cwd = vim.fn.getcwd(window or 0)
-  -- `autocmd BufEnter * lcd %:p:h` takes a help window to the page's own folder.
-  local strayed = not window and vim.bo.buftype == "help" and cwd == real(vim.fn.expand("%:p:h"))
-  return strayed and (vim.t.lazy_llm_settled or settled) or cwd
+  -- `autocmd BufEnter * lcd %:p:h` does by hand what 'autochdir' does.
+  local reading = not window and (vim.bo.buftype == "help" or is_library(cwd))
+  return reading and follows_file() and (vim.t.lazy_llm_settled or settled) or cwd
 end
 
 ---The entry for a folder's project, by the rule of lazy_llm/link/projects.py.
@@ -120,13 +131,6 @@ function M.look_up(by_project, folder)
   end
 end
 
----@param path string
----@return boolean
-function M.includes(path)
-  local folder = M.folder()
-  return (repository(path) or path) == (repository(folder) or folder)
-end
-
 ---Tell the parts that follow the project, if they are in use.
 local announce = vim.schedule_wrap(function()
   for _, name in ipairs({ "lazy_llm.state", "lazy_llm.prompt" }) do
@@ -137,30 +141,34 @@ local announce = vim.schedule_wrap(function()
 end)
 
 local function entered()
-  local root = vim.o.autochdir and worked_on(0)
-  if root then
-    settle(root)
+  if vim.o.autochdir then
+    settle(worked_on(0) or M.folder())
+  else
+    settle(M.folder()) -- a `:cd` in an autocommand raises no DirChanged
   end
   announce()
 end
 
 ---A plugin manager may load us late, when the folder has already moved.
 local function catch_up()
-  local cwd, start = vim.fn.getcwd(), vim.env.PWD
-  settle(start and vim.fn.isdirectory(start) == 1 and real(start) or cwd)
-  if not (vim.o.autochdir and cwd == real(vim.fn.expand("%:p:h")) and vim.fn.bufname() ~= "") then
-    return settle(cwd)
+  local start = vim.env.PWD
+  settle(start and vim.fn.isdirectory(start) == 1 and real(start) or vim.fn.getcwd(-1, -1))
+  if not vim.o.autochdir then
+    return settle(M.folder())
+  elseif not follows_file() then
+    return settle(vim.fn.getcwd())
   end
   local buffers = vim.fn.getbufinfo({ buflisted = 1 })
   table.sort(buffers, function(a, b)
     return a.lastused > b.lastused
   end)
-  local root = worked_on(0) or vim
-    .iter(buffers)
-    :map(function(buffer)
-      return worked_on(buffer.bufnr)
-    end)
-    :next()
+  local root = worked_on(0)
+    or vim
+      .iter(buffers)
+      :map(function(buffer)
+        return worked_on(buffer.bufnr)
+      end)
+      :next()
   settle(root or settled)
 end
 
@@ -171,14 +179,12 @@ api.nvim_create_autocmd("DirChanged", {
   group = group,
   callback = function(event)
     M.forget()
-    if not vim.o.autochdir then
-      settle(M.folder())
-    elseif event.match ~= "auto" and not vim.v.event.changed_window then
-      settle(vim.fn.getcwd())
+    if vim.o.autochdir and event.match ~= "auto" and not vim.v.event.changed_window then
+      settle(vim.fn.getcwd()) -- by hand
+      announce()
     else
-      return entered()
+      entered()
     end
-    announce()
   end,
 })
 

@@ -91,10 +91,10 @@ function M.names()
 end
 
 ---@param agents lazy_llm.AgentState[]
----@param by_project table<string, string>
-function M.update(agents, by_project)
+---@param names table<string, string>|string each project's target, or only this one's
+function M.update(agents, names)
   project.forget()
-  targets = by_project
+  targets = type(names) == "table" and names or { [project.root()] = names }
   local changes, target = {}, target_here()
   for _, agent in ipairs(agents) do
     local old = M.get(agent.agent) or { state = "CLOSED", queued = 0 }

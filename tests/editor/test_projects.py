@@ -173,6 +173,16 @@ def test_autochdir_follows_projects_and_not_what_is_only_read(world, scripted, o
     assert editor.nvim.current.buffer.name == f"lazy-llm://prompt{other}"
 
 
+def test_a_window_that_follows_its_file_into_the_help_keeps_the_target(world, scripted, other):
+    editor = scripted()
+    editor.command("autocmd BufEnter * silent! lcd %:p:h")
+    editor.command("help")
+    assert asked_in(editor, "hello") == str(world.project)
+    editor.command("Llm prompt")
+    editor.request("list")
+    assert editor.nvim.current.buffer.name == f"lazy-llm://prompt{world.project}"
+
+
 def test_autochdir_finds_a_draft_that_was_left_in_a_subfolder(world, scripted, other):
     editor = scripted()
     editor.command("cd src | Llm prompt")

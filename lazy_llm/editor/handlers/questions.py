@@ -144,7 +144,8 @@ def settle(context: Context, key: str, picks: RawPicks = None, timed_out: bool =
 @route("questions.reopen")
 def reopen(context: Context) -> None:
     """Requests that are still open in their agent, after a timeout or an answer that did not get through."""
-    for link in context.engine.roster.nearby(context.cwd):
+    roster = context.engine.roster
+    for link in roster.nearby(context.cwd) + roster.running():  # an agent of another project may ask too
         if (request := link.request) and f"{link.name}/{request.id}" not in DESK.raised:
             DESK.asked(link, request)
 

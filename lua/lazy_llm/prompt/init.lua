@@ -142,6 +142,9 @@ local function show(focus)
       return pad, nil
     end
     window = result
+    if folder(window) ~= pad.project then -- it has inherited another window's folder
+      vim.fn.win_execute(window, "silent! lcd " .. vim.fn.fnameescape(pad.project))
+    end
     dress(window)
   end
   if focus then

@@ -49,7 +49,7 @@ function M.show(buffer, split, focus)
   end
   if not M.visible(buffer) then
     local opened, problem = quietly.try(function()
-      return M.open(buffer, split)
+      M.open(buffer, split)
     end)
     if not opened then
       require("lazy_llm.notify").error("the agent cannot be shown: " .. problem)

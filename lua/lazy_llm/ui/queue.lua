@@ -1,6 +1,7 @@
 ---`:Llm queue`: a list of waiting and unsent prompts.
 local api = vim.api
 local host = require("lazy_llm.host")
+local project = require("lazy_llm.project")
 
 local M = {}
 
@@ -31,7 +32,7 @@ local function draw(list, prompts)
   local lines, cursor = {}, nil
   rows = {}
   for _, prompt in ipairs(prompts) do
-    local own = require("lazy_llm.project").includes(prompt.project)
+    local own = project.root(prompt.project) == project.root()
     local elsewhere = own and "" or " [" .. vim.fn.fnamemodify(prompt.project, ":~") .. "]"
     cursor = chosen and chosen.id == prompt.id and #lines + 1 or cursor
     rows[#lines + 1], rows[#lines + 2] = prompt, prompt

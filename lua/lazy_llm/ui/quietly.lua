@@ -17,10 +17,9 @@ local function stay_out_of_insert(window)
 end
 
 ---Run it, and leave the user's mode and pending keys as they were.
----@generic T
----@param change fun(): T
+---@param change function
 ---@return boolean ok
----@return T|string result or the error
+---@return any result or the error
 function M.try(change)
   local window, ignored = api.nvim_get_current_win(), vim.o.eventignore
   local resumes = api.nvim_get_mode().mode:find("^n[it].") -- after CTRL-O

@@ -22,7 +22,7 @@ function M.show(response)
   if vim.fn.bufwinid(buffer) == -1 then
     -- None opens from the command-line window, or without room.
     require("lazy_llm.ui.quietly").try(function()
-      return require("lazy_llm.ui.side").open(buffer, { side = "right", size = WIDTH })
+      require("lazy_llm.ui.side").open(buffer, { side = "right", size = WIDTH })
     end)
   end
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do

@@ -39,6 +39,7 @@ end
 ---@return integer[] neighbours those in line with it, itself included
 local function line_of(window, windows)
   ---@param axis lazy_llm.Axis
+  ---@return integer[]
   local function along(axis)
     return vim.tbl_filter(function(other)
       return api.nvim_win_get_position(other)[axis.across] == api.nvim_win_get_position(window)[axis.across]
