@@ -53,7 +53,7 @@ local function repository(folder)
   return repositories[folder] or nil
 end
 
----Repositories come and go, so look afresh whenever the user acts.
+---Repositories come and go, so look afresh from time to time.
 function M.forget()
   repositories = {}
 end
@@ -70,7 +70,7 @@ local function is_library(folder)
 end
 
 ---@param buffer integer
----@return string? root of its repository, unless it is a file that one only reads
+---@return string? root of its project, unless it is a file that one only reads
 local function worked_on(buffer)
   local name, options = api.nvim_buf_get_name(buffer), vim.bo[buffer]
   if name:sub(1, 1) ~= "/" or options.buftype ~= "" or options.readonly then
@@ -78,7 +78,15 @@ local function worked_on(buffer)
   end
   local folder = real(vim.fn.isdirectory(name) == 1 and name or vim.fs.dirname(name))
   local root = repository(folder)
-  return root ~= home and not is_library(folder) and root or nil
+  if root and root ~= home and not is_library(folder) then
+    return root
+  end
+  for _, known in ipairs(M.visited) do
+    local holds = root == known or (not root and inside(folder, known))
+    if holds and not inside(home, known) then
+      return known
+    end
+  end
 end
 
 ---@param folder? string by default where the user works
@@ -163,12 +171,9 @@ local function catch_up()
     return a.lastused > b.lastused
   end)
   local root = worked_on(0)
-    or vim
-      .iter(buffers)
-      :map(function(buffer)
-        return worked_on(buffer.bufnr)
-      end)
-      :next()
+  for _, buffer in ipairs(buffers) do
+    root = root or worked_on(buffer.bufnr)
+  end
   settle(root or settled)
 end
 

@@ -155,12 +155,15 @@ def test_outside_a_repository_a_subfolder_shares_the_target(world, scripted):
     assert asked_in(editor, "two") == str(world.project)
     editor.command(f"cd {world.root}/notes")
     assert asked_in(editor, "three") == str(world.root / "notes")
+    editor.command(f"set autochdir | edit {world.project}/src/a.py")
+    assert editor.status()["agent"] == "mine"
 
 
 def test_autochdir_follows_projects_and_not_what_is_only_read(world, scripted, other):
     library = world.home / ".pyenv"
     (library / ".git").mkdir(parents=True)
     editor = scripted("terminal")
+    editor.command("filetype plugin off")  # the oldest Neovim comes without its parser for help
     editor.command("set autochdir | edit src/a.py")
     for visit in ("help", f"edit {library}/os.py", f"edit {world.home}/notes.txt"):
         editor.command(visit)
@@ -175,6 +178,7 @@ def test_autochdir_follows_projects_and_not_what_is_only_read(world, scripted, o
 
 def test_a_window_that_follows_its_file_into_the_help_keeps_the_target(world, scripted, other):
     editor = scripted()
+    editor.command("filetype plugin off")
     editor.command("autocmd BufEnter * silent! lcd %:p:h")
     editor.command("help")
     assert asked_in(editor, "hello") == str(world.project)
