@@ -45,9 +45,9 @@ def test_an_interrupt_leaves_the_draft_and_the_vim_mode(world, start):
 
     interrupt(["half", "\x1b"], ["› half", "NORMAL"], "NORMAL")
     editor.agent_type("A\x15")
-    interrupt(["/mod"], ["› /model  "], "INSERT")  # with a popup open
+    interrupt(["/m"], ["› /model  "], "INSERT")  # with a popup open
     editor.agent_type("X")
-    editor.until(lambda: "› /modX" in editor.agent_screen())
+    editor.until(lambda: "› /mX" in editor.agent_screen())
     assert not [notice for notice in editor.notices() if "not stopped" in notice]
 
 
@@ -97,12 +97,28 @@ def test_a_subagent_holds_prompts_only_while_it_is_in_view(world, backend):
     editor.send("for the main agent")
     editor.wait_notice("subagent is in view")
     assert editor.pull() == "Reply to: meanwhile"
+    editor.command("Llm interrupt")
+    editor.wait_notice("not interrupted")
     editor.agent_type("\x1b[1;3D")
     assert editor.wait_responses(3)[2] == "Reply to: for the main agent"
 
     steps.open_gate(world, "subagent")
     assert editor.wait_responses(4)[3] == "The subagent is done."
     assert editor.pull("2") == "Reply to: for the main agent"
+
+
+def test_a_remote_conversation_is_sent_to_and_a_pull_says_why_it_cannot_be_read(world, start):
+    address = "ws://127.0.0.1:8401"
+    server = world.shell()
+    command = world.typed_command("codex", "app-server", "--listen", address)
+    world.type(server, f"CODEX_HOME={world.root / 'far'} {command}")
+    world.until(lambda: "listening" in world.screen(server))
+    editor = start("--remote", address)
+    editor.send("one")
+    editor.send("two")
+    world.until(lambda: world.received() == ["one", "two"])
+    editor.until(lambda: editor.queue() == [])
+    steps.pull_error(editor, "", "--remote")
 
 
 def test_setup_keeps_the_bytes_of_the_config(world, backend):

@@ -94,6 +94,7 @@ def test_recorded_screens_give_their_state(name, state, draft):
         ("\n\n› 1. Something new\n  2. Or this\n\n  pick one", None, ""),
         (f"{BOX}\nshell$ ", None, ""),
         ("", None, ""),
+        (f"{BOX}\n  ?word", State.WAITING, ""),
         (BOX.replace("GPT default", "Browsing fix · esc to interrupt · esc to cancel"), State.READY, ""),
         (BOX.replace("? for shortcuts", "esc twice to interrupt   INSERT"), State.BUSY, ""),
         (BOX.replace("? for shortcuts", "^x i to interrupt"), State.BUSY, ""),

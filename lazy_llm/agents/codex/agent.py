@@ -37,7 +37,6 @@ from lazy_llm.delivery.events import State
 from lazy_llm.delivery.text import clean
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Answers, Permission, Questions, Reply, Request, Verdict
-from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen
 
 RECORD_SECONDS = 5.0  # how far the screen and the rollout may disagree; a killed turn never gets its end
@@ -190,13 +189,15 @@ class Codex(Agent):
     def interrupt(self, look: Look) -> None:
         terminal = self.seat.terminal
         screen = terminal.screen()
-        sight = display.read(screen)
+        sight = self.observe(screen)
+        if sight.why == display.SUBAGENT:
+            raise LlmError(f"it was not interrupted, as {display.SUBAGENT}")
         if sight.why == display.PERMISSION:
             terminal.press(permission.key(screen, self._keymap(), allow=False))
-        elif (key := self.key("interrupt")) == keys.ESCAPE and sight.state in (State.READY, State.BUSY):
-            interrupting.with_escape(terminal, self._keymap(), look, self._is_idle)
+        elif sight.state in (State.READY, State.BUSY):
+            interrupting.from_box(self.key("interrupt"), terminal, self._keymap(), look, self._is_idle)
         else:
-            terminal.press(key)
+            terminal.press(self.key("interrupt"))
 
     def _is_idle(self, screen: Screen) -> bool:
         return self.observe(screen).state is State.READY

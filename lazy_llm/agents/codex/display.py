@@ -38,7 +38,9 @@ MODES = {
 TIMER = re.compile(r"\S.*\((\d+[hm] )*\d+s\b")  # on the row that says what it is working on
 CUT_STATUS = re.compile(r"[^\s›].*…")  # that row in a narrow terminal
 STATUS_ROWS = 12  # how far above the box that row may be
-POPUP = re.compile(r"^› [/$]\S+  |\binsert\b.*\besc (to )?close|^  no matches$")
+COMMAND_POPUP = re.compile(r"› /\S+  ")
+MENTION_POPUP = re.compile(r"  \S+ insert · ")
+VIM_SEARCH = re.compile(r"  [/?](?! for shortcuts)")
 PERMISSION, QUESTION = "it asks for permission", "it asks a question"
 SIDE_CHAT = "it shows a side chat, of which it keeps no record"
 SUBAGENT = "a subagent is in view; go back to the main agent with /subagents"
@@ -110,7 +112,11 @@ def _above(screen: Screen, box: Box) -> list[str]:
 def has_popup(screen: Screen) -> bool:
     """Of completions for the draft."""
     box = _box(screen)
-    return bool(box and read(screen).draft and any(map(POPUP.search, _above(screen, box)[-3:])))
+    if not (box and (draft := read(screen).draft)):
+        return False
+    rows = _above(screen, box)
+    lists_commands = draft.startswith("/") and any(map(COMMAND_POPUP.match, rows))
+    return lists_commands or any(map(MENTION_POPUP.match, rows[-2:]))
 
 
 def may_be_working(screen: Screen) -> bool:
@@ -183,6 +189,9 @@ def read(whole: Screen) -> Sight:
     for sign, why in MODES.items():
         if re.search(sign, box.hints):
             return Sight(State.WAITING, why)
+    cursor_left = screen.cursor is None or screen.cursor[0] > box.rows.stop
+    if not draft and cursor_left and VIM_SEARCH.match(box.hints):
+        return Sight(State.WAITING, "its input box is in a Vim search")
     if not draft and LOADING.fullmatch(box.footer):
         return Sight(State.OPENING)  # a trust dialog may yet follow
     return Sight(State.BUSY if _is_working(screen, box) else State.READY, draft=draft)

@@ -13,16 +13,16 @@ from lazy_llm.terminals.base import Screen, Terminal
 TYPING = ("INSERT", "REPLACE")
 
 
-def with_escape(terminal: Terminal, keymap: Keymap, look: Look, idle: Callable[[Screen], bool]) -> None:
+def from_box(key: bytes, terminal: Terminal, keymap: Keymap, look: Look, idle: Callable[[Screen], bool]) -> None:
     """Each key waits for the effect of the last: two that arrive together read as one with Alt."""
     screen = terminal.screen()
     if display.has_popup(screen):
         terminal.press(keys.ESCAPE)
         screen = look(lambda screen: not display.has_popup(screen))
     mode = display.vim_mode(screen)
-    if mode not in TYPING:
+    if key != keys.ESCAPE or mode not in TYPING:
         if not idle(screen):
-            terminal.press(keys.ESCAPE)
+            terminal.press(key)
         return
 
     terminal.press(keys.ESCAPE)
