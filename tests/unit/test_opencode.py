@@ -336,6 +336,12 @@ def test_a_session_on_a_server_is_not_taken_for_its_namesake(store):
     assert shown(binding, ["┃ hello", "about apples"]) == "here"
 
 
+def test_a_release_without_a_database_is_named(tmp_path):
+    (tmp_path / "opencode/storage/session").mkdir(parents=True)
+    with pytest.raises(Unrecorded, match="older release"):
+        shown(Binding(Database({"XDG_DATA_HOME": str(tmp_path)})), ["hello"])
+
+
 def test_a_permission_is_matched_to_one_call_or_to_none():
     ours = Call("1", "bash", {"command": "touch made-by-agent.txt"}, False)
     other = Call("2", "bash", {"command": "touch made-by-agent.txt; rm x"}, False)

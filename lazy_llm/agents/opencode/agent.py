@@ -9,12 +9,13 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from lazy_llm.agents.base import Action, Agent, Look, Seat, Sight, arguments
+from lazy_llm.agents.base import Action, Agent, Look, Seat, Sight
 from lazy_llm.agents.commands import Command
 from lazy_llm.agents.opencode import (
     answers,
     commands,
     display,
+    invocation,
     keymap,
     legacy,
     likeness,
@@ -35,14 +36,6 @@ from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.terminals.base import Screen
 
-PROGRAMS = ("opencode", ".opencode", ".opencode-wrapped")
-SUBCOMMANDS = {
-    *("acp", "agent", "auth", "completion", "console", "db", "debug", "export", "generate", "github", "import", "mcp"),
-    *("models", "plug", "plugin", "pr", "providers", "run", "serve", "session", "stats", "uninstall", "upgrade", "web"),
-}
-HEADLESS_FLAGS = {"-h", "--help", "-v", "--version"}
-VALUE_FLAGS = {"-m", "--model", "-s", "--session", "--prompt", "--agent", "--log-level", "--port", "--hostname"}
-VALUE_FLAGS |= {"--dir", "-p", "--password", "-u", "--username"}  # of `attach`
 START_SECONDS = 30.0  # how long it may take to draw its first screen
 RECORD_SECONDS = 5.0  # how long the screen may lag behind a turn that is on record; some failures never end one
 KEYBINDS = {"submit": ("input_submit", "prompt_submit", "input_newline"), "interrupt": ("session_interrupt",)}
@@ -58,17 +51,6 @@ HOLDS = {
 }
 
 
-def _operands(words: Sequence[str]) -> list[str]:
-    pairs = zip(["", *words], words, strict=False)
-    return [word for before, word in pairs if not word.startswith("-") and before not in VALUE_FLAGS]
-
-
-def _server(argv: Sequence[str]) -> str | None:
-    """The address in `opencode attach URL`, without any password."""
-    operands = _operands(arguments(argv, *PROGRAMS) or [])
-    return operands[1].rpartition("@")[2] if operands[1:] and operands[0] == "attach" else None
-
-
 class OpenCode(Agent):
     name = "opencode"
     title = "OpenCode"
@@ -79,10 +61,10 @@ class OpenCode(Agent):
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
         self._database = Database(seat.env)
-        self._binding = Binding(self._database, _server(seat.process.argv()))
+        self._binding = Binding(self._database, invocation.server(seat.process.argv()))
         self._lock = threading.Lock()
         self._view: View | None = None  # the last one seen
-        self._settings = settings.Settings()
+        self._settings: settings.Settings | None = None
         self._started = False
         self._version: str | None = None
         self._behind = False  # whether the database has yet to show what the screen does
@@ -93,10 +75,7 @@ class OpenCode(Agent):
 
     @classmethod
     def recognises(cls, argv: Sequence[str], options: AgentOptions) -> bool:
-        words = arguments(argv, *PROGRAMS)
-        if words is None or HEADLESS_FLAGS & set(words):
-            return False
-        return SUBCOMMANDS.isdisjoint(_operands(words)[:1])
+        return invocation.is_interactive(argv)
 
     @classmethod
     def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
@@ -115,9 +94,13 @@ class OpenCode(Agent):
         known = {name for (name,) in database.rows("SELECT id FROM session")}
         return chain(current, legacy.sessions(env, set(folders), known))
 
+    def _configured(self) -> settings.Settings:
+        """As they were at its first screen: it reads them only once."""
+        return self._settings or settings.load(self._folder(), self.seat.env)
+
     @property
     def _keymap(self) -> keymap.Keymap:
-        return keymap.Keymap(self._settings)
+        return keymap.Keymap(self._configured())
 
     def _folder(self) -> Path:
         return self.seat.process.cwd() or self.seat.cwd  # `opencode FOLDER` moves there once it has started
@@ -134,8 +117,7 @@ class OpenCode(Agent):
         if view.kind is Kind.UNKNOWN:
             wait = 0 if self._started else self.seat.process.started_at() + START_SECONDS - time.time()
             return Sight(State.OPENING, again=wait) if wait > 0 else Sight(None)
-        if not self._started:
-            self._settings = settings.load(self._folder(), self.seat.env)
+        self._settings = self._configured()
         self._started, self._version = True, self._version or display.version(screen)
         if view.busy or view.kind in HOLDS:
             self._sent = None
@@ -275,12 +257,18 @@ class OpenCode(Agent):
         self.seat.terminal.press(b"".join([*erase, key]))
 
     def interrupt(self, look: Look) -> None:
+        def caught_up(screen: Screen) -> bool:  # a turn is on record before the screen shows it
+            view = display.read(screen)
+            return view.busy or view.kind is not Kind.BOX or not self._behind
+
+        look(caught_up)
         stopping.stop(self.seat.terminal, look, self._keymap, self.key("interrupt"))
 
     def answer(self, request: Request, reply: Reply, look: Look) -> None:
         session = self._binding.session
         alone = session is not None and not requests.has_twin(request, session.calls())
-        answers.Hand(self.seat.terminal, look, self._settings, self._request, request).answer(reply, alone)
+        hand = answers.Hand(self.seat.terminal, look, self._configured(), self._request, request)
+        hand.answer(reply, alone)
 
     def release(self) -> None:
         self._database.close()

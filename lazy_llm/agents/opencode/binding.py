@@ -92,6 +92,8 @@ class Binding:
         convincing = likeness.convinces(view, top)
         if self._server and not convincing:
             raise Unrecorded(f"its conversation is kept by the server at {self._server}")
+        if not names and self._database.not_yet_used():
+            raise Unrecorded("this older release has no database; :Llm search! reads its files")
         if not named and not convincing:
             raise NotUnderstood(f"the conversation on its screen is not in {self._database.path}")
         rivals = best if convincing else names

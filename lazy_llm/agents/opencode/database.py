@@ -46,6 +46,10 @@ class Database:
     def path(self) -> Path:
         return locate(self._env)
 
+    def not_yet_used(self) -> bool:
+        """Whether there are only the JSON files of older releases."""
+        return not self.path.exists() and (settings.storage_folder(self._env) / "session").is_dir()
+
     def rows(self, query: str, *values: object) -> list[Any]:
         """All at once: an open cursor would stop OpenCode from emptying its log. A missing file has none."""
         path = self.path

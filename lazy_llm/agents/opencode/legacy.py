@@ -14,10 +14,6 @@ from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.system import formats
 
 
-def storage(env: Mapping[str, str]) -> Path:
-    return settings.data_folder(env) / "storage"
-
-
 def _records(folder: Path) -> list[Record]:
     return [json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))]
 
@@ -46,7 +42,7 @@ class FileSession(History):
 
 def sessions(env: Mapping[str, str], folders: set[str], known: set[str]) -> Iterator[FileSession]:
     """Those of these folders, newest first. The `known` ones were copied into the database."""
-    root, found, damaged = storage(env), [], []
+    root, found, damaged = settings.storage_folder(env), [], []
     for path in sorted(root.glob("session/*/*.json")):  # a newer session has a lesser id
         if path.stem in known:
             continue

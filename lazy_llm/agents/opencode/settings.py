@@ -37,6 +37,10 @@ def data_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("XDG_DATA_HOME") or home(env) / ".local/share") / "opencode"
 
 
+def storage_folder(env: Mapping[str, str]) -> Path:
+    return data_folder(env) / "storage"
+
+
 def _files(project: Path, env: Mapping[str, str]) -> list[Path]:
     """A later one wins. Of `.opencode` folders, that is the outermost."""
 
