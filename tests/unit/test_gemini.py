@@ -12,6 +12,7 @@ from lazy_llm.agents.gemini import display, mentions, requests
 from lazy_llm.agents.gemini.agent import Gemini
 from lazy_llm.agents.gemini.answering import Answerer
 from lazy_llm.agents.gemini.binding import Binding
+from lazy_llm.agents.gemini.keymap import Keymap
 from lazy_llm.agents.gemini.store import Store
 from lazy_llm.agents.gemini.transcript import Transcript
 from lazy_llm.config import AgentOptions
@@ -55,7 +56,7 @@ def test_recorded_screens(name, state, draft):
         ([" ⠹ Thinking... (esc to cancel, 1s)", RULE, EMPTY], State.BUSY, ""),
         (["✦ It says", "  ⠹ Thinking... (esc to cancel, 1s)", RULE, EMPTY], State.READY, ""),
         ([RULE, " !   Type your shell command"], State.WAITING, ""),
-        ([RULE, " >   Press 'i' for INSERT mode."], State.WAITING, ""),
+        ([RULE, " >   Press 'i' for INSERT mode."], State.READY, ""),
         ([" > /resume", " Chat Sessions (2 total)", " ❯ #1"], State.WAITING, ""),
     ],
 )
@@ -335,8 +336,11 @@ class InstantQuestion:
         return screen
 
 
-def test_a_typed_answer_is_submitted_however_soon_it_is_drawn():
+def test_a_typed_answer_is_submitted_however_soon_it_is_drawn(tmp_path):
     question = InstantQuestion()
     asked = Questions("1", (Item("Which name?", "Name", ()),))
-    Answerer(question, question.look, display.dialog).settle(asked, Answers((Pick(text="orders"),)))
+    keymap = Keymap(tmp_path)
+    Answerer(question, question.look, display.dialog, keymap, keymap.submit).settle(
+        asked, Answers((Pick(text="orders"),))
+    )
     assert question.answer == "orders"

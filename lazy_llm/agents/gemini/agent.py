@@ -11,16 +11,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lazy_llm.agents.base import Agent, Look, Seat, Sight, arguments
+from lazy_llm.agents.base import Action, Agent, Look, Seat, Sight, arguments
 from lazy_llm.agents.commands import Command
-from lazy_llm.agents.gemini import commands, display, mentions, requests
+from lazy_llm.agents.gemini import commands, display, mentions, requests, settings
 from lazy_llm.agents.gemini.answering import PASTE_SECONDS, Answerer
 from lazy_llm.agents.gemini.binding import Binding
+from lazy_llm.agents.gemini.keymap import Keymap
 from lazy_llm.agents.gemini.store import Store, user_dir
 from lazy_llm.agents.gemini.transcript import Transcript
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.text import essence
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Permission, Reply, Request, Verdict
 from lazy_llm.system.processes import Process
@@ -33,8 +35,8 @@ ENTRY_SCRIPT = re.compile(r"gemini-cli/dist/index\.js$")
 RECORD_SECONDS = 1.5  # the screen can lag behind the record of a prompt
 TITLE_SECONDS = 1.5  # how long the title is believed against both the screen and the record
 LOADING_WAITS = 3
-ERASE = b"\x15"
 SCROLLBACK_LINES = 2000
+READER_UNREAD = "in its screen-reader mode, its menus and its minimal layout are not recognised"
 # The text is trimmed, so a leading space does not stop these: they get Markdown's own escape.
 RUNS_AS_COMMAND = re.compile(r"\s*/(?![/*])\s*[^\s/]*(\s|\Z)")
 INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -60,10 +62,12 @@ class Gemini(Agent):
         self._runner: Process | None = None
         self._binding: Binding | None = None
         self._transcript: Transcript | None = None
+        self._keymap = Keymap(seat.cwd / user_dir(seat.env))
         self._asked: Request | None = None
         self._box: list[str] = []
         self._entered: list[str] | None = None  # the box as it was at our last Enter
         self._doubt: tuple[tuple[str, str], float] | None = None  # a title after a turn, and when belief in it ends
+        self._reader: tuple[Process | None, bool] | None = None
         self._shielded = False  # whether the latest prompt had an `@` escaped
         self._loaded: set[tuple[Process | None, str]] = set()
 
@@ -102,6 +106,7 @@ class Gemini(Agent):
                 store = Store(runner.cwd() or self.seat.cwd, self.seat.env)
                 resumes = any(word.partition("=")[0] in ("-r", "--resume") for word in runner.argv())
                 self._runner, self._binding = runner, Binding(store, runner.started_at(), resumes, self._scrollback)
+                self._keymap = Keymap(self.seat.cwd / user_dir(self.seat.env))
         return self._binding
 
     def _scrollback(self) -> list[str]:
@@ -122,6 +127,8 @@ class Gemini(Agent):
         with suppress(NotUnderstood):  # reported when the conversation is read
             transcript = self._current()
             sight = self._past_title(screen, sight, transcript)
+            if sight.state is State.WAITING and not display.dialog(screen) and self._reads_aloud():
+                return replace(sight, why=f"{sight.why}; in its screen-reader mode that is settled in its pane")
             if sight.state is State.WAITING:
                 return replace(sight, request=self._request(screen))
             if (binding := self._binding) is None:
@@ -131,7 +138,21 @@ class Gemini(Agent):
             turn = transcript.newest() if transcript and sight.state is State.READY else None
             if turn and not turn.done and (wait := (turn.time or 0) + RECORD_SECONDS - time.time()) > 0:
                 return replace(sight, state=State.BUSY, again=wait)
+            if transcript and turn and not display.title_tells(screen) and transcript.pending_calls():
+                return replace(sight, state=State.BUSY)  # a shell that has the keyboard shows no status
+        if sight.state is None and self._reads_aloud():
+            return Sight(None, READER_UNREAD)
         return sight
+
+    def _setting(self, name: str) -> object:
+        return settings.value(name, self.seat.cwd, self.seat.env)
+
+    def _reads_aloud(self) -> bool:
+        """Whether it is in screen-reader mode, which holds for the life of a process."""
+        if self._reader is None or self._reader[0] != self._runner:
+            flagged = "--screen-reader" in self.seat.process.argv()
+            self._reader = self._runner, flagged or self._setting("ui.accessibility.screenReader") is True
+        return self._reader[1]
 
     def _past_title(self, screen: Screen, sight: Sight, transcript: Transcript | None) -> Sight:
         """A title that changes during a resize may never be written, which leaves the one before it for good."""
@@ -182,19 +203,47 @@ class Gemini(Agent):
     def caveat(self, text: str) -> str | None:
         if RUNS_AS_COMMAND.match(text):
             return "Gemini CLI would run this text as a command, so a backslash goes before it"
+        if "@" in text and self._setting("ui.escapePastedAtSymbols") is True:
+            return "Gemini CLI puts a backslash before each pasted @, as ui.escapePastedAtSymbols is set"
         if self._shielded:
             return (
                 "Gemini CLI would take an @word in this text for a file and rewrite it, so such words get a backslash"
             )
         if INVISIBLE.search(text):
             return "Gemini CLI drops invisible characters from a short prompt"
-        with suppress(OSError, ValueError):
-            if (self.seat.cwd / text.strip()).is_file():
-                return "Gemini CLI turns a prompt that is only a file's name into @name, and attaches the file"
+        if mentions.only_paths(text, self.seat.cwd):
+            return "Gemini CLI turns a prompt that is only a file's path into @path, and attaches the file"
         return None
 
     def submit_delay(self, text: str) -> float | None:
         return PASTE_SECONDS
+
+    def bound_key(self, action: Action) -> bytes | None:
+        return self._keymap.submit() if action == "submit" else self._keymap.interrupt()
+
+    def likely_cause(self, action: Action) -> str | None:
+        started = (self._runner or self.seat.process).started_at()
+        if action == "submit" and not self.seat.options.keys.submit and self._keymap.changed_since(started):
+            return f"{self._keymap.path} has changed since it started, and it reads that only then; restart it"
+        return None
+
+    def interrupt(self, look: Look) -> None:
+        screen = self.seat.terminal.screen()
+        if display.read(screen).why == display.IN_SHELL:
+            # The key that takes the focus back changes the approval mode, should the shell end first.
+            raise LlmError(f"{display.IN_SHELL}, so it was not interrupted; unfocus that in {self.seat.terminal.label}")
+        if display.dialog(screen) and not self.seat.options.keys.interrupt:
+            self.seat.terminal.press(self._keymap.cancel())
+        else:
+            super().interrupt(look)
+
+    def holds(self, sight: Sight, text: str) -> bool:
+        if not mentions.IMAGE_LABEL.search(sight.draft):
+            return super().holds(sight, text)
+        if mentions.only_paths(text, self.seat.cwd):
+            return True
+        shown, ours = (essence(mentions.without_images(one)) for one in (sight.draft, text))
+        return super().holds(sight, text) or (bool(mentions.IMAGE.search(text)) and shown in ours)
 
     def submit(self) -> None:
         """Not again while an Enter is unread: two that are read together submit the text twice."""
@@ -212,17 +261,22 @@ class Gemini(Agent):
         name = next((word for word in text.split()[:1] if word in own), "/about")
         if (self._runner, name) in self._loaded:
             return
+        erase = self._keymap.erase(len(name))
         self.seat.terminal.paste(name)
         listed = _sees(look, lambda screen: display.offers(screen, name))
-        look(lambda screen: display.read(screen).draft == name)
-        self.seat.terminal.press(ERASE)
+        look(lambda screen: display.read(screen).draft.partition("\n")[0] == name)
+        self.seat.terminal.press(erase)
         look(lambda screen: display.read(screen) == Sight(State.READY))
         if not listed:
             raise LlmError(f"{self.title} has not loaded that command; trust the folder, or run /commands reload")
         self._loaded.add((self._runner, name))
 
     def answer(self, request: Request, reply: Reply, look: Look) -> str | None:
-        Answerer(self.seat.terminal, look, lambda screen: self._request(screen) == request).settle(request, reply)
+        def is_up(screen: Screen) -> bool:
+            return self._request(screen) == request
+
+        answerer = Answerer(self.seat.terminal, look, is_up, self._keymap, lambda: self.key("submit"))
+        answerer.settle(request, reply)
         if isinstance(request, Permission) and isinstance(reply, Verdict) and not reply.allow and reply.reason:
             return reply.reason  # a denial ends the turn, and Gemini CLI takes the reason as the next prompt
         return None

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lazy_llm.agents.base import Look
 from lazy_llm.agents.gemini import display, requests
+from lazy_llm.agents.gemini.keymap import Keymap
 from lazy_llm.delivery.text import clean, essence
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Answers, Item, Pick, Questions, Reply, Request, Verdict
-from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Screen, Terminal
 
 FOCUS = re.compile(r"● +(?:(\d+)\.|Done)(?: +\[(.)\])? *(.*)")
@@ -34,8 +35,18 @@ def _focus(rows: Sequence[str]) -> Focus | None:
 
 
 class Answerer:
-    def __init__(self, terminal: Terminal, look: Look, is_up: Callable[[Screen], bool]) -> None:
+    """`submit` gives the key that takes typed text, which is that of its input box."""
+
+    def __init__(
+        self,
+        terminal: Terminal,
+        look: Look,
+        is_up: Callable[[Screen], bool],
+        keymap: Keymap,
+        submit: Callable[[], bytes],
+    ) -> None:
         self._terminal, self._look, self._is_up = terminal, look, is_up
+        self._keymap, self._submit = keymap, submit
 
     def settle(self, request: Request, reply: Reply) -> None:
         if isinstance(request, Questions) and isinstance(reply, Answers):
@@ -43,10 +54,10 @@ class Answerer:
         elif isinstance(reply, Verdict) and reply.allow:
             if self._move(1).label != "Allow once":
                 raise LlmError("its dialog does not begin with Allow once, so answer it there")
-            self._terminal.press(keys.ENTER)
+            self._terminal.press(self._keymap.choose())
         else:
             self._rows()
-            self._terminal.press(keys.ESCAPE)
+            self._terminal.press(self._keymap.cancel())
         self._look(lambda screen: not self._is_up(screen))
 
     def _rows(self, test: Callable[[list[str]], object] = bool) -> list[str]:
@@ -61,11 +72,16 @@ class Answerer:
         """By arrows, as a digit would be typed into the free-text entry if that had the focus. The list wraps."""
         focus = self._focused()
         passed: list[int] = []
+        step = self._keymap.down
+        if number == DONE:  # round by the top, as the free-text entry can take back a focus that passes quickly
+            with suppress(LlmError):
+                self._keymap.up()
+                step = self._keymap.up
         while focus.number != number:
             if focus.number in passed:
                 raise LlmError("its dialog does not offer that choice, so answer it there")
             passed.append(focus.number)
-            self._terminal.press(keys.DOWN)
+            self._terminal.press(step())
             focus = self._focused(lambda now: now.number != passed[-1])
         return focus
 
@@ -74,7 +90,7 @@ class Answerer:
         for _ in range(TICK_ATTEMPTS):
             if self._move(number).ticked:
                 return
-            self._terminal.press(keys.ENTER)
+            self._terminal.press(self._keymap.choose())
             try:
                 self._focused(lambda focus: focus.ticked)
                 return
@@ -92,10 +108,10 @@ class Answerer:
             self._rows(lambda rows: rows != answered and requests.shows(rows, item))  # noqa: B023 - called at once
             self._choose(item, pick)
             answered = self._rows()
-            self._terminal.press(keys.ENTER)
+            self._terminal.press(self._submit() if pick.text or not item.options else self._keymap.choose())
         if len(items) > 1:
             self._rows(lambda rows: REVIEW in " ".join(rows))
-            self._terminal.press(keys.ENTER)
+            self._terminal.press(self._keymap.confirm())
 
     def _choose(self, item: Item, pick: Pick) -> None:
         """Everything up to the Enter that takes the answer."""

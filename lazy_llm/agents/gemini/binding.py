@@ -14,7 +14,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from lazy_llm.agents.gemini import display
+from lazy_llm.agents.gemini import display, mentions
 from lazy_llm.agents.gemini.store import Store
 from lazy_llm.agents.gemini.transcript import Transcript
 from lazy_llm.conversation.turns import NotUnderstood, Turn
@@ -26,11 +26,11 @@ TURNS = 3  # how many of a session's last turns are looked for
 LINES = 5  # and how many last lines of each response
 PROMPT_CHARS = 2000
 TELLING_CHARS = 24  # a shorter line counts only where it fills a row
-ECHO = re.compile(r"^ ?> (.*(?:\n(?:   .*| *$))*)", re.MULTILINE)
+ECHO = re.compile(r"^ ?> (.*(?:\n(?:  (?![✓x⊷]  ).*| *$))*)", re.MULTILINE)
 
 
 def _squash(prompt: str) -> str:
-    return "".join(prompt.split())[:PROMPT_CHARS]
+    return "".join(mentions.without_images(prompt[: PROMPT_CHARS * 8]).split())[:PROMPT_CHARS]
 
 
 class Score(NamedTuple):
@@ -46,7 +46,7 @@ class Shown:
         text = display.conversation(lines)
         before, *rest = ECHO.split(text)
         echoes, replies = rest[::2], [before, *rest[1::2]]
-        self._places = {_squash(echo): at for at, echo in enumerate(echoes, 1)}
+        self._places = {_squash(echo): at for at, echo in enumerate(echoes, 1) if _squash(echo)}
         self._rows = [essence(row) for reply in replies for row in reply.split("\n")] if "✦" in text or not rest else []
         self._words = "".join(self._rows)
         self.has_reply = any(

@@ -1,4 +1,4 @@
-"""Gemini CLI's screen: an input box at the bottom, or a framed dialog in its place."""
+"""What Gemini CLI's screen and title say of its state."""
 
 from __future__ import annotations
 
@@ -6,31 +6,43 @@ import re
 from collections.abc import Sequence
 
 from lazy_llm.agents.base import Sight
+from lazy_llm.agents.gemini import layout, reader
+from lazy_llm.agents.gemini.layout import EMPTY, SIGN
 from lazy_llm.delivery.events import State
 from lazy_llm.terminals.base import Screen
 
-SIGN = re.compile(r" ?([>*!]|\(r:\))( |$)")  # "*" in YOLO mode; the others are shell mode and history search
-EDGE = re.compile(r"\s*([▀▄─])\1{7,}\s*")
-EMPTY = re.compile(r"  (Type your (message|shell)|Press '(Esc|i)' for)")
-NORMAL_MODE = "  Press 'i' for"
-WORKING = re.compile(r"^ ?[\u2800-\u28ff] |^ ?\S.*\(esc to cancel, \d|^ {0,2}Queued \(press", re.MULTILINE)
+# A hint or a tip that has no room beside the status is drawn over it, from the first column.
+WORKING = re.compile(
+    r" ?([\u2800-\u28ff] |Executing Hook|! Shell awaiting)| {0,2}Queued \(press"
+    r"| ?\S.*\(esc to cancel, \d|Tip: |\? for shortcuts|press tab twice"
+)
+ACTIVITY = re.compile(r" {0,3}[^\s●]")  # hints stand at the right, and "●" is before a mode
 DIALOG = re.compile(r"●|\besc\b", re.IGNORECASE)
+TOOL_DIALOG = re.compile(r"^● +(\d+\.|Done)|Esc\s+to\s+cancel", re.MULTILINE)
+TOOL_ENDED = re.compile(r"[✓x-] ")
+SHELL_FOCUS = re.compile(r"(?![✓x-] )\S? +Shell.*\(\S+ to unfocus\)$")
+TASKS_UNFOCUSED = re.compile(r"\(PID: \d+\) +Close")
 BROWSER = re.compile(r"^ ?(Chat Sessions \(|No auto-saved conversations)", re.MULTILINE)
 BANNER = re.compile(r"^(?: ?▝▜▄ +)?Gemini CLI v\d.*", re.MULTILINE)
-STATUS_ROWS = 8  # the most that stand between the conversation and the box
 MENU_CHARS = 12
 PERMISSION = "it asks for permission"
 QUESTION = "it asks a question"
+IN_SHELL = "a shell in it has the keyboard"
+OTHER_MODE = "its input box is in shell or search mode"
+
+
+def _lines(screen: Screen) -> list[str]:
+    return layout.rows(screen.text.split("\n"))
 
 
 def dialog(screen: Screen) -> list[str]:
-    """The rows inside the frame at the bottom of the screen, if there is one. Its top may have scrolled off."""
-    lines = screen.text.split("\n")
-    end = next((at for at in reversed(range(len(lines))) if re.match(r" ?╰─", lines[at])), None)
-    if end is None or any(SIGN.match(line) for line in lines[end:]):
-        return []
-    start = next((at + 1 for at in reversed(range(end)) if not re.match(r" ?│", lines[at])), 0)
-    return [re.sub(r"^ ?│ ?| *│$", "", line) for line in lines[start:end]]
+    """The rows inside the frame that is in the place of the box. A setting keeps the box under a tool's dialog."""
+    lines = _lines(screen)
+    if rows := layout.frame(lines, len(lines)):
+        return rows
+    box = layout.box(lines)
+    rows = layout.frame(lines, box.start) if box else []
+    return rows if TOOL_DIALOG.search("\n".join(rows)) and not TOOL_ENDED.match(rows[0]) else []
 
 
 def _why(rows: Sequence[str]) -> str:
@@ -42,59 +54,82 @@ def _why(rows: Sequence[str]) -> str:
     return "it asks whether to trust this folder" if "Trust folder" in words else "it shows a dialog"
 
 
-def _box(lines: Sequence[str]) -> range | None:
-    """An earlier prompt is drawn just as the box is: only the placeholder, or what stands around it, tells."""
-    start = next((at for at in reversed(range(len(lines))) if SIGN.match(lines[at])), None)
-    if start is None:
-        return None
-    if EMPTY.match(SIGN.sub("", lines[start], count=1)):
-        return range(start, start + 1)
-    rows = range(start + 1, len(lines))
-    end = next((at for at in rows if lines[at].strip() and not lines[at].startswith("   ")), len(lines))
-    above = [
-        line for line in lines[max(0, start - STATUS_ROWS) : start] if line.startswith("────────") or SIGN.match(line)
-    ]
-    ruled = bool(above) and not SIGN.match(above[-1])
-    last = all(EDGE.fullmatch(line) or not line.strip() for line in lines[end:])
-    return range(start, end) if (ruled or last) and not any(line.startswith("✦") for line in lines[end:]) else None
-
-
 def box_rows(screen: Screen) -> list[str]:
     """Blank ones too, which a draft leaves out."""
-    return [screen.lines[at].rstrip() for at in _box(screen.lines) or ()]
+    lines = layout.rows(screen.lines)
+    return [lines[at] for at in layout.box(lines) or reader.box(lines) or ()]
 
 
 def offers(screen: Screen, command: str) -> bool:
     """Whether the completion menu lists this command. A narrow one cuts long names."""
-    return any(line.startswith(f" {command[1:MENU_CHARS]}") for line in screen.lines)
+    margin = "" if reader.box(screen.lines) else " "
+    return any(line.startswith(margin + command[1:MENU_CHARS]) for line in screen.lines)
 
 
-def conversation(lines: Sequence[str]) -> str:
-    """From a scrollback. What an earlier run or session left is above the last banner."""
-    box = _box(lines)
-    return BANNER.split("\n".join(lines[: box.start if box else None]))[-1]
+def conversation(scrollback: Sequence[str]) -> str:
+    """What an earlier run or session left is above the last banner."""
+    lines = layout.rows(scrollback)
+    box = layout.box(lines) or reader.box(lines)
+    return BANNER.split("\n".join(reader.as_drawn(lines[: box.start if box else None])))[-1]
+
+
+def title_tells(screen: Screen) -> bool:
+    """Settings can turn the title off, or keep the state out of it."""
+    return screen.title.startswith(("◇", "✋", "✦", "⏲"))
+
+
+def _diversion(lines: Sequence[str], start: int) -> str | None:
+    """What would get our keys, though the box looks as it always does."""
+    if any(map(SHELL_FOCUS.match, layout.frame(lines, start))):
+        return IN_SHELL
+    tasks = layout.frame(lines, start, "└")
+    if tasks and not TASKS_UNFOCUSED.search(tasks[0]):
+        cut = "(Focused)" not in "".join(tasks)  # a narrow pane leaves no room to say
+        return "its background tasks are shown, and may have the keyboard" if cut else IN_SHELL
+    if any(line.startswith("In Copy Mode.") for line in layout.above(lines, start)):
+        return "it is in copy mode"
+    return None
+
+
+def _at_box(lines: Sequence[str], box: range, asks: bool, works: bool) -> Sight:
+    if why := _diversion(lines, box.start):
+        return Sight(State.WAITING, why)
+    if asks:
+        return Sight(State.WAITING, "it needs you")
+    sign = SIGN.match(lines[box.start])
+    if not sign or sign[1] not in ">*":
+        return Sight(State.WAITING, OTHER_MODE)
+    first, rest = lines[box.start][sign.end() :], (line[3:] for line in lines[box.start + 1 : box.stop])
+    draft = "" if EMPTY.match(first) else "\n".join([first, *rest])
+    status = layout.above(lines, box.start)
+    works = works or any(map(WORKING.match, status)) or bool(ACTIVITY.match(layout.activity(lines, box.start)))
+    # A draft of spaces alone hides the placeholder, and is trimmed from what we send.
+    return Sight(State.BUSY if works else State.READY, draft=draft.strip())
+
+
+def _read_aloud(lines: Sequence[str], box: range, works: bool) -> Sight:
+    works = works or reader.works(lines, box.start)
+    if any("(Focused)" in line for line in layout.above(reader.as_drawn(lines), box.start)):
+        return Sight(State.WAITING, IN_SHELL)
+    if lines[box.start].startswith(("Shell", "(")):
+        return Sight(State.WAITING, OTHER_MODE)
+    first = reader.SIGN.sub("", lines[box.start], count=1)
+    draft = "\n".join([first, *lines[box.start + 1 :]])
+    empty = EMPTY.match(first) and len(box) <= 2  # the placeholder may wrap
+    return Sight(State.BUSY if works else State.READY, draft="" if empty else draft.strip())
 
 
 def read(screen: Screen) -> Sight:
     """The title says Ready at most dialogs, and the user can turn it off, so it is only ever a reason to wait."""
-    lines = screen.text.split("\n")
+    lines = _lines(screen)
     asks, works = screen.title.startswith("✋"), screen.title.startswith(("✦", "⏲"))
-    rows, box = dialog(screen), _box(lines)
+    rows, box = dialog(screen), layout.box(lines)
     if rows and (asks or DIALOG.search(" ".join(rows))):
         return Sight(State.WAITING, _why(rows))
-    if box is None or rows:
-        if asks or BROWSER.search(screen.text):
-            return Sight(State.WAITING, "it shows a dialog")
-        return Sight(State.BUSY if works else None)
-    if asks:
-        return Sight(State.WAITING, "it needs you")
-    first = SIGN.sub("", lines[box.start], count=1)
-    if lines[box.start].lstrip()[0] in "!(":
-        return Sight(State.WAITING, "its input box is in shell or search mode")
-    if first.startswith(NORMAL_MODE):
-        return Sight(State.WAITING, "its input box is in Vim's Normal mode")
-    draft = "" if EMPTY.match(first) else "\n".join([first, *(line[3:] for line in lines[box.start + 1 : box.stop])])
-    above = lines[max(0, box.start - STATUS_ROWS) : box.start]
-    status = "\n".join(line for line in above if not (line.startswith(("✦", "   ")) or SIGN.match(line)))
-    # A draft of spaces alone hides the placeholder, and is trimmed from what we send.
-    return Sight(State.BUSY if works or WORKING.search(status) else State.READY, draft=draft.strip())
+    if box and not rows:
+        return _at_box(lines, box, asks, works)
+    if asks or BROWSER.search(screen.text):
+        return Sight(State.WAITING, "it shows a dialog")
+    if box := reader.box(lines):
+        return _read_aloud(lines, box, works)
+    return Sight(State.BUSY if works else None)

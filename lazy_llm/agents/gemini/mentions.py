@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,8 +17,12 @@ from pathlib import Path
 from lazy_llm.conversation import markers
 
 MENTION = re.compile(r"""(?<!\\)@((?:"[^"\n]*"|\\.|[^ \t\n,;!?()\[\]{}."'`]|\.(?![ \t\n]|\Z))+)""")
+IMAGE = re.compile(r"@(?:\\.|[^\s\\])+?\.(?:png|jpe?g|gif|webp|svg|bmp)\b", re.IGNORECASE)
+IMAGE_LABEL = re.compile(r"\[Image\s[^\]]*\]")
+PATH_START = ("/", "~", ".")
 SIGN = re.compile(r"(?<!\\)@")
 MAX_NAMES, MAX_FOLDERS, GIT_SECONDS = 200, 2000, 5  # past these, a match is assumed
+MAX_PATHS_CHARS = 10_000
 UNSEARCHED = {".git", "node_modules"}
 
 
@@ -54,6 +59,23 @@ def _mentions(text: str) -> Iterator[tuple[re.Match[str], bool]]:
         for mention in MENTION.finditer(text, start, start + len(line)):
             yield mention, not fence and (mention.start() == start or text[mention.start() - 1] in " \t(")
         start, fence = start + len(line) + 1, markers.fence_after(line, fence)
+
+
+def without_images(text: str) -> str:
+    """The box and the conversation show `@shot.png` as `[Image shot.png]`. This drops either form."""
+    return IMAGE_LABEL.sub("", IMAGE.sub("", text))
+
+
+def only_paths(text: str, folder: Path) -> bool:
+    """Whether a paste of this looks like dropped files, each of which gets an `@`."""
+
+    def is_file(word: str) -> bool:
+        return word.startswith(PATH_START) and os.path.isfile(folder / word)
+
+    with suppress(ValueError):
+        if text.lstrip().startswith((*PATH_START, "'", '"')) and len(text) < MAX_PATHS_CHARS:
+            return is_file(text.strip()) or ("\n" not in text.strip() and all(map(is_file, shlex.split(text))))
+    return False
 
 
 def shield(text: str, folder: Path) -> str:

@@ -1,7 +1,61 @@
+import json
 import re
 
 from lazy_llm.agents.gemini.agent import Gemini
-from tests.conformance.profile import Profile
+from tests.conformance.profile import Profile, Settings
+
+
+def settings_file(general=(), **sections):
+    """With what the rig needs, as it leaves a file that exists alone."""
+    quiet = {"enableAutoUpdate": False, "enableAutoUpdateNotification": False}
+    needed = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+    text = json.dumps(needed | {"general": quiet | dict(general)} | sections, indent=2)
+    return {".gemini/settings.json": f"// mine\n{text}\n"}
+
+
+KEYS = """[
+  // Enter is for new lines
+  {"command": "-input.submit", "key": "enter"},
+  {"command": "input.newline", "key": "enter"},
+  {"command": "-input.newline", "key": "ctrl+enter"},
+  {"command": "input.submit", "key": "Ctrl+Enter"},
+  {"command": "-basic.cancel", "keys": ["escape", "ctrl+["]},
+  {"command": "basic.cancel", "key": "ctrl+q"},
+  {"command": "-basic.confirm", "key": "enter"},
+  {"command": "basic.confirm", "key": "f2"},
+  {"command": "-nav.dialog.down", "key": "down"},
+  {"command": "nav.dialog.down", "key": "ctrl+n"},
+  {"command": "-edit.deleteLeftAll", "key": "ctrl+u"}
+]
+"""
+VIM = Settings(
+    "vim",
+    settings_file(
+        {"vimMode": True},
+        ui={
+            "theme": "Dracula",
+            "hideWindowTitle": True,
+            "showSpinner": False,
+            "loadingPhrases": "all",
+            "customWittyPhrases": ["● 1. Allow once > ✦ (esc) and a good deal more than fits beside it"],
+            "collapseDrawerDuringApproval": False,
+        },
+    ),
+    in_normal_mode=lambda screen: "[NORMAL]" in screen,
+)
+REBOUND = Settings(
+    "rebound",
+    {".gemini/keybindings.json": KEYS}
+    | settings_file(
+        {"defaultApprovalMode": "auto_edit"},
+        ui={
+            "useAlternateBuffer": True,
+            "useBackgroundColor": False,
+            "dynamicWindowTitle": False,
+            **dict.fromkeys(("hideFooter", "hideBanner", "hideTips"), True),
+        },
+    ),
+)
 
 PROFILE = Profile(
     name="gemini",
@@ -13,6 +67,7 @@ PROFILE = Profile(
     resume=("--resume",),
     trust="Do you trust the files",
     accept_trust=(("\r", "● 1. Trust folder"),),
+    settings=(VIM, REBOUND),
     skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "Ctrl-Z is its undo"},
 )
 

@@ -7,7 +7,7 @@ set -eu
 port=$1; shift
 config=${GEMINI_CLI_HOME:-$HOME}/.gemini
 mkdir -p "$config"
-# Each file is moved into place, as another copy may be reading it.
+# Each file is moved into place, as another copy may be reading it. A test's own settings stay.
 cat > "$config/$$" <<'JSON'
 {
   "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -15,7 +15,7 @@ cat > "$config/$$" <<'JSON'
   "privacy": {"usageStatisticsEnabled": false}
 }
 JSON
-mv "$config/$$" "$config/settings.json"
+if [ -e "$config/settings.json" ]; then rm "$config/$$"; else mv "$config/$$" "$config/settings.json"; fi
 if [ "${RIG_FIRST_RUN:-}" != 1 ]; then
   printf '{"%s": "TRUST_FOLDER"}\n' "$(pwd -P)" > "$config/$$"
   mv "$config/$$" "$config/trustedFolders.json"
