@@ -85,9 +85,10 @@ def test_the_users_habits_still_apply_in_the_agents_window(editor):
         assert place(editor)[0] == "n"
         press(editor, back, "t")
         press(editor, "<C-\\><C-n>", "nt")
-    press(editor, "<C-w>hi", "i")
-    editor.command("Llm focus")
-    editor.until(lambda: place(editor)[0] == "t")
+    for mode in "iv":
+        press(editor, f"<C-\\><C-n><C-w>h{mode}", mode)
+        editor.command("Llm focus")
+        editor.until(lambda: place(editor)[0] == "t")
     editor.keys("<C-d>")
     editor.wait_state("CLOSED")
     wait_windows(editor, 1)

@@ -57,6 +57,9 @@ function M.show(buffer, split, focus)
     end
   end
   if focus then
+    if vim.fn.mode():find("[vVsS\22\19]") then -- Neovim 0.10 would carry the selection along
+      vim.cmd("normal! \27")
+    end
     api.nvim_set_current_win(vim.fn.bufwinid(buffer))
     vim.cmd.startinsert()
   end
