@@ -59,7 +59,9 @@ def search(backends: Iterable[Backend], config: Config, cwd: Path) -> list[Found
             terminals += backend.terminals()
     found, root = [], project_root(cwd)
     for terminal in terminals:
-        if identity := identify(terminal, config):
+        identity = identify(terminal, config)
+        terminal.mark(identity is not None)
+        if identity:
             spec, process = identity
             folder = process.cwd() or cwd
             foreign = project_root(folder) != root

@@ -99,6 +99,7 @@ class Roster:
     def another(self, cwd: Path, name: str | None) -> Link:
         """One more, even if one of its kind runs."""
         with self._lock:
+            self.search(cwd)  # for the space that it will share
             target = self.projects.target(cwd)
             return self._closed(cwd, name or (target.spec.name if target else None))
 

@@ -99,6 +99,9 @@ class Terminal(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def mark(self, has_agent: bool) -> None:  # noqa: B027 - optional
+        """What a search has found in it. A new agent shares the space of one that has an agent."""
+
     def last_words(self) -> str:
         """The end of the output, for saying why a program exited."""
         return ""

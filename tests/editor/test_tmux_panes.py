@@ -100,7 +100,6 @@ def test_a_hand_started_agent_shares_its_side_and_a_shell_does_not(world, script
     agent = world.shell(beside=editor.pane)
     world.type(agent, " ".join(world.repl()["cmd"]) + "\r")
     world.until(lambda: "\n>" in world.screen(agent))
-    editor.ask("hello")
     before = [geometry(world, pane) for pane in (editor.pane, shell)]
     editor.command("Llm open demo")
     editor.until(lambda: editor.agents().get("demo", {}).get("state") == "READY")

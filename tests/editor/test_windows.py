@@ -13,7 +13,8 @@ def test_tmux_split_toggle_focus_and_close(world, scripted):
 
     home = ask("#{window_id}")
     assert ask("#{pane_top} #{pane_height} #{pane_active}") == "0 12 0"
-    assert "history-limit" not in world.tmux("show-options", "-t", "main")
+    lasts = "new-pane" in world.tmux("list-commands")  # from tmux 3.7, a pane needs the limit for as long as it lives
+    assert ("history-limit" in world.tmux("show-options", "-t", "main")) == lasts
     editor.keys(" llmt")
     editor.until(lambda: ask("#{window_id}") != home)
     assert editor.ask("hidden") == "Reply to: hidden"
@@ -25,6 +26,7 @@ def test_tmux_split_toggle_focus_and_close(world, scripted):
     editor.until(lambda: pane not in world.panes())
     editor.wait_state("CLOSED")
     assert editor.pull() == "Reply to: hidden"
+    editor.until(lambda: "history" not in world.tmux("show-options", "-t", "main"))
     editor.until(lambda: list((world.root / "run").iterdir()) == [])
 
 

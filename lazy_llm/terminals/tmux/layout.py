@@ -50,7 +50,7 @@ def place(server: Server, home: str | None, split: Split, command: Sequence[str]
     """Run `split-window` or `join-pane` with the flags that say where. `home` is the editor's pane."""
     name, *arguments = command
     tiles = _tiles(server, home) if home else []
-    agents = [tile for tile in tiles if tile.label != home and (tile.ours or tile.label in server.followed)]
+    agents = [tile for tile in tiles if tile.label != home and (tile.ours or tile.label in server.agents)]
     if agents:
         with suppress(TmuxError):  # that side is full
             return server.run([name, *_half_of(agents[0], split), *arguments])

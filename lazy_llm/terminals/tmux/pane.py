@@ -49,14 +49,16 @@ class Pane(Terminal):
             output(data)
 
         self._output = Output(self._server, self.label, heard)
-        self._server.followed.add(self.label)
 
     def unwatch(self) -> None:
-        self._server.followed.discard(self.label)
+        self.mark(False)
         if self._output:
             self._output.stop()
         if self.tag:
             history.give_back(self._server)
+
+    def mark(self, has_agent: bool) -> None:
+        (self._server.agents.add if has_agent else self._server.agents.discard)(self.label)
 
     def last_words(self) -> str:
         if self._output and not self.root.alive():

@@ -45,7 +45,7 @@ class Server:
         self.socket = socket or os.environ.get("TMUX", "").rsplit(",", 2)[0]
         # -u: in a C locale tmux would print each non-ASCII character as "_".
         self.flags = ["-u", *(["-S", self.socket] if self.socket else [])]
-        self.followed: set[str] = set()  # the panes of the agents that this process follows
+        self.agents: set[str] = set()  # the panes in which one was found
 
     def is_recent(self) -> bool:
         """Whether it is 3.7 or later. Its commands tell, as a version may read "next-3.8" or "openbsd-7.9"."""
