@@ -61,7 +61,7 @@ class Engine:
         if method == "output":
             self.terminals.heard(parameters["buffer"], parameters["data"].encode("utf-8", "surrogateescape"))
             return
-        self.roster.cwd, self.roster.projects.visited = Path(cwd), list(map(Path, visited))
+        self.roster.projects.visited = list(map(Path, visited))
         job = partial(self._handle, number, method, parameters or {}, cwd)
         if method == "configure":
             job()  # no I/O, and every later request depends on it

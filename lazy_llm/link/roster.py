@@ -40,13 +40,8 @@ class Roster:
         self.config = config
         self.links: dict[str, Link] = {}
         self.projects = Projects()
-        self.cwd = Path()  # the editor's, when it last asked for anything
         self._backends, self._opener, self._listener = backends, opener, listener
         self._lock = threading.RLock()
-
-    @property
-    def current(self) -> Link | None:
-        return self.projects.target(self.cwd)
 
     def running(self) -> list[Link]:
         return list(filter(_active, list(self.links.values())))

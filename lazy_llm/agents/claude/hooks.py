@@ -13,7 +13,7 @@ from lazy_llm.system import interpreter
 
 PLUGIN = Path(__file__).resolve().parent / "plugin"
 PYTHON = interpreter.lasting()
-PYTHON_VARIABLE = "LAZY_LLM_HOOK_PYTHON"  # set where the plugin is loaded, so the settings' copy then stands back
+PYTHON_VARIABLE = "LAZY_LLM_HOOK_PYTHON"  # an earlier release's launch sets it, and the entry then stands back
 TIMEOUT_SECONDS = 86400
 BOM = "\ufeff"
 

@@ -22,7 +22,7 @@ def _old(path: Path) -> str:
 def _changes(context: Context, name: str | None) -> tuple[str, dict[Path, str]]:
     """A running copy's own environment says where its config is."""
     roster = context.engine.roster
-    link = roster.links.get(name) if name else roster.current
+    link = roster.links.get(name) if name else roster.projects.target(context.cwd)
     spec = link.spec if link else registry.named(roster.config, name) if name else registry.default(roster.config)
     files = spec.adapter.setup(link.agent.seat.env if link and link.agent else os.environ)
     return spec.name, {path: text for path, text in files.items() if text != _old(path)}
