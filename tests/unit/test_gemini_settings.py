@@ -49,8 +49,15 @@ def test_recorded_screens(name, sight):
     assert display.read(recorded(name)) == sight
 
 
-def test_a_tools_output_is_no_dialog():
-    output = ["╭──╮", "│ ✓  Shell cat notes │", "│ ● 1. Allow once │", "╰──╯"]
+@pytest.mark.parametrize(
+    "output",
+    [
+        ["╭──╮", "│ ✓  Shell cat notes │", "│ ● 1. Allow once │", "╰──╯", ""],
+        [" ╭──╮", " │ ● 1. Trust folder │", " ╰──╯", " Gemini CLI is restarting"],
+        ["╭──╮", "│ ● 1. Allow once │", "╰──╯", "", "shell$ gemini", " ▝▜▄     Gemini CLI v0.72.0"],
+    ],
+)
+def test_neither_a_tools_output_nor_what_an_earlier_run_left_is_a_dialog(output):
     assert display.read(Screen.of("\n".join([*output, "─" * 40, " >   Type your message"]))) == Sight(State.READY)
 
 

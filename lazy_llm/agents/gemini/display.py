@@ -23,7 +23,6 @@ TOOL_ENDED = re.compile(r"[✓x-] ")
 SHELL_FOCUS = re.compile(r"(?![✓x-] )\S? +Shell.*\(\S+ to unfocus\)$")
 TASKS_UNFOCUSED = re.compile(r"\(PID: \d+\) +Close")
 BROWSER = re.compile(r"^ ?(Chat Sessions \(|No auto-saved conversations)", re.MULTILINE)
-BANNER = re.compile(r"^(?: ?▝▜▄ +)?Gemini CLI v\d.*", re.MULTILINE)
 MENU_CHARS = 12
 PERMISSION = "it asks for permission"
 QUESTION = "it asks a question"
@@ -41,7 +40,7 @@ def dialog(screen: Screen) -> list[str]:
     if rows := layout.frame(lines, len(lines)):
         return rows
     box = layout.box(lines)
-    rows = layout.frame(lines, box.start) if box else []
+    rows = layout.frame_over(lines, box.start) if box else []
     return rows if TOOL_DIALOG.search("\n".join(rows)) and not TOOL_ENDED.match(rows[0]) else []
 
 
@@ -70,7 +69,7 @@ def conversation(scrollback: Sequence[str]) -> str:
     """What an earlier run or session left is above the last banner."""
     lines = layout.rows(scrollback)
     box = layout.box(lines) or reader.box(lines)
-    return BANNER.split("\n".join(reader.as_drawn(lines[: box.start if box else None])))[-1]
+    return layout.BANNER.split("\n".join(reader.as_drawn(lines[: box.start if box else None])))[-1]
 
 
 def title_tells(screen: Screen) -> bool:
@@ -80,7 +79,7 @@ def title_tells(screen: Screen) -> bool:
 
 def _diversion(lines: Sequence[str], start: int) -> str | None:
     """What would get our keys, though the box looks as it always does."""
-    if any(map(SHELL_FOCUS.match, layout.frame(lines, start))):
+    if any(map(SHELL_FOCUS.match, layout.frame_over(lines, start))):
         return IN_SHELL
     tasks = layout.frame(lines, start, "└")
     if tasks and not TASKS_UNFOCUSED.search(tasks[0]):

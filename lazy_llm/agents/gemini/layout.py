@@ -11,6 +11,7 @@ EDGE = re.compile(r"\s*([▀▄─])\1{7,}\s*")
 RULE = "────────"
 EMPTY = re.compile(r"  (Type your (message|shell)|Press '(Esc|i)' for)")
 SCROLLBAR = re.compile(r"(?<![▀▄█])[▀▄█]$")
+BANNER = re.compile(r"^(?: ?▝▜▄ +)?Gemini CLI v\d.*", re.MULTILINE)
 FRAMED = re.compile(r" ?[│╭╰]")
 VIM_FOOTER = (" [INSERT]", " [NORMAL]")
 STATUS_ROWS = 24  # the most that stand between the conversation and the box, with a menu open
@@ -70,6 +71,12 @@ def frame(lines: Sequence[str], end: int, corner: str = "╰") -> list[str]:
         if re.match(f" ?{corner}─", lines[bottom]):
             top = next((at + 1 for at in reversed(range(bottom)) if not re.match(r" ?│", lines[at])), 0)
             return [re.sub(r"^ ?│ ?| *│$", "", line) for line in lines[top:bottom]]
-        if is_said(lines[bottom]):
+        if is_said(lines[bottom]) or BANNER.match(lines[bottom]):
             break
     return []
+
+
+def frame_over(lines: Sequence[str], start: int, corner: str = "╰") -> list[str]:
+    """A frame that is live over the box has a blank row under it. One that an earlier run left has its last words."""
+    bottom = next((at for at in reversed(range(start)) if lines[at].startswith(corner)), None)
+    return frame(lines, start, corner) if bottom is not None and not lines[bottom + 1] else []
