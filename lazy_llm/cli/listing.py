@@ -6,9 +6,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from lazy_llm.agents.base import Sight
 from lazy_llm.cli import locate, sources
 from lazy_llm.conversation import export
-from lazy_llm.conversation.turns import Conversation
+from lazy_llm.conversation.turns import Conversation, Unrecorded
 from lazy_llm.delivery import outbox
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.link import archive
@@ -32,6 +33,10 @@ def _last(conversation: Conversation) -> tuple[float | None, str] | None:
     return (turn.time, turn.prompt) if turn else None
 
 
+def _state(sight: Sight) -> str:
+    return sight.state.value if sight.state else "UNKNOWN"
+
+
 def _rows() -> Iterator[Row]:
     shown = set()
     for found in locate.running():
@@ -39,12 +44,15 @@ def _rows() -> Iterator[Row]:
             try:
                 agent, sight = sources.glance(found)
                 conversation = agent.conversation() if agent else None
+            except Unrecorded as error:
+                yield _row(found.terminal.label, found.spec.name, _state(sight), None, f"({error})")
+                continue
             except LlmError as error:
                 yield _row(found.terminal.label, found.spec.name, "UNKNOWN", None, f"({error})")
                 continue
             shown.add(conversation.id if conversation else "")
-            state, last = sight.state.value if sight.state else "UNKNOWN", conversation and _last(conversation)
-            yield _row(found.terminal.label, found.spec.name, state, *(last or (None, "")))
+            last = conversation and _last(conversation)
+            yield _row(found.terminal.label, found.spec.name, _state(sight), *(last or (None, "")))
     pasts = [
         _row(past.conversation.id, past.agent, "past", *last)
         for past in archive.drain(sources.on_record())

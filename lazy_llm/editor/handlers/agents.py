@@ -66,7 +66,8 @@ def close(context: Context, name: str | None = None) -> None:
 def interrupt(context: Context) -> None:
     link = context.engine.roster.target(context.cwd)
     # At its prompt, the same key quits some agents and opens a menu in others.
-    if link.state not in (State.BUSY, State.WAITING) or link.agent is None:
+    working = link.state in (State.BUSY, State.WAITING) or link.machine.in_flight
+    if not working or link.agent is None:
         raise LlmError(f"{link.name} is not working, so there is nothing to interrupt")
     link.interrupt()
 
