@@ -10,7 +10,7 @@ from lazy_llm.config import AgentOptions
 from lazy_llm.conversation import markers, patterns
 from lazy_llm.conversation.cache import PaneCache, PaneFile
 from lazy_llm.conversation.turns import Conversation
-from lazy_llm.link.panes import StoredPane
+from lazy_llm.link.panes import StoredPane, stored
 from lazy_llm.system import storage
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.tmux.pane import Pane
@@ -27,12 +27,21 @@ def _file(pane: Pane) -> Path:
     return max(earlier, key=lambda path: path.stat().st_mtime, default=folder / f"{pane.key}.json")
 
 
+def _file_of_markers(label: str, lines: list[str]) -> Path | None:
+    """For a dead pane whose process id tmux 3.8 no longer gives. Pane ids are reused, so a stamp must match."""
+    stamps = {exchange.stamp for exchange in markers.parse(lines, {})}
+    for file, conversation in stored():
+        if file.target_pane == label and any(entry.timestamp in stamps for entry in file.conversations):
+            return conversation.source
+    return None
+
+
 def _complete(path: Path, lines: list[str]) -> bool:
     """Whether we saw the last turn end. What follows it then, such as a shell's output, is no part of it."""
     with suppress(storage.NewerFormat):
-        if (stored := storage.read(path, PaneFile)) and stored.conversations:
-            last, known = stored.conversations[-1], {entry.timestamp for entry in stored.conversations}
-            exchanges = markers.parse(lines, {e.timestamp: e.prompt for e in stored.conversations if e.recorded})
+        if (file := storage.read(path, PaneFile)) and file.conversations:
+            last, known = file.conversations[-1], {entry.timestamp for entry in file.conversations}
+            exchanges = markers.parse(lines, {e.timestamp: e.prompt for e in file.conversations if e.recorded})
             return last.recorded and last.done and all(exchange.stamp in known for exchange in exchanges)
     return False
 
@@ -40,15 +49,16 @@ def _complete(path: Path, lines: list[str]) -> bool:
 def read(server: Server, label: str) -> Conversation:
     """It shares the pane's stored history, which holds what has left the scrollback. The pane may be dead."""
     head, *lines = server.run(
-        ["display-message", "-p", "-t", label, "#{pane_pid} #{pane_dead}"],
+        ["display-message", "-p", "-t", label, "#{pid} #{pane_pid} #{pane_dead}"],
         ["capture-pane", "-pJ", "-S", "-", "-t", label],
     )
-    pid, dead = head.split(" ")
+    server_pid, pid, dead = head.split(" ")
     if dead == "1" and lines and lines[-1].startswith(DEAD_NOTICE):
         lines.pop()
     root = None if dead == "1" else Process.find(int(pid))
-    pane = Pane(server, label, root or Process(int(pid), 0), "", None)
-    pane.hint, path = "", _file(pane)
+    pane = Pane(server, label, root or Process(int(pid or server_pid), 0), "", None)
+    pane.hint = ""
+    path = (None if pid else _file_of_markers(label, lines)) or _file(pane)
     if _complete(path, lines):
         return StoredPane(path)
     project = str(root.cwd() or "") if root else ""

@@ -52,6 +52,21 @@ def test_a_response_stays_the_same_after_its_agent_exits_to_a_shell(world, shell
     assert shell.ok("llm-pull", "-t", repl) == "Reply to: hello\n"
 
 
+def test_a_dead_panes_responses_outlast_its_scrollback(world, shell):
+    world.tmux("set", "-g", "remain-on-exit", "on")
+    editor = world.editor(options={"agent": "demo"})
+    first = editor.ask("one")
+    pane = editor.terminal()
+    world.tmux("send-keys", "-R", "-t", pane, ";", "clear-history", "-t", pane)
+    world.type(pane, "\r")
+    editor.ask("two")
+    for process in editor.agent_processes():
+        steps.kill(process)
+    world.until(lambda: world.tmux("display", "-p", "-t", pane, "#{pane_dead}") == "1")
+    assert first not in world.tmux("capture-pane", "-pS-", "-t", pane)
+    assert shell.ok("llm-pull", "-t", pane, "-n", "2") == first + "\n"
+
+
 def test_what_cannot_be_found_is_named(world, shell):
     assert "no agent runs in this tmux window or project" in shell.fails("llm-pull")
     assert "'%99' names no tmux pane" in shell.fails("llm-pull", "-t", "%99")
