@@ -146,6 +146,15 @@ def test_checkhealth_notices_a_hook_whose_python_is_gone(world):
     assert ":Llm setup" not in health(editor)
 
 
+def test_a_library_that_an_upgrade_added_is_named_with_the_fix(world):
+    blocked = "import sys; sys.modules['tomlkit'] = None; "
+    python = world.script("lacking", f'exec {sys.executable} "$1" "$2" "{blocked}$3" "$4"')
+    editor = world.editor(options={"python": python})
+    editor.command("Llm setup codex")
+    assert "-m pip install ." in editor.wait_notice("the Python package tomlkit is missing")
+    assert "the Python package tomlkit is missing" in health(editor)
+
+
 def test_checkhealth_with_an_unfit_interpreter(world):
     bare = world.root / "bare"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", bare], check=True)

@@ -16,7 +16,7 @@ from lazy_llm.agents import registry, versions
 from lazy_llm.agents.registry import Spec
 from lazy_llm.editor.routes import Context, route
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.system import script_command, storage
+from lazy_llm.system import formats, script_command, storage
 
 OLDEST_TMUX = (3, 2)
 OUR_MARK = "LAZY_LLM_"  # in an agent's config, only an entry of ours has it
@@ -72,6 +72,16 @@ def _stale_entries(spec: Spec) -> Iterator[Finding]:
                 yield "warn", f"{entry} is out of date, and may stop working at an upgrade", fix
 
 
+def _libraries() -> list[Finding]:
+    """The host starts without these, so an interpreter of the user's own may lack them."""
+    try:
+        for parse in (formats.toml, formats.yaml, formats.jsonc, formats.dotenv):
+            parse("")
+    except ModuleNotFoundError as error:
+        return [("error", describe(error), None)]
+    return []
+
+
 def _folders() -> Finding:
     try:
         storage.runtime_dir()
@@ -96,4 +106,4 @@ def health(context: Context, options: dict[str, Any]) -> dict[str, list[Finding]
         agents = list(pool.map(lambda s: _agent(s, s.name == parsed.agent or s.name in parsed.agents), specs))
     for spec in {spec.adapter: spec for spec in reversed(list(specs))}.values():
         agents += _stale_entries(spec)
-    return {"host": [host, _folders()], "tmux": [_tmux(parsed.backend)], "agents": agents}
+    return {"host": [host, *_libraries(), _folders()], "tmux": [_tmux(parsed.backend)], "agents": agents}
