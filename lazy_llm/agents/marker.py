@@ -16,6 +16,7 @@ from lazy_llm.delivery.events import State
 from lazy_llm.errors import LlmError
 from lazy_llm.system import relays
 from lazy_llm.system.processes import Process
+from lazy_llm.system.shells import SHELLS
 from lazy_llm.terminals.base import Launch, Screen, Terminal
 from lazy_llm.terminals.escapes import OscReader
 
@@ -23,7 +24,6 @@ SETTLE_SECONDS = 0.3  # the default patterns are loose enough to match a respons
 OWN_PATTERN_SETTLE_SECONDS = 0.04
 SUBMIT_SECONDS = 0.05  # some programs take an Enter that comes with a paste for part of it
 LINE_LIMIT_BYTES = 4095 if sys.platform == "linux" else 1023
-SHELLS = {"sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "nu"}
 
 
 def _program(word: str) -> str:

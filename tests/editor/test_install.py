@@ -133,6 +133,13 @@ def test_checkhealth_reports_and_names_fixes(world):
         assert words in report
 
 
+def test_checkhealth_does_not_start_an_agent_behind_a_shell(world):
+    world.script("cl", f"touch {world.root}/started")
+    report = health(world.editor(options={"agents": {"claude": {"cmd": ["bash", "-c", "cl"]}}}))
+    assert "Claude Code, through a shell" in report
+    assert not (world.root / "started").exists()
+
+
 def test_checkhealth_notices_a_hook_whose_python_is_gone(world):
     settings = world.home / ".claude/settings.json"
     settings.parent.mkdir()

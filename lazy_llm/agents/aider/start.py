@@ -9,17 +9,13 @@ import fcntl
 import hashlib
 import itertools
 import os
-import re
 import signal
 import sys
 from pathlib import Path
 
 from lazy_llm.agents.aider.settings import Settings, numbered, own_arguments, writers
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.system import storage
-
-SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", "nu", "csh", "tcsh"}
-RUNS_LINE = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?", re.DOTALL)
+from lazy_llm.system import shells, storage
 
 
 def _claim(history: Path) -> bool:
@@ -37,17 +33,9 @@ def _claim(history: Path) -> bool:
     return free
 
 
-def _is_shell_line(command: list[str]) -> bool:
-    """A shell would take further arguments for `$0` and `$1`, and drop them or pass on only the second."""
-    return own_arguments(command) is None and any(
-        Path(word).name in SHELLS and any(map(RUNS_LINE.fullmatch, command[at + 1 :]))
-        for at, word in enumerate(command)
-    )
-
-
 def with_own_history(command: list[str]) -> list[str]:
     """The variable gets through any wrapper. Only the argument outranks a .env file, or an earlier argument."""
-    shell_line = _is_shell_line(command)
+    shell_line = own_arguments(command) is None and shells.runs_line(command)
     settings = Settings([] if shell_line else command[1:], Path.cwd(), os.environ)
     if settings.unrecorded:
         return command

@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from lazy_llm.agents.base import arguments
+from lazy_llm.system.shells import SHELLS
 
 RELEASE_BINARY = re.compile(r"codex-(x86_64|aarch64)-[\w-]+")
 NOT_INTERACTIVE = frozenset(
@@ -22,7 +23,6 @@ TAKES_VALUE = re.compile(
 )
 ELSEWHERE = ("--remote", "--cloud")
 NEEDS_SERVER = {"agents", *ELSEWHERE}
-SHELL = re.compile(r"(ba|da|k|z|fi|tc|c)?sh|nu")
 
 
 def interactive(argv: Sequence[str]) -> bool:
@@ -58,7 +58,7 @@ def server_option(argv: Sequence[str]) -> str | None:
 
 def _ends_in_script(command: Sequence[str]) -> bool:
     """A shell keeps further arguments from its script, or takes another `-c` for a second script."""
-    if not any(SHELL.fullmatch(Path(word).name) for word in command[:-2]):
+    if not any(Path(word).name in SHELLS for word in command[:-2]):
         return False
     is_setting = re.match(r"[a-z_.]+=", command[-1])  # then the -c is Codex's own
     return bool(re.fullmatch(r"-[a-z]*c", command[-2])) and not is_setting

@@ -16,7 +16,7 @@ from lazy_llm.agents import registry, versions
 from lazy_llm.agents.registry import Spec
 from lazy_llm.editor.routes import Context, route
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.system import formats, script_command, storage
+from lazy_llm.system import formats, script_command, shells, storage
 
 OLDEST_TMUX = (3, 2)
 OUR_MARK = "LAZY_LLM_"  # in an agent's config, only an entry of ours has it
@@ -44,6 +44,8 @@ def _agent(spec: Spec, wanted: bool) -> Finding:
     if adapter.tested is None:
         return "ok", f"{spec.name}: {adapter.title}, {path}", None
     command, _ = script_command.unwrap(spec.command)
+    if shells.runs_line(command):  # it would lose --version, and start the agent
+        return "ok", f"{spec.name}: {adapter.title}, through a shell (tested with {adapter.tested})", None
     version = versions.printed_by([*command, "--version"])
     message = f"{spec.name}: {adapter.title} {version or 'of unknown version'} (tested with {adapter.tested})"
     if version == adapter.tested:
