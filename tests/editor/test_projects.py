@@ -38,6 +38,17 @@ def statusline(editor):
     return editor.lua("return require('lazy_llm').statusline()")
 
 
+def test_toggling_another_projects_agent_leaves_the_target(world, scripted, other):
+    editor = scripted()
+    editor.ask("at home")
+    editor.command(f"cd {other}")
+    editor.ask("away")
+    editor.command(f"cd {world.project}")
+    for _ in ("hide", "show"):
+        editor.request("toggle", name="mine-2")
+        assert asked_in(editor, "at home again") == str(world.project)
+
+
 def test_every_command_follows_cd(world, scripted, other, backend):
     editor = scripted(backend)
     assert asked_in(editor, "at home") == str(world.project)

@@ -38,12 +38,14 @@ def open_agent(context: Context, name: str | None = None, another: bool = False,
 def toggle(context: Context, name: str | None = None) -> None:
     link = _named(context, name)
     link.sync()
+    # Moving another project's agent in or out of sight must not send this project's prompts there.
+    chosen = bool(name) and context.engine.roster.projects.includes(context.cwd, link.cwd)
     if link.attachment and link.terminal.visible():
-        if name:
+        if chosen:
             context.engine.roster.choose(context.cwd, link)
         link.terminal.hide()
     else:
-        _show(context, link, bool(name), focus=False)
+        _show(context, link, chosen, focus=False)
 
 
 @route("close")
