@@ -55,7 +55,11 @@ def _agent(found: Found) -> Source:
     agent, sight = glance(found)
     if agent is None:
         raise LlmError(f"{found.spec.name}: {sight.why}")
-    return Source(found.spec.name, agent.conversation(), sight.state in (State.BUSY, State.WAITING))
+    try:
+        conversation = agent.conversation()
+    except LlmError as error:
+        raise LlmError(f"{found.spec.name}: {error}") from None
+    return Source(found.spec.name, conversation, sight.state in (State.BUSY, State.WAITING))
 
 
 def _marked(tmux: Tmux, label: str) -> Source | None:

@@ -166,7 +166,10 @@ class Errand:
                 self._agent.submit()
         if in_box and sight.draft:
             return self._stuck("prompt")
-        return Failed("it was typed, but its arrival could not be confirmed; look at the agent before you resend it")
+        doubt = "it was typed, but its arrival could not be confirmed"
+        if self._agent.key("submit") != self._agent.submit_key:
+            doubt += f" ({checks.cause(self._agent, self._attachment.spec.name, 'submit')})"
+        return Failed(f"{doubt}; look at the agent before you resend it")
 
     def _stuck(self, what: str) -> Failed:
         cause = checks.cause(self._agent, self._attachment.spec.name, "submit")

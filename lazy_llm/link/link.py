@@ -53,6 +53,7 @@ class Link:
         self._lookout = Lookout()
         self.unanswered = False  # our latest prompt got no response; not every transcript keeps such a turn
         self._expecting = False
+        self._interrupted = False  # by the user, who then needs no word that there was no response
         self._check: checks.Check | None = None
         self._paused: str | None = None
         self._dirty = False
@@ -143,6 +144,7 @@ class Link:
                 with suppress(NoResponse):  # the check names the cause
                     agent.interrupt(attachment.screen_that)
                 self._check, self._dirty = check.from_now(), True
+                self._interrupted = True
 
         self._at_keyboard(interrupt)
 
@@ -223,7 +225,7 @@ class Link:
                 self._listener.responded(self, turn)
         elif self._expecting and seen.state is State.READY:
             self._expecting, self.unanswered = False, not self._lookout.unrecorded
-            if self.unanswered:
+            if self.unanswered and not self._interrupted:
                 self._listener.warned(self, NO_RESPONSE)
         if self._paused and seen.state is State.READY:
             seen = e.Seen(State.WAITING, self._paused)
@@ -298,7 +300,7 @@ class Link:
         except Exception as error:  # whatever went wrong, the machine needs an outcome and the prompt a home
             outcome = e.Failed(describe(error))
         if isinstance(outcome, e.Delivered):
-            self._expecting, self.unanswered = outcome.starts_turn, False
+            self._expecting, self.unanswered, self._interrupted = outcome.starts_turn, False, False
             with suppress(OSError):
                 outbox.remove(prompt)
         elif force and isinstance(outcome, e.Deferred):

@@ -116,6 +116,7 @@ def test_the_queue_goes_on_after_an_interrupt_before_any_output(world, editor):
         world.until(lambda count=count: world.received()[count + 1 :])
         assert world.received()[count:] == [stalled, "next"]
         editor.wait_state("READY")
+    assert not [notice for notice in editor.notices() if "ended with no response" in notice]
 
 
 def test_ctrl_z_without_a_shell_does_not_strand_it(world, editor):
