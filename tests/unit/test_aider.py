@@ -307,6 +307,20 @@ def test_a_prompt_redrawn_on_the_rule_is_a_prompt():
     assert display.box(Screen.of("────────\n───ask> half")) == display.Box("half", multiline=False)
 
 
+@pytest.mark.parametrize("twin", [False, True])
+def test_a_sent_prompt_that_a_resize_wiped_is_ours_unless_it_has_a_twin(tmp_path, lone, running, twin):
+    other = Copy(tmp_path, running)
+    other.ask("same", "theirs")
+    lone.history.witness(final=True)  # as before each send
+    lone.history.taken = lone.history.refresh().stop, "same"
+    lone.ask("same", "ours")
+    lone.rows.remove("> same")
+    if twin:
+        other.ask("same", "theirs again")
+    lone.history.seen(idle=True)
+    assert lone.responses() == ([] if twin else ["ours"])
+
+
 def test_a_finished_reply_in_a_shared_file_stays_finished(tmp_path, lone, running):
     Copy(tmp_path, running)
     lone.ask("one", "1")

@@ -10,7 +10,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
 
 import lazy_llm
@@ -223,11 +222,14 @@ class Aider(Agent):
         self._history.witness(final=self._history.idle)
 
         def receipt() -> bool:
-            new = takewhile(lambda one: one.offset >= since, self._history.exchanges())
-            if not any(one.prompt and wanted in essence(one.prompt.decode(self._encoding, "replace")) for one in new):
+            if not self._history.prompts_with(since, wanted):
                 return False
-            # Another copy may have been given the same words.
-            return not self._run.shared or not self._history.idle or self._moved_on(before)
+            if not self._run.shared:
+                return True
+            if self._history.idle and not self._moved_on(before):
+                return False  # another copy may have been given the same words
+            self._history.taken = since, wanted
+            return True
 
         return receipt
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 
 from lazy_llm.agents.aider import past
 from lazy_llm.agents.aider.display import Echoes
@@ -11,6 +12,7 @@ from lazy_llm.agents.aider.exchanges import Exchange, read
 from lazy_llm.agents.aider.ownership import Doubt, Ownership
 from lazy_llm.agents.aider.run import Run
 from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, Unrecorded
+from lazy_llm.delivery.text import essence
 from lazy_llm.errors import LlmError
 
 MIXED = (
@@ -28,6 +30,7 @@ class History(Conversation):
         self.idle = True
         self._idle_at = 0
         self.sent: set[int] = set()  # where the file ended at each send
+        self.taken: tuple[int, str] | None = None  # that place and the essence of a send, until its turn has ended
         self._encoding, self._restores, self._echoes = encoding, restores, echoes
         self._lock = threading.RLock()
         self._ownership = Ownership(run, encoding, echoes)
@@ -48,6 +51,16 @@ class History(Conversation):
             self.prompted, self.idle = self.prompted or idle, idle
             self.refresh()
             self._idle_at = self.run.end if idle else self._idle_at
+            if idle and self.taken:
+                found, self.taken = self.prompts_with(*self.taken), None
+                if len(found) == 1:  # so it is ours, even if a resize has wiped it from the screen
+                    self._ownership.claim(found[0])
+
+    def prompts_with(self, since: int, words: str) -> list[int]:
+        """The offsets of any copy's prompts from there on whose essence holds these words."""
+        new = takewhile(lambda one: one.offset >= since, self.exchanges())
+        texts = ((one.offset, one.prompt.decode(self._encoding, "replace")) for one in new if one.prompt)
+        return [offset for offset, text in texts if words in essence(text)]
 
     def finish(self) -> None:
         with self._lock:

@@ -31,6 +31,9 @@ class Ownership:
     def _prompts(self, exchanges: Sequence[Exchange]) -> dict[int, str]:
         return {one.offset: one.prompt.decode(self._encoding, "replace") for one in exchanges if one.prompt}
 
+    def claim(self, offset: int) -> None:
+        self._owners[offset] = True
+
     def attribute(self, exchanges: Sequence[Exchange], final: bool = False) -> dict[int, bool]:
         """Whose each prompt is, where that can be told. `final`: the screen is up to date, so absence is proof."""
         run, known, prompts = self._run, self._owners, self._prompts(exchanges)
