@@ -55,6 +55,7 @@ class Claude(Agent):
         self._sessions = Sessions(seat, attaches="attach" in argv[1:3])
         self._session: Session | None = None
         self._sent, self._sent_at = "", 0.0
+        self._interrupted_at = 0.0
         self._cleared_at = -EXIT_SECONDS
 
     @classmethod
@@ -146,7 +147,9 @@ class Claude(Agent):
             turn = self.conversation().newest()
             behind = turn is not None and not turn.done
         except Unrecorded:
-            behind = not sight.draft and (session.prompted_at or 0) / 1000 < self._sent_at
+            unread = (session.prompted_at or 0) / 1000 < self._sent_at
+            may_return = self._interrupted_at > self._sent_at  # the prompt, to the box
+            behind = not sight.draft and (unread or may_return)
         except NotUnderstood:
             behind = False
         return left if behind else 0
@@ -208,6 +211,7 @@ class Claude(Agent):
             raise LlmError(f"it was not interrupted, as {OUT_OF_VIEW[before.why]}")
         if before.state is State.READY or (key == CTRL_C and before.again):
             return  # the turn is over, and the key would now go to the box
+        self._interrupted_at = time.time()
         self.seat.terminal.press(key)
         if not before.draft and (prompt := self._unanswered()):
             after = self._read(look(lambda now: self.observe(now).state in (State.READY, State.WAITING)))
