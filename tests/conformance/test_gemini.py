@@ -49,6 +49,17 @@ def say(world, pane, text):
     world.until(lambda: "esc to cancel" not in world.screen(pane))
 
 
+def by_hand(world, pane):
+    """Its box is drawn well before its session is open, and an Enter in between can be lost."""
+
+    def files():
+        return set(world.home.glob(".gemini/tmp/*/chats/session-*"))
+
+    before = files()
+    world.type(pane, world.typed_command("gemini"))
+    world.until(lambda: files() - before and "Type your message" in world.screen(pane))
+
+
 def sessions(world):
     return list(Gemini.archive(world.project, world.env))
 
@@ -56,8 +67,7 @@ def sessions(world):
 def test_copies_that_were_used_and_cleared_before_we_came_never_cross(world, start):
     panes = [world.shell(), world.shell()]
     for pane in panes:
-        world.type(pane, world.typed_command("gemini"))
-        world.until(lambda pane=pane: "Tips for" in world.screen(pane))
+        by_hand(world, pane)
         say(world, pane, "early")
     submit(world, panes[0], "/clear", lambda: "early" not in world.screen(panes[0]))
     say(world, panes[0], "late")
