@@ -311,8 +311,8 @@ def test_a_prompt_redrawn_on_the_rule_is_a_prompt():
 def test_a_sent_prompt_that_a_resize_wiped_is_ours_unless_it_has_a_twin(tmp_path, lone, running, twin):
     other = Copy(tmp_path, running)
     other.ask("same", "theirs")
-    lone.history.witness(final=True)  # as before each send
     lone.history.taken = lone.history.refresh().stop, "same"
+    lone.history.witness(final=True)  # as before each send
     lone.ask("same", "ours")
     lone.rows.remove("> same")
     if twin:
