@@ -72,6 +72,7 @@ class Inbox:
         return {path: record for path, record in self._records.items() if record}
 
     def discard(self, pid: int, before: float) -> None:
+        hook.drop_marks(self.folder.with_name(hook.MARKS), pid, before)
         for path, record in self._open(pid).items():
             if record.time < before:
                 hook.discard(path)

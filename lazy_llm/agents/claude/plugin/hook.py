@@ -21,6 +21,7 @@ from pathlib import Path
 
 MOST_WAITING = 10  # a Yes in Claude Code's own dialog leaves its hook running; so many tools can run at once
 TWIN_SECONDS = 60
+MARKS = "claude-marks"  # beside the private folder
 
 
 def private_folder() -> Path:
@@ -53,13 +54,18 @@ def tidy(folder: Path, agent: int) -> None:
             discard(record)
 
 
+def drop_marks(folder: Path, agent: int | None, before: float) -> None:
+    """Those of one Claude Code, or of any."""
+    for mark in folder.glob(f"{agent or '*'}-*"):
+        with suppress(OSError):
+            if mark.stat().st_mtime < before:
+                mark.unlink()
+
+
 def comes_second(folder: Path, request: str, from_plugin: bool) -> bool:
     """The plugin and settings.json may each run this for one request. The first leaves a mark."""
     folder.mkdir(exist_ok=True)
-    for mark in folder.iterdir():
-        with suppress(OSError):
-            if mark.stat().st_mtime < time.time() - TWIN_SECONDS:
-                mark.unlink()
+    drop_marks(folder, None, time.time() - TWIN_SECONDS)
     mine, twin = (folder / f"{request}-{side:d}" for side in (from_plugin, not from_plugin))
     handle = os.open(folder, os.O_RDONLY)
     try:
@@ -112,7 +118,7 @@ def main() -> None:
     folder = private_folder()
     record = folder / f"{agent}-{time.time_ns()}.json"
     tidy(folder, agent)
-    if comes_second(folder.with_name("claude-marks"), f"{agent}-{zlib.crc32(given)}", "plugin" in sys.argv[1:]):
+    if comes_second(folder.with_name(MARKS), f"{agent}-{zlib.crc32(given)}", "plugin" in sys.argv[1:]):
         return
     if payload.get("agent_id"):  # a subagent's dialog does not show until its hooks have ended
         publish(record, payload, None)
