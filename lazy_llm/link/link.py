@@ -260,6 +260,10 @@ class Link:
 
     def _step(self, event: e.Event) -> None:
         effects = self.machine.step(event, time.monotonic())
+        for effect in effects:  # first, so that whoever hears of the new state finds them listed as unsent
+            if isinstance(effect, e.Shelve):
+                for prompt_id in effect.prompts:
+                    outbox.shelve(self._prompts[prompt_id], effect.reason)
         now = (self.state, tuple(self.machine.queue), self.machine.hold)
         if now != self._published:
             self._published = now
@@ -273,7 +277,7 @@ class Link:
                 case e.Release(prompt_id):
                     self._listener.delivered(self, self._prompts.pop(prompt_id))
                 case e.Shelve(prompt_ids, reason):
-                    self._shelve([self._prompts.pop(prompt_id) for prompt_id in prompt_ids], reason)
+                    self._listener.shelved(self, [self._prompts.pop(prompt_id) for prompt_id in prompt_ids], reason)
                 case e.ReportHold(hold):
                     self._listener.held(self, hold)
 
@@ -307,8 +311,3 @@ class Link:
             self._listener.warned(self, f"a send cannot be forced now: {outcome.hold}")
         self._dirty = True
         self._step(outcome)
-
-    def _shelve(self, prompts: list[Prompt], reason: str) -> None:
-        for prompt in prompts:
-            outbox.shelve(prompt, reason)
-        self._listener.shelved(self, prompts, reason)
