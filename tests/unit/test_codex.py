@@ -4,6 +4,7 @@ import json
 import os
 import time
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
@@ -228,6 +229,17 @@ def test_twins_part_when_the_other_one_moves_on(tmp_path, other, own):
     assert exchanges(binding.rollout()) == [("same", "Alike")]
     os.utime(write(tmp_path, other, task("same", "Alike") + task("more", "Only there")), (0, time.time() + 1))
     assert binding.rollout().id == own
+
+
+def test_a_prompt_that_is_recorded_before_it_is_drawn_is_not_another_terminals(tmp_path):
+    write(tmp_path, ONE, [*task("earlier", "Other words"), *task("same", "The same")])
+    binding = Binding(Folder(tmp_path), time.time() - 60)
+    binding.see(Screen.of(f">_ OpenAI Codex (v1.0)\n/project{BOX}"))
+    now = datetime.now().astimezone().isoformat()
+    write(tmp_path, TWO, [record | {"timestamp": now} for record in task("same", "The same")])
+    assert binding.rollout() is None
+    binding.see(Screen.of(f"› same\n\n• The same{BOX}"))
+    assert binding.rollout().id == TWO
 
 
 def test_an_async_question_is_open_until_the_user_writes(tmp_path):

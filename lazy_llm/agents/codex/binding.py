@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+import time
 from contextlib import suppress
 from itertools import islice, zip_longest
 
@@ -17,6 +18,7 @@ from lazy_llm.terminals.base import Screen
 RECENT_TURNS = 8
 TAIL_CHARACTERS = 8000  # more than a screen holds
 START_SECONDS = 10.0  # a thread is opened this soon after its terminal starts
+DRAW_SECONDS = 1.0  # how long a prompt may be on record before it is on the screen
 TURN_END = re.compile(r"([ ▸] )?Worked for <?\d")
 AGENT_LABEL = re.compile(r"\]|/root/")
 AMBIGUOUS = "its conversation cannot be told from others; run `:Llm setup codex`, then restart it"
@@ -49,6 +51,7 @@ class Binding:
         self._folder, self._started_at = folder, started_at - 2  # the clock of process starts is coarse
         self._lock = threading.Lock()
         self._screen: Screen | None = None
+        self._seen_at = 0.0
         self._thread: str | None = None
         self._foreign: dict[str, float] = {}  # threads with text while this terminal had none, and when each was opened
         self._words: dict[Rollout, tuple[float, list[str]]] = {}
@@ -59,7 +62,7 @@ class Binding:
 
     def see(self, screen: Screen) -> None:
         """A screen that shows the conversation, as a menu of other ones does not."""
-        self._screen = screen
+        self._screen, self._seen_at = screen, time.time()
 
     def rollout(self) -> Rollout | None:
         """None before the first prompt. Raises NotUnderstood rather than guess."""
@@ -93,10 +96,17 @@ class Binding:
         """Since this terminal started."""
         return max(self._folder.opened_at(rollout.id), modified(rollout.source)) >= self._started_at
 
+    def _would_show(self, rollout: Rollout) -> bool:
+        """Whether it began early enough to be on the screen that was last seen, were it this terminal's."""
+        with suppress(NotUnderstood):
+            times = [turn.time or 0 for turn in islice(rollout.turns(), 2)]
+            return len(times) > 1 or any(at < self._seen_at - DRAW_SECONDS for at in times)
+        return True
+
     def _recognise(self, screen: Screen) -> str | None:
         candidates, history = self._candidates(), display.history(screen)
         if history is None:
-            self._foreign = {one.id: self._folder.opened_at(one.id) for one in candidates}
+            self._foreign = {one.id: self._folder.opened_at(one.id) for one in candidates if self._would_show(one)}
             return None
         named = [one for one in candidates if title.shows(screen.title, self._folder.name(one.id))]
         lines = [words for line in history if (words := essence(line))]
