@@ -39,12 +39,15 @@ local function transmit(number)
   pcall(vim.rpcnotify, channel, ENTRY .. ":function:LazyLlmRequest", arguments) -- on_exit handles a dead host
 end
 
+---The `failed` of a request whose failure the user need not hear of.
+function M.quietly() end
+
 ---@param message string
 local function fail_all(message)
   local requests, told = pending, false
   pending = {}
   for _, request in vim.spairs(requests) do
-    if request.failed ~= notify.error or not told then
+    if request.failed ~= M.quietly and (request.failed ~= notify.error or not told) then
       told = true
       request.failed(message)
     end
@@ -124,7 +127,7 @@ function start(reattach)
   end
   M.configure()
   local seconds, micros = vim.uv.gettimeofday()
-  M.request("greet", { skip = prompts, now = seconds + micros / 1e6, reattach = reattach or {} }, nil, function() end)
+  M.request("greet", { skip = prompts, now = seconds + micros / 1e6, reattach = reattach or {} }, nil, M.quietly)
   vim.iter(early):each(transmit)
 end
 

@@ -69,7 +69,7 @@ local function tell_if_unseen(name, news)
       if hidden then
         require("lazy_llm.notify").info(name .. " " .. news)
       end
-    end, function() end)
+    end, require("lazy_llm.host").quietly)
   end
 end
 

@@ -211,6 +211,8 @@ def test_bad_input_and_no_ui_are_errors(world):
 
 def test_a_dialog_outlives_a_crash_of_the_host(editor):
     ask(editor, COLOUR)
+    os.kill(editor.host_pid(), signal.SIGSTOP)  # so that a request which fails in silence is still open
+    editor.lua("local host = require('lazy_llm.host'); host.request('list', {}, nil, host.quietly)")
     os.kill(editor.host_pid(), signal.SIGKILL)
     editor.wait_notice("crashed")
     editor.keys("<CR>")
