@@ -1,5 +1,6 @@
 """Things that a user does to an agent."""
 
+import re
 import uuid
 from contextlib import suppress
 
@@ -18,8 +19,15 @@ def type_draft(editor, text, label=None):
 
 
 def type_prompt(editor, text, label=None):
-    """In the agent's own box. Some take an Enter right after a character for a newline, so Right comes between."""
+    """In the agent's own box, with the pauses of a person made into conditions.
+
+    Gemini CLI's Enter can act on the box of one frame ago, so it gets a second frame: a leading space, which it trims.
+    Some take an Enter right after a character for a newline, so Right comes between.
+    """
     type_draft(editor, text, label)
+    if editor.status()["agent"] == "gemini":
+        editor.agent_type("\x01 ", label)
+        editor.until(lambda: re.search(f">  .*{re.escape(text)}", editor.agent_screen(label)))
     editor.agent_type("\x1b[C", label)
     editor.agent_type("\r", label)
 

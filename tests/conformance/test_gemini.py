@@ -5,9 +5,7 @@ import re
 
 import pytest
 
-from lazy_llm.agents.gemini import display
 from lazy_llm.agents.gemini.agent import Gemini
-from lazy_llm.terminals.base import Screen
 from tests.conformance import steps
 from tests.conformance.profile import PROFILES
 from tests.harness import dialog
@@ -31,17 +29,13 @@ def plan(world, name, *calls):
 
 
 def submit(world, pane, text, outcome):
-    """With no editor attached. An Enter that comes too soon makes a newline, and only then is it repeated."""
+    """With no editor attached. `steps.type_prompt` says why a space and Right come before Enter."""
     world.type(pane, f" {text} ")
-    pressed = []
-
-    def press():
-        box = display.box_rows(Screen.of(world.screen(pane)))
-        if box and text in box[0] and box not in pressed:
-            pressed.append(box)
-            world.type(pane, "\r")
-
-    world.until(lambda: outcome() or press())
+    world.until(lambda: f">  {text}" in world.screen(pane))
+    world.type(pane, "\x01 ")
+    world.until(lambda: f">   {text}" in world.screen(pane))
+    world.type(pane, "\x1b[C\r")
+    world.until(outcome)
 
 
 def say(world, pane, text):
@@ -50,7 +44,7 @@ def say(world, pane, text):
 
 
 def by_hand(world, pane):
-    """Its box is drawn well before its session is open, and an Enter in between can be lost."""
+    """Its box is drawn well before its session is open."""
 
     def files():
         return set(world.home.glob(".gemini/tmp/*/chats/session-*"))
