@@ -31,6 +31,7 @@ class Profile:
     trust: str = ""  # on screen at the trust dialog
     accept_trust: tuple[tuple[str, str], ...] = ()  # keys, each with what the screen shows before it is pressed
     erase: str = "\x15"  # keys that empty the input box
+    enter_lags: bool = False  # whether Enter can act on the box of one frame ago
     tab: str = "\t"  # what the model receives for a tab
     question_tools: tuple[tuple[str, ...], ...] = ((),)  # for each of its question tools, the arguments that offer it
     multi_select: bool = True

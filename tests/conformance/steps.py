@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import psutil
 
+from tests.conformance.profile import PROFILES
+
 
 def command(editor, text):
     """Run one of the agent's own commands through the queue."""
@@ -21,11 +23,11 @@ def type_draft(editor, text, label=None):
 def type_prompt(editor, text, label=None):
     """In the agent's own box, with the pauses of a person made into conditions.
 
-    Gemini CLI's Enter can act on the box of one frame ago, so it gets a second frame: a leading space, which it trims.
+    An agent whose Enter lags gets a second frame: a leading space, which it trims.
     Some take an Enter right after a character for a newline, so Right comes between.
     """
     type_draft(editor, text, label)
-    if editor.status()["agent"] == "gemini":
+    if editor.status()["agent"] in {profile.name for profile in PROFILES if profile.enter_lags}:
         editor.agent_type("\x01 ", label)
         editor.until(lambda: re.search(f">  .*{re.escape(text)}", editor.agent_screen(label)))
     editor.agent_type("\x1b[C", label)

@@ -67,6 +67,7 @@ PROFILE = Profile(
     resume=("--resume",),
     trust="Do you trust the files",
     accept_trust=(("\r", "● 1. Trust folder"),),
+    enter_lags=True,
     settings=(VIM, REBOUND),
     skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "Ctrl-Z is its undo"},
 )
