@@ -79,8 +79,7 @@ end
 local function why_none()
   for _, agent in ipairs(state.agents) do
     if agent.state == "WAITING" then
-      local advice = "%s must be answered in its own pane (:Llm focus): %s. If you started it by hand, see :Llm setup"
-      return advice:format(agent.agent, agent.hold or "it waits")
+      return ("%s must be answered in its own pane (:Llm focus): %s"):format(agent.agent, agent.hold or "it waits")
     end
   end
   return "no question waits for an answer"

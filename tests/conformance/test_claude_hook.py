@@ -114,6 +114,17 @@ def test_an_agent_that_outlives_its_editor_is_answered_in_its_pane_or_from_the_n
     world.until(lambda: not hooks(world))
 
 
+def test_a_copy_with_no_hook_is_answered_in_its_pane_and_the_fix_is_said_once(world):
+    editor = world.editor(options={"backend": "tmux", "stale_after": 120})
+    label = editor.shell("tmux")
+    editor.agent_type(world.typed_command("claude"), label)
+    editor.until(lambda: any(agent.get("terminal") == label for agent in editor.request("list")))
+    editor.send("[[run]]")
+    editor.until(lambda: any("our hook" in agent.get("hold", "") for agent in editor.request("list")))
+    editor.command("Llm answer")
+    assert editor.wait_notice("must be answered in its own pane").count(":Llm setup") == 1
+
+
 def test_a_timeout_leaves_the_request_open(world, start):
     editor = start(options={"question_timeout": 1})
     editor.send("[[run]]")
