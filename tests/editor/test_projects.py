@@ -60,7 +60,7 @@ def test_every_command_follows_cd(world, scripted, other, backend):
     editor.command("Llm interrupt")
     editor.wait_notice("nothing to interrupt")
     editor.command("LlmPull")
-    editor.wait_notice("it is not running")
+    assert editor.wait_notice("it is not running in ").endswith(f"/{other.name}")
     editor.command("Llm broadcast to nobody")
     editor.wait_notice("no agent is running")
     editor.command("Llm close mine")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from lazy_llm.conversation import selectors
 from lazy_llm.conversation.turns import NotUnderstood, Turn, Unrecorded
 from lazy_llm.delivery.events import State
+from lazy_llm.editor.reporter import shortened
 from lazy_llm.editor.routes import Context, route
 from lazy_llm.errors import LlmError
 from lazy_llm.link.link import Link
@@ -31,7 +32,8 @@ def reading(link: Link) -> Iterator[None]:
     except NotUnderstood as error:
         raise LlmError(f"{link.name}: {drift(link.agent, str(error)) if link.agent else error}") from None
     except LlmError as error:
-        more = "; it is still writing one" if unfinished(link) else "" if link.agent else "; it is not running"
+        absent = "" if link.agent else f"; it is not running in {shortened(link.cwd)}"
+        more = "; it is still writing one" if unfinished(link) else absent
         raise LlmError(f"{link.name}: {error}{more}") from None
 
 
