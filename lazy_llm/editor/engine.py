@@ -54,6 +54,11 @@ class Engine:
             raise LlmError('option backend is "tmux", but Neovim is not running inside tmux')
         return self.tmux if self.tmux and self.roster.config.backend != "terminal" else self.terminals
 
+    def check_options(self) -> None:
+        """Going on with the defaults might send a prompt to another agent."""
+        if self.bad_option:
+            raise LlmError(f"{self.bad_option}. No agent can be used until it is corrected")
+
     def receive(
         self, number: int, method: str, parameters: dict[str, Any], cwd: str, visited: Sequence[str] = ()
     ) -> None:
@@ -74,8 +79,8 @@ class Engine:
         reply: dict[str, object]
         targets = self.roster.projects.names()
         try:
-            if self.bad_option and method not in ("configure", "health", "queue.list"):
-                raise LlmError(self.bad_option)  # the defaults might send a prompt to another agent
+            if method not in ("configure", "health", "queue.list", "send"):  # a send checks, to record the reason
+                self.check_options()
             reply = {"result": ROUTES[method].handler(Context(self, Path(cwd)), **parameters)}
         except Ambiguous as error:
             choices = [summary(link) for link in error.links]

@@ -89,9 +89,10 @@ function M.options()
   }
 end
 
-function M.configure()
+---@param failed? fun(message: string)
+function M.configure(failed)
   if channel then
-    M.request("configure", { options = M.options() })
+    M.request("configure", { options = M.options() }, nil, failed)
   end
 end
 
@@ -125,7 +126,7 @@ function start(reattach)
   for _, number in ipairs(early) do
     prompts[#prompts + 1] = pending[number].params.id
   end
-  M.configure()
+  M.configure(M.quietly) -- the request that needs the options reports a bad one
   local seconds, micros = vim.uv.gettimeofday()
   M.request("greet", { skip = prompts, now = seconds + micros / 1e6, reattach = reattach or {} }, nil, M.quietly)
   vim.iter(early):each(transmit)

@@ -42,6 +42,18 @@ local function strings(value)
   return not valid and "a list of strings" or nil
 end
 
+---@param value any
+---@return string?
+local function command(value)
+  return strings(value) or (#value == 0 and "a program and its arguments" or nil)
+end
+
+---@param value any
+---@return string?
+local function key_name(value)
+  return (type(value) ~= "string" or value == "") and 'a key such as "<CR>"' or nil
+end
+
 ---@type table<string, lazy_llm.Rule>
 M.rules = {
   agent = is("string"),
@@ -49,12 +61,12 @@ M.rules = {
   python = is("string"),
   agents = {
     ["*"] = {
-      cmd = strings,
+      cmd = command,
       adapter = is("string"),
       ready = strings,
       busy = strings,
       waiting = strings,
-      keys = { submit = is("string"), interrupt = is("string") },
+      keys = { submit = key_name, interrupt = key_name },
     },
   },
   split = { side = one_of("left", "right", "above", "below"), size = positive },

@@ -34,5 +34,8 @@ def test_an_interrupt_that_does_nothing_names_the_key_and_the_option(world, scri
 def test_a_key_that_does_not_exist_is_named(world, scripted):
     editor = scripted(agent=rebound(submit="<C-Entr>"))
     editor.send("work")
-    editor.wait_notice("option agents.mine.keys.submit: '<C-Entr>' is not one key")
+    cause = "option agents.mine.keys.submit: '<C-Entr>' is not one key"
+    assert "kept in :Llm queue" in editor.wait_notice(cause), "said once, with what became of the prompt"
+    assert editor.queue() == [("unsent", "work")]
+    assert cause in editor.request("queue.list")[0]["reason"]
     assert world.panes() == [editor.pane]

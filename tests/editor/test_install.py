@@ -176,6 +176,8 @@ def test_checkhealth_with_an_unfit_interpreter(world):
         ({"backend": "screen"}, "option backend: expected one of"),
         ({"split": {"sise": 3}}, "option split.sise: there is no such option"),
         ({"agents": {"mine": {"cmd": "repl"}}}, "option agents.mine.cmd: expected a list"),
+        ({"agents": {"claude": {"cmd": []}}}, "option agents.claude.cmd: expected a program"),
+        ({"agents": {"claude": {"keys": {"submit": ""}}}}, "option agents.claude.keys.submit: expected a key"),
         ({"agents": {"mine": {}}}, "option agents.mine.cmd: an agent of your own needs"),
         ({"agents": {"mine": {"cmd": ["x"], "ready": ["("]}}}, "option agents.mine.ready[1]:"),
     ],
@@ -183,6 +185,7 @@ def test_checkhealth_with_an_unfit_interpreter(world):
 def test_a_bad_option_is_named(world, options, words):
     editor = world.editor(options=options)
     assert words in health(editor)
+    editor.command("Llm status")
     editor.wait_notice(words)
 
 

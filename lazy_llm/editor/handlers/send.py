@@ -29,6 +29,7 @@ def compose(parts: list[Part], cwd: Path, adapter: type[Agent] = Marker) -> tupl
 
 
 def _targets(context: Context, everyone: bool) -> list[Link]:
+    context.engine.check_options()
     roster = context.engine.roster
     links = roster.nearby(context.cwd) if everyone else [roster.target(context.cwd)]
     if not links:
