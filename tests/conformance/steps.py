@@ -15,6 +15,14 @@ def command(editor, text):
     editor.until(lambda: editor.queue() == [])
 
 
+def start_by_hand(editor, backend, name, *arguments):
+    """In a new shell. Gives its terminal's label once the editor lists the agent."""
+    label = editor.shell(backend)
+    editor.agent_type(editor.world.typed_command(name, *arguments), label)
+    editor.until(lambda: any(agent.get("terminal") == label for agent in editor.request("list")))
+    return label
+
+
 def type_draft(editor, text, label=None):
     editor.agent_type(text, label)
     editor.until(lambda: text in editor.agent_screen(label))

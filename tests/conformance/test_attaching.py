@@ -11,9 +11,7 @@ from tests.harness.sandbox import reply
 
 def test_a_hand_started_agent_is_used_and_its_shell_is_not(world, profile, backend):
     watcher = world.editor(options={"agents": {profile.name: {"cmd": ["not-installed"]}}, "agent": profile.name})
-    label = watcher.shell(backend)
-    watcher.agent_type(world.typed_command(profile.name), label)
-    watcher.until(lambda: any(agent.get("terminal") == label for agent in watcher.request("list")))
+    label = steps.start_by_hand(watcher, backend, profile.name)
     watcher.command(f"Llm use {profile.name}")
     watcher.wait_state("READY")
     steps.type_prompt(watcher, "[[say rich]]", label)

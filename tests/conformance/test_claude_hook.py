@@ -116,9 +116,7 @@ def test_an_agent_that_outlives_its_editor_is_answered_in_its_pane_or_from_the_n
 
 def test_a_copy_with_no_hook_is_answered_in_its_pane_and_the_fix_is_said_once(world):
     editor = world.editor(options={"backend": "tmux", "stale_after": 120})
-    label = editor.shell("tmux")
-    editor.agent_type(world.typed_command("claude"), label)
-    editor.until(lambda: any(agent.get("terminal") == label for agent in editor.request("list")))
+    steps.start_by_hand(editor, "tmux", "claude")
     editor.send("[[run]]")
     editor.until(lambda: any("our hook" in agent.get("hold", "") for agent in editor.request("list")))
     editor.command("Llm answer")

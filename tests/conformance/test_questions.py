@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.conformance import steps
 from tests.harness import dialog
 
 DATABASE, CHECKS = "Which database should the service use?", "Which checks should run on commit?"
@@ -130,9 +131,7 @@ def test_a_hand_started_agent_is_answered_in_the_dialog(world, profile, backend)
         editor.until(lambda: editor.nvim.current.buffer.options["filetype"] == "diff")
         editor.keys("y")
         editor.wait_notice("wrote")
-    label = editor.shell(backend)
-    editor.agent_type(world.typed_command(profile.name, *next(iter(profile.question_tools), ())), label)
-    editor.until(lambda: any(agent.get("terminal") == label for agent in editor.request("list")))
+    steps.start_by_hand(editor, backend, profile.name, *next(iter(profile.question_tools), ()))
     editor.command(f"Llm use {profile.name}")
     editor.wait_state("READY")
     if profile.question_tools:
