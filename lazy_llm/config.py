@@ -10,6 +10,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from lazy_llm.errors import LlmError
 
 
+class BadOption(LlmError):
+    pass
+
+
 def pattern(source: str) -> str:
     if source.startswith(("?", "*", "+")):  # cannot be a quantifier, as in "? for shortcuts"
         source = "\\" + source
@@ -56,6 +60,7 @@ class Config(BaseModel):
     focus_on_send: bool = False
     stale_after: float = Field(default=30, gt=0)
     keep_days: float = Field(default=30, gt=0)
+    log_level: Literal["info", "debug"] = "info"
 
 
 def parse(options: dict[str, Any]) -> Config:
@@ -64,4 +69,4 @@ def parse(options: dict[str, Any]) -> Config:
     except ValidationError as error:
         first = error.errors()[0]
         name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
-        raise LlmError(f"option {name[1:]}: {first['msg'].removeprefix('Value error, ')}") from None
+        raise BadOption(f"option {name[1:]}: {first['msg'].removeprefix('Value error, ')}") from None

@@ -1,4 +1,4 @@
-"""The Agent contract. Class methods describe a program; an instance follows one running copy of it."""
+"""The first contract for adapters, which legacy.py keeps working. New ones use `lazy_llm.api`."""
 
 from __future__ import annotations
 
@@ -7,20 +7,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from lazy_llm.agents.commands import Command
+from lazy_llm.agents.contract import Action, Look, Seat, home, span
+from lazy_llm.agents.manifest import INTERPRETER, ProcessRule
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import Conversation, latest_exchange
 from lazy_llm.delivery.events import State
-from lazy_llm.delivery.text import essence
+from lazy_llm.delivery.text import fills, recorded_in
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen, Terminal
 
-INTERPRETER = re.compile(r"(node|nodejs|bun|deno|[Pp]ython[\d.]*)")
+__all__ = ["INTERPRETER", "Action", "Agent", "Look", "Seat", "Sight", "arguments", "home"]
 
 
 @dataclass(frozen=True)
@@ -32,22 +34,6 @@ class Sight:
     draft: str = ""  # what stands in the input box, without placeholders
     request: Request | None = None  # a question or permission that `Agent.answer` can settle
     again: float | None = None  # look once more after this many seconds, even if nothing happens
-
-
-@dataclass(frozen=True)
-class Seat:
-    """Where a running agent is."""
-
-    process: Process
-    terminal: Terminal
-    options: AgentOptions
-    cwd: Path
-    env: Mapping[str, str]  # the agent's own, which says where its config and data are
-    wake: Callable[[], None]  # asks for a new look; for event sources other than the terminal and `watched`
-
-
-Action = Literal["submit", "interrupt"]
-Look = Callable[[Callable[[Screen], bool]], Screen]  # waits for a screen that passes the test, or raises LlmError
 
 
 class Agent(ABC):
@@ -96,7 +82,7 @@ class Agent(ABC):
     @classmethod
     def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
         """A file, or lines of it, in the agent's own notation."""
-        return path if lines is None else f"{path}:{lines[0]}" + (f"-{lines[1]}" if lines[1] != lines[0] else "")
+        return path + span(lines, ":{}")
 
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
@@ -175,21 +161,17 @@ class Agent(ABC):
 
     def expect(self, text: str) -> Callable[[], bool]:
         """Called just before a send. The result says whether the agent has recorded that prompt since."""
-        before, wanted = self.conversation().newest(), essence(text)
+        before = self.conversation().newest()
 
         def receipt() -> bool:
             since = latest_exchange(self.conversation(), [before.id] if before else [])
-            return any(turn.prompt and wanted in essence(turn.prompt) for turn in since)
+            return any(recorded_in(turn.prompt, text) for turn in since)
 
         return receipt
 
     def holds(self, sight: Sight, text: str) -> bool:
         """Whether the input box shows this text, or the part of it that fits."""
-        if not sight.draft:
-            return False
-        collapsed = self.collapsed_paste and self.collapsed_paste.fullmatch(sight.draft)
-        shown, ours = essence(sight.draft), essence(text)
-        return bool(collapsed) or shown in ours or shown.startswith(ours)  # a command may be followed by a hint
+        return bool(self.collapsed_paste and self.collapsed_paste.fullmatch(sight.draft)) or fills(sight.draft, text)
 
     def answer(self, request: Request, reply: Reply, look: Look) -> str | None:
         """Settle a request that `observe` has just shown again. A result is a prompt to send ahead of the queue."""
@@ -201,12 +183,4 @@ class Agent(ABC):
 
 def arguments(argv: Sequence[str], *programs: str) -> list[str] | None:
     """The arguments, if `argv` runs one of these programs directly or through an interpreter."""
-    words = list(argv)
-    if words and INTERPRETER.fullmatch(Path(words[0]).name):
-        words = words[next((at for at, word in enumerate(words) if at and not word.startswith("-")), len(words)) :]
-    named = words and re.sub(r"\.(exe|[cm]?js|py)$", "", Path(words[0]).name) in programs
-    return [word for word in words[1:] if word] if named else None
-
-
-def home(env: Mapping[str, str]) -> Path:
-    return Path(env.get("HOME") or Path.home())
+    return ProcessRule("|".join(map(re.escape, programs))).arguments(argv)

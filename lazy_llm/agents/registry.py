@@ -4,34 +4,45 @@ from __future__ import annotations
 
 import base64
 import importlib
+import importlib.util
 import json
 import pkgutil
 import shutil
 from dataclasses import dataclass
 
 from lazy_llm import agents
-from lazy_llm.agents.base import Agent
-from lazy_llm.agents.demo import Demo
-from lazy_llm.agents.marker import Marker
-from lazy_llm.config import AgentOptions, Config
+from lazy_llm.agents import demo, marker
+from lazy_llm.agents.contract import Adapter
+from lazy_llm.agents.manifest import Manifest
+from lazy_llm.config import AgentOptions, BadOption, Config
 from lazy_llm.errors import LlmError
 from lazy_llm.terminals import keys
 
 PREFERENCE = ("claude", "codex", "gemini", "opencode", "aider")  # for choosing a default
 
 
-def _adapters() -> list[type[Agent]]:
-    """Each package in agents/ is one adapter: the Agent in its agent.py that bears the package's name."""
+class UnknownAgent(LlmError):
+    pass
+
+
+def _manifest(name: str) -> Manifest | None:
+    """Each package in agents/ is one adapter. One with no manifest is of the first contract."""
+    package = f"{agents.__name__}.{name}"
+    if importlib.util.find_spec(f"{package}.manifest"):
+        manifest: Manifest = importlib.import_module(f"{package}.manifest").MANIFEST
+        return manifest
+    from lazy_llm.agents import legacy
+
+    return legacy.find(importlib.import_module(f"{package}.agent"), name)
+
+
+def _manifests() -> list[Manifest]:
     names = {module.name for module in pkgutil.iter_modules(agents.__path__) if module.ispkg}
-    return [
-        value
-        for name in [*(name for name in PREFERENCE if name in names), *sorted(names - set(PREFERENCE))]
-        for value in vars(importlib.import_module(f"{agents.__name__}.{name}.agent")).values()
-        if getattr(value, "name", None) == name and isinstance(value, type) and issubclass(value, Agent)
-    ]
+    ordered = [*(name for name in PREFERENCE if name in names), *sorted(names - set(PREFERENCE))]
+    return [*filter(None, map(_manifest, ordered)), demo.MANIFEST]
 
 
-ADAPTERS: dict[str, type[Agent]] = {adapter.name: adapter for adapter in _adapters()} | {Demo.name: Demo}
+MANIFESTS = {manifest.name: manifest for manifest in _manifests()}
 
 
 @dataclass(frozen=True)
@@ -40,12 +51,16 @@ class Spec:
     options: AgentOptions
 
     @property
-    def adapter(self) -> type[Agent]:
-        return ADAPTERS.get(self.options.adapter or self.name, Marker)
+    def manifest(self) -> Manifest:
+        return MANIFESTS.get(self.options.adapter or self.name, marker.MANIFEST)
+
+    @property
+    def adapter(self) -> type[Adapter]:
+        return self.manifest.load()
 
     @property
     def command(self) -> list[str]:
-        return self.options.cmd or self.adapter.default_command()
+        return self.options.cmd or list(self.manifest.command) or [self.manifest.name]
 
     def installed(self) -> bool:
         return shutil.which(self.command[0]) is not None
@@ -67,32 +82,35 @@ class Spec:
 def specs(config: Config) -> dict[str, Spec]:
     """Every agent that can be named: the built-in ones, then the user's."""
     found = {
-        name: Spec(name, options) for name, options in (dict.fromkeys(ADAPTERS, AgentOptions()) | config.agents).items()
+        name: Spec(name, options)
+        for name, options in (dict.fromkeys(MANIFESTS, AgentOptions()) | config.agents).items()
     }
     for name, spec in found.items():
-        if spec.options.adapter not in (None, Marker.name, *ADAPTERS):
-            raise LlmError(f"option agents.{name}.adapter: choose from {', '.join([*ADAPTERS, Marker.name])}")
-        if spec.adapter is Marker and not spec.options.cmd:
-            raise LlmError(f"option agents.{name}.cmd: an agent of your own needs a command")
+        if spec.options.adapter not in (None, marker.NAME, *MANIFESTS):
+            raise BadOption(f"option agents.{name}.adapter: choose from {', '.join([*MANIFESTS, marker.NAME])}")
+        if spec.manifest is marker.MANIFEST and not spec.options.cmd:
+            raise BadOption(f"option agents.{name}.cmd: an agent of your own needs a command")
         for action, key in spec.options.keys:
             try:
                 keys.sequence(key or "")
             except keys.UnknownKey as error:
-                raise LlmError(f"option agents.{name}.keys.{action}: {error}") from None
+                raise BadOption(f"option agents.{name}.keys.{action}: {error}") from None
     return found
 
 
 def named(config: Config, name: str) -> Spec:
     known = specs(config)
     if name not in known:
-        raise LlmError(f"no agent is named {name!r}: choose from {', '.join(known)}, or add it to the `agents` option")
+        raise UnknownAgent(
+            f"no agent is named {name!r}: choose from {', '.join(known)}, or add it to the `agents` option"
+        )
     return known[name]
 
 
 def default(config: Config) -> Spec:
     if config.agent:
         return named(config, config.agent)
-    real = [spec for spec in specs(config).values() if spec.adapter is not Demo]
+    real = [spec for spec in specs(config).values() if spec.manifest is not demo.MANIFEST]
     if spec := next(filter(Spec.installed, real), None):
         return spec
     names = ", ".join(spec.name for spec in real)

@@ -8,10 +8,12 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from lazy_llm.agents.base import INTERPRETER, Agent
+from lazy_llm.agents.contract import Adapter
+from lazy_llm.agents.manifest import INTERPRETER, Manifest
 from lazy_llm.system.processes import Process
 
 PATIENCE_SECONDS = 20
+WAY_OUT = "Force a send from :Llm queue; pull the screen with :Llm scrape"
 
 
 def printed_by(argv: Sequence[str], env: Mapping[str, str] | None = None) -> str | None:
@@ -30,9 +32,11 @@ def printed_by(argv: Sequence[str], env: Mapping[str, str] | None = None) -> str
     return match[0].decode() if match else None
 
 
-def running(agent: Agent) -> str | None:
-    """An adapter reads it from the screen or a file, which is just what fails when the program has changed."""
-    return agent.version() or (_asked(agent.seat.process) if agent.tested else None)
+def drift(manifest: Manifest, adapter: Adapter, problem: str) -> str:
+    """An adapter reads the version from the screen or a file, which may be what has changed."""
+    running = adapter.version() or (manifest.tested and _asked(adapter.seat.process))
+    tested = f", tested with {manifest.tested}" if manifest.tested else ""
+    return f"{problem} ({manifest.title} {running or 'of unknown version'}{tested}). {WAY_OUT}"
 
 
 @cache

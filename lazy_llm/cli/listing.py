@@ -6,14 +6,14 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from lazy_llm.agents.base import Sight
-from lazy_llm.cli import locate, sources
+from lazy_llm.cli.main import notify
 from lazy_llm.conversation import export
 from lazy_llm.conversation.turns import Conversation, Unrecorded
 from lazy_llm.delivery import outbox
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.link import archive
-from lazy_llm.link.discovery import Nearness, project_root
+from lazy_llm.service import archive, locate, sources
+from lazy_llm.session.discovery import Nearness
+from lazy_llm.system.folders import project_root
 
 Row = dict[str, str]
 COLUMNS = ("id", "agent", "state", "time", "prompt")
@@ -33,29 +33,25 @@ def _last(conversation: Conversation) -> tuple[float | None, str] | None:
     return (turn.time, turn.prompt) if turn else None
 
 
-def _state(sight: Sight) -> str:
-    return sight.state.value if sight.state else "UNKNOWN"
-
-
 def _rows() -> Iterator[Row]:
     shown = set()
     for found in locate.running():
         if found.nearness is not Nearness.ELSEWHERE:
+            state, last = None, None
             try:
-                agent, sight = sources.glance(found)
-                conversation = agent.conversation() if agent else None
-            except Unrecorded as error:
-                yield _row(found.terminal.label, found.spec.name, _state(sight), None, f"({error})")
-                continue
+                adapter, seen = sources.glance(found)
+                state = seen.state
+                if adapter:
+                    shown.add((conversation := adapter.conversation()).id)
+                    last = _last(conversation)
             except LlmError as error:
-                yield _row(found.terminal.label, found.spec.name, "UNKNOWN", None, f"({error})")
-                continue
-            shown.add(conversation.id if conversation else "")
-            last = conversation and _last(conversation)
-            yield _row(found.terminal.label, found.spec.name, _state(sight), *(last or (None, "")))
+                state, last = state if isinstance(error, Unrecorded) else None, (None, f"({error})")
+            yield _row(
+                found.terminal.label, found.spec.name, state.value if state else "UNKNOWN", *(last or (None, ""))
+            )
     pasts = [
         _row(past.conversation.id, past.agent, "past", *last)
-        for past in archive.drain(sources.on_record())
+        for past in archive.drain(sources.on_record(notify))
         if past.conversation.id not in shown and (last := _last(past.conversation))
     ]
     yield from sorted(pasts, key=lambda row: row["time"], reverse=True)

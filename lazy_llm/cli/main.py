@@ -10,9 +10,13 @@ import os
 import signal
 import sys
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from lazy_llm.cli import arguments
 from lazy_llm.errors import LlmError, describe
+
+if TYPE_CHECKING:
+    from lazy_llm.service.caller import Notice
 
 TIMED_OUT = 124  # as timeout(1)
 SIGNALLED = 128
@@ -38,10 +42,15 @@ def say(message: str) -> None:
     print(f"{os.path.basename(sys.argv[0])}: {message}", file=sys.stderr, flush=True)
 
 
+def notify(notice: Notice) -> None:
+    say(notice.text)
+
+
 def _load(module: str) -> ModuleType:
     """Imports make no garbage, and looking for it among them, then and at exit, takes a fifth of a short run."""
     gc.disable()
     try:
+        importlib.import_module("lazy_llm.system.log").start()
         return importlib.import_module(f"lazy_llm.cli.{module}")
     finally:
         gc.freeze()
@@ -76,6 +85,8 @@ def _run(parser: argparse.ArgumentParser, module: str) -> int:
     except Exception as error:
         _discard_output()
         say(describe(error))
+        if not isinstance(error, LlmError):
+            importlib.import_module("lazy_llm.system.log").failure(parser.prog, error)
         return TIMED_OUT if isinstance(error, TimedOut) else 1
     return 0
 

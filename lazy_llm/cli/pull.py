@@ -6,30 +6,20 @@ import json
 import sys
 from argparse import Namespace
 
-from lazy_llm.cli import sources
-from lazy_llm.cli.main import say
-from lazy_llm.conversation import code, export, selectors
+from lazy_llm.cli.main import notify
+from lazy_llm.conversation import export, selectors
+from lazy_llm.service import pull, sources
 
 
 def run(options: Namespace) -> None:
-    source = sources.find(options.target)
-    with source.named_in_errors():
-        turns = selectors.select(source.conversation, options.selector or "")
-        blocks = code.of_responses({number: turn.response for number, turn in turns.items()}) if options.code else None
-        newest = source.conversation.newest() if source.working else None
-    if blocks and options.json:
-        fields = {"version": export.JSON_VERSION, "agent": source.name, "blocks": [vars(block) for block in blocks]}
-        print(json.dumps(fields, ensure_ascii=False))
-    elif blocks:
-        print("\n\n".join(block.code for block in blocks))
-    elif options.json:
-        sys.stdout.writelines(export.as_json(source.name, turns.items()))
+    source, selector = sources.find(options.target, notify), options.selector or ""
+    if options.code:
+        blocks, notes = pull.code_blocks(source, selector)
+        fields = {"version": export.JSON_VERSION, "agent": source.name, "blocks": list(map(vars, blocks))}
+        print(json.dumps(fields, ensure_ascii=False) if options.json else "\n\n".join(block.code for block in blocks))
     else:
-        print(selectors.render(turns))
-    for number, turn in turns.items():
-        if turn.caveat:
-            say(f"{source.name}: response {number}: {turn.caveat}")
-    if newest and not newest.done and not newest.response:
-        say(f"{source.name}: a newer response is still being written")
-    elif newest and not newest.done and 1 in turns:
-        say(f"{source.name}: response 1 is still being written, so this is only its beginning")
+        turns, notes = pull.pull(source, selector)
+        pieces = export.as_json(source.name, turns.items()) if options.json else [selectors.render(turns), "\n"]
+        sys.stdout.writelines(pieces)
+    for note in notes:
+        notify(note)

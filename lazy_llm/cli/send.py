@@ -15,15 +15,17 @@ from pathlib import Path
 
 from lazy_llm import config
 from lazy_llm.agents import registry
-from lazy_llm.cli import locate
-from lazy_llm.cli.dispatch import Dispatch
-from lazy_llm.cli.main import Stopped, TimedOut, say
+from lazy_llm.cli.main import Stopped, TimedOut, notify, say
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery import outbox, text
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.delivery.reasons import Why
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.link.link import Link
+from lazy_llm.service import locate
+from lazy_llm.service.dispatch import Dispatch
+from lazy_llm.session.session import Session
+from lazy_llm.system.clock import Clock
 from lazy_llm.terminals.tmux.backend import Tmux
 
 
@@ -59,11 +61,11 @@ def _prompt(options: Namespace) -> Prompt:
     return Prompt(text=words, kind="text" if options.command is None else "command", project=str(Path.cwd()))
 
 
-def _link(options: Namespace, dispatch: Dispatch) -> Link:
+def _session(options: Namespace, dispatch: Dispatch) -> Session:
     """Attached to the agent, or else about to open it beside this pane."""
     tmux, target = Tmux(), options.target
     if not target or (not target.startswith("%") and locate.is_agent(target)):
-        found = locate.nearest(target or None)
+        found = locate.nearest(target or None, notify)
         if found is None and not tmux.home:
             raise LlmError(f"no {target or 'agent'} runs for this project, and outside tmux none can be opened")
     elif (label := tmux.resolve(target)) is None:
@@ -75,31 +77,36 @@ def _link(options: Namespace, dispatch: Dispatch) -> Link:
         spec = replace(spec, options=spec.options.model_copy(update={"ready": options.ready}))
     patience = max(locate.CONFIG.stale_after, 2 * (options.timeout or 0))  # so that a timeout comes first
     settings = locate.CONFIG.model_copy(update={"stale_after": patience})
-    link = Link(spec.name, spec, found.cwd if found else Path.cwd(), settings, lambda: tmux, dispatch)
+    session = Session(
+        spec.name, spec, found.cwd if found else Path.cwd(), settings, lambda: tmux, [dispatch.hear], Clock()
+    )
     if found:
-        link.attach(found.terminal)
-    return link
+        session.attach(found.terminal)
+        session.placed()
+        if session.state is State.CLOSED:
+            raise LlmError(f"{spec.name} in {found.terminal.label} cannot be reached")
+    return session
 
 
 def _unsent(prompt: Prompt) -> str:
     return f"the prompt is unsent: {prompt.reason}. It is kept in :Llm queue; `llm-state show {prompt.id}` prints it"
 
 
-def _respond(link: Link, dispatch: Dispatch) -> None:
+def _respond(session: Session, dispatch: Dispatch) -> None:
     try:
-        turn, exited = dispatch.turn(link), link.state is State.CLOSED
+        turn, exited = dispatch.turn(session), session.state is State.CLOSED
     except NotUnderstood as error:
-        raise LlmError(f"the prompt arrived, but the response of {link.name} cannot be read: {error}") from None
+        raise LlmError(f"the prompt arrived, but the response of {session.name} cannot be read: {error}") from None
     if turn and turn.response:
         print(turn.response)
         if turn.caveat:
-            say(f"{link.name}: {turn.caveat}")
+            say(f"{session.name}: {turn.caveat}")
     if dispatch.prompt.kind == "command":
         return  # it need not answer, and may exit
     if exited and not (turn and turn.done):
-        raise LlmError(f"the prompt arrived, but {link.name} exited before it had finished")
+        raise LlmError(f"the prompt arrived, but {session.name} exited before it had finished")
     if not (turn and turn.response):
-        raise LlmError(f"the prompt arrived, but {link.name} wrote no response; its screen may say why")
+        raise LlmError(f"the prompt arrived, but {session.name} wrote no response; its screen may say why")
 
 
 def run(options: Namespace) -> None:
@@ -108,36 +115,37 @@ def run(options: Namespace) -> None:
     except ValueError as error:
         raise LlmError(f"--ready: {error}") from None
     prompt = _prompt(options)
-    dispatch, started = Dispatch(prompt), time.monotonic()
+    dispatch, started = Dispatch(prompt, notify), time.monotonic()
 
     def in_time(event: threading.Event) -> bool:
         return event.wait(None if options.timeout is None else max(0, started + options.timeout - time.monotonic()))
 
     outbox.save(prompt)  # a pipe cannot be read twice
     try:
-        link = _link(options, dispatch)
+        session = _session(options, dispatch)
     except (LlmError, OSError) as error:
         outbox.shelve(prompt, describe(error))
         raise LlmError(_unsent(prompt)) from None
     try:
-        dispatch.start(link)
+        dispatch.start(session)
         if not in_time(dispatch.landed):
             # This lets a paste that is under way finish, so the prompt may yet arrive.
-            hold = f" ({link.machine.hold})" if link.machine.hold else ""
-            link.detach(f"{link.name} did not take it within {options.timeout:g} s{hold}")
+            hold = f" ({session.status.hold})" if session.status.hold else ""
+            late = Why.STALE(f"{session.name} did not take it within {options.timeout:g} s{hold}")
+            session.close(late, patiently=True)
             if not dispatch.arrived:
                 raise TimedOut(_unsent(prompt))
             dispatch.ended.clear()
         if not dispatch.arrived:
             raise LlmError(_unsent(prompt))
         if options.wait and not in_time(dispatch.ended):
-            raise TimedOut(f"the prompt arrived, but {link.name} did not finish within {options.timeout:g} s")
+            raise TimedOut(f"the prompt arrived, but {session.name} did not finish within {options.timeout:g} s")
         if options.wait:
-            _respond(link, dispatch)
+            _respond(session, dispatch)
     except Stopped:
-        link.detach("llm-send was interrupted")
+        session.close(Why.CLOSED("llm-send was interrupted"), patiently=True)
         if prompt.status == "unsent":
             say(_unsent(prompt))
         raise
     finally:
-        link.detach("llm-send ended")
+        session.close(Why.CLOSED("llm-send ended"), patiently=True)

@@ -9,23 +9,23 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from lazy_llm.cli import listing, sources
-from lazy_llm.cli.main import say
-from lazy_llm.conversation import export, search, selectors, sides
+from lazy_llm.cli import listing
+from lazy_llm.cli.main import notify, say
+from lazy_llm.conversation import export, search, selectors
 from lazy_llm.delivery import outbox
 from lazy_llm.errors import LlmError
-from lazy_llm.link import archive, panes
+from lazy_llm.service import archive, panes, pull, sources
 
 
 def _show(options: Namespace) -> None:
     target = options.id or options.target
     if prompt := next((prompt for prompt in outbox.unsent() if prompt.id == target), None):
-        print(prompt.model_dump_json(exclude={"owner"}) if options.json else prompt.text)
+        print(prompt.model_dump_json(exclude={"owner", "typed"}) if options.json else prompt.text)
         return
-    source = sources.find(target)
-    with source.named_in_errors():
-        selectors.select(source.conversation, "1")
-        turns = enumerate(source.conversation.responses(), 1)
+    source = sources.find(target, notify)
+    with source.reading() as conversation:
+        selectors.select(conversation, "1")
+        turns = enumerate(conversation.responses(), 1)
         if options.json:
             sys.stdout.writelines(export.as_json(source.name, turns))
         else:
@@ -48,23 +48,23 @@ def _search(options: Namespace) -> None:
     if options.all and options.target:
         raise LlmError("--all and -t exclude each other")
     if options.all:
-        for match in archive.find(archive.drain(sources.on_record()), pattern, say):
+        for match in archive.find(archive.drain(sources.on_record(notify)), pattern, say):
             count += 1
             _print(match, options)
     else:
-        source = sources.find(options.target)
-        with source.named_in_errors():
-            for passage in search.passages(source.conversation, pattern):
+        source = sources.find(options.target, notify)
+        with source.reading() as conversation:
+            for passage in search.passages(conversation, pattern):
                 count += 1
-                _print(archive.Match(source.name, source.conversation.id, passage), options)
+                _print(archive.Match(source.name, conversation.id, passage), options)
     if not count:
         raise LlmError("no matches")
 
 
 def _export(options: Namespace) -> None:
-    source, path = sources.find(options.target), Path(options.file or "-")
-    with source.named_in_errors():
-        pieces = export.document(source.name, source.conversation, options.json or path.suffix.lower() == ".json")
+    source, path = sources.find(options.target, notify), Path(options.file or "-")
+    with source.reading() as conversation:
+        pieces = export.document(source.name, conversation, options.json or path.suffix.lower() == ".json")
     if options.file in (None, "-"):
         sys.stdout.writelines(pieces)
     else:
@@ -72,15 +72,8 @@ def _export(options: Namespace) -> None:
 
 
 def _diff(options: Namespace) -> None:
-    names, texts, found = [], [], {}
-    for target, number in sides.pair(options.sides):
-        if target not in found:
-            found[target] = sources.find(target or options.target)
-        with found[target].named_in_errors():
-            (turn,) = selectors.select(found[target].conversation, number).values()
-        names.append(f"{found[target].name}:{number}")
-        texts.append(turn.response.split("\n"))
-    for line in difflib.unified_diff(texts[0], texts[1], names[0], names[1], lineterm=""):
+    (old, before), (new, after) = pull.pair(options.sides, lambda name: sources.find(name or options.target, notify))
+    for line in difflib.unified_diff(before.split("\n"), after.split("\n"), old, new, lineterm=""):
         print(line)
 
 

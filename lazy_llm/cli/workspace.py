@@ -111,7 +111,7 @@ def run(options: Namespace) -> None:
         raise LlmError("Neovim (nvim) is not installed")
     env = {name: value for name, value in os.environ.items() if name not in EDITOR_VARIABLES}
     env |= {"LAZY_LLM_ROOT": str(RUNTIME), "LAZY_LLM_PYTHON": sys.executable, "LAZY_LLM_AGENT": agent}
-    if agent and agent not in registry.ADAPTERS:
+    if agent and agent not in registry.MANIFESTS:
         _check(agent, env)
     with storage.locked("workspace"):
         place = _open(server, folder, agent, env)

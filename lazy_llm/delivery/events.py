@@ -14,6 +14,9 @@ class State(str, Enum):
     WAITING = "WAITING"
 
 
+AT_WORK = (State.BUSY, State.WAITING)
+
+
 @dataclass(frozen=True)
 class Queued:
     prompt: str

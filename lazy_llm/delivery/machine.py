@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from lazy_llm.delivery import events as e
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Why, why
 
 HOLD_NOTICE_SECONDS = 0.4  # a shorter hold is not worth a message
-STARTING = "it has not shown its prompt"
-WORKING = "it is working"
-UNSEEN = "its state is being read"
+STARTING, WORKING, UNSEEN = Why.STARTING(), Why.WORKING(), Why.UNSEEN()
 
 
 class Machine:
@@ -82,7 +81,7 @@ class Machine:
         if isinstance(outcome, e.Failed):
             # Later prompts may build on this one, so they must not overtake it.
             later = self.queue[1:]
-            return self._shelve([prompt], outcome.reason) + self._shelve(later, "the prompt before it was not sent")
+            return self._shelve([prompt], outcome.reason) + self._shelve(later, Why.BEHIND())
         if not running:
             return self._shelve([prompt], outcome.hold)
         self.hold = outcome.hold
@@ -98,7 +97,8 @@ class Machine:
         if self.state is not State.OPENING:
             return []
         stale = [prompt for prompt in self._waiting if self._waited[prompt] >= self.stale_after - 1e-6]
-        return self._shelve(stale, f"the agent was not ready within {self.stale_after:g} s: {self.hold}")
+        words = f"the agent was not ready within {self.stale_after:g} s: {self.hold}"
+        return self._shelve(stale, Why.STALE(words))
 
     def _advance(self) -> list[e.Effect]:
         if self.in_flight or not self.queue:
@@ -110,7 +110,8 @@ class Machine:
     def _report(self) -> list[e.Effect]:
         if not self.queue:
             self._reported = None
-        if self.in_flight or not self.queue or self.hold in (None, UNSEEN, self._reported):
+        news = self.hold not in (None, self._reported) and why(self.hold) is not Why.UNSEEN
+        if self.in_flight or not self.queue or not news:
             self._report_at = None
         elif self._report_at is None:
             self._report_at = self._now + HOLD_NOTICE_SECONDS

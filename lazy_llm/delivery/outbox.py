@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
@@ -21,6 +21,14 @@ ORPHANED = {
 }
 
 
+class Typed(BaseModel):
+    """Where and when a prompt was pasted, so that it can be looked for in the transcript."""
+
+    terminal: str  # its key
+    time: float
+    after: str | None  # the id of the newest turn by then
+
+
 class Prompt(storage.Stored):
     id: str = Field(default_factory=lambda: f"{time.time_ns()}-{secrets.token_hex(3)}", pattern=r"^[\w-]+$")
     text: str
@@ -31,6 +39,7 @@ class Prompt(storage.Stored):
     status: Literal["waiting", "sending", "unsent"] = "waiting"
     reason: str = ""  # why it is unsent
     owner: Process | None = None  # the process whose queue holds it
+    typed: Typed | None = None
 
 
 _unwritten: dict[str, Prompt] = {}  # unsent prompts that a full or read-only disk would not take
@@ -40,10 +49,10 @@ def _path(prompt_id: str) -> Path:
     return storage.state_dir() / "outbox" / f"{prompt_id}.json"
 
 
-def save(prompt: Prompt) -> None:
+def save(prompt: Prompt, durable: bool = True) -> None:
+    """It need not be `durable` where it only refines a file on the way to the agent."""
     prompt.owner = Process.current()
-    # "sending" only refines a file that is already durable, and it is written on the way to the agent.
-    storage.write(_path(prompt.id), prompt, durable=prompt.status != "sending")
+    storage.write(_path(prompt.id), prompt, durable=durable)
     _unwritten.pop(prompt.id, None)
     with suppress(OSError):
         for late in list(_unwritten.values()):  # the disk takes files again
@@ -52,7 +61,7 @@ def save(prompt: Prompt) -> None:
 
 
 def shelve(prompt: Prompt, reason: str) -> None:
-    prompt.status, prompt.reason = "unsent", reason
+    prompt.status, prompt.reason = "unsent", str(reason)
     try:
         save(prompt)
     except OSError:
@@ -87,12 +96,30 @@ def corrupt() -> list[Path]:
     return sorted((storage.state_dir() / "outbox").glob("*.corrupt-*"))
 
 
-def claim(prompt_id: str) -> Prompt:
-    """Take an unsent prompt back as waiting. Of two editors that try, one gets it."""
+class Taken(LlmError):
+    """The prompt is no longer where it was listed."""
+
+
+def claim(prompt_id: str, new: bool = False) -> Prompt:
+    """Take an unsent prompt back as waiting. Of two editors that try, one gets it.
+
+    A `new` one is what our own editor has just written, and no other may have had it since.
+    """
     with storage.locked("outbox"):
         prompt = _unwritten.get(prompt_id) or _load(_path(prompt_id))
+        if new and (prompt is None or prompt.owner not in (None, Process.current())):
+            raise Taken("another editor has taken this prompt from :Llm queue")
         if prompt is None or prompt.status != "unsent":
-            raise LlmError("that prompt has left the queue, or is being sent")
+            raise Taken("that prompt has left the queue, or is being sent")
         prompt = prompt.model_copy(update={"status": "waiting", "reason": ""})
-        save(prompt)
+        save(prompt, durable=not new)
         return prompt
+
+
+def retire(prompt: Prompt) -> bool:
+    """Remove an unsent prompt that has arrived after all, unless it has changed since."""
+    with storage.locked("outbox"):
+        unchanged = (_unwritten.get(prompt.id) or _load(_path(prompt.id))) == prompt
+        if unchanged:
+            remove(prompt)
+        return unchanged

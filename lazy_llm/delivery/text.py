@@ -9,6 +9,8 @@ from lazy_llm.errors import LlmError
 
 MAX_PROMPT_BYTES = 1024 * 1024
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+UNDRAWN = re.compile(r"[^\w!-~]+")  # blank space, and signs that terminals draw in their own ways
+WINDOW_CHARS = 40  # less than this, on one row, is no window on a longer text
 CONTROL_CAVEAT = "control characters and invalid UTF-8 are sent as visible text, such as ␛ and \\xff"
 
 
@@ -35,3 +37,28 @@ def clean(text: str) -> tuple[str, str | None]:
 def essence(text: str) -> str:
     """What survives an input box: agents trim, wrap, expand tabs, normalise and drop invisible characters."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", re.sub(r"[\u200b-\u200f\u2060\ufeff]", "", text)))
+
+
+def drawn(text: str) -> str:
+    """What an input box shows of it for sure: letters, digits and ASCII signs."""
+    return UNDRAWN.sub("", unicodedata.normalize("NFC", text))
+
+
+def fills(draft: str, text: str) -> bool:
+    """Whether a box with this draft holds the text and nothing else. A tall one shows a part."""
+    shown, ours = drawn(draft), drawn(text)
+    scrolled = bool(shown) and ("\n" in draft or len(draft) >= WINDOW_CHARS)
+    return bool(draft) and (shown == ours or (scrolled and shown in ours))
+
+
+def _words(text: str) -> str:
+    return essence(text) or "".join(text.split())  # a prompt may be only "?"
+
+
+def recorded_in(record: str, text: str) -> bool:
+    """Whether a recorded prompt holds this text. An agent may add to it."""
+    return bool(record) and _words(text) in (essence(record) if essence(text) else _words(record))
+
+
+def recorded_as(record: str, text: str) -> bool:
+    return _words(record) == _words(text)

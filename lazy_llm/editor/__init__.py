@@ -1,1 +1,1 @@
-"""The pynvim side. Each module in handlers/ answers requests from the Lua module of the same name."""
+"""The pynvim side: it takes a request from Lua, calls a service, and presents the result."""

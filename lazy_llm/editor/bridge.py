@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import Future
-from typing import Any, Literal
+from typing import Any
 
 import pynvim
 
@@ -32,6 +32,3 @@ class Bridge:
 
         self._nvim.async_call(run)
         return future.result()
-
-    def notify(self, message: str, level: Literal["INFO", "WARN", "ERROR"] = "INFO") -> None:
-        self.tell("notify", level.lower(), message)

@@ -1,92 +1,88 @@
-"""One for each Neovim: takes requests off the RPC loop, and owns the roster."""
+"""One for each Neovim: takes requests off the RPC loop, and owns the sessions."""
 
 from __future__ import annotations
 
-import importlib
 import os
-import pkgutil
-import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pynvim
 
-from lazy_llm.config import Config
-from lazy_llm.editor import handlers
+from lazy_llm.config import BadOption
+from lazy_llm.editor import routes
 from lazy_llm.editor.bridge import Bridge
-from lazy_llm.editor.reporter import Reporter, summary
-from lazy_llm.editor.routes import LISTENERS, ROUTES, Context
+from lazy_llm.editor.context import Context
+from lazy_llm.editor.reporter import Reporter
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.link.listener import Audience
-from lazy_llm.link.roster import Ambiguous, Roster
-from lazy_llm.link.worker import Worker
+from lazy_llm.service import panes
+from lazy_llm.service.answer import Desk
+from lazy_llm.service.send import NotSent
+from lazy_llm.service.target import summary
+from lazy_llm.session.loop import Loop
+from lazy_llm.session.session import Listener
+from lazy_llm.session.sessions import Ambiguous, Sessions
+from lazy_llm.system import log
+from lazy_llm.system.clock import Clock
 from lazy_llm.terminals.base import Backend
 from lazy_llm.terminals.neovim import Neovim
 from lazy_llm.terminals.tmux.backend import Tmux
 
-for _module in pkgutil.iter_modules(handlers.__path__):
-    importlib.import_module(f"{handlers.__name__}.{_module.name}")
-
 
 class Engine:
     def __init__(self, nvim: pynvim.Nvim) -> None:
-        self.bridge = Bridge(nvim)
-        self.terminals = Neovim(partial(self.bridge.ask, "terminal"))
-        self.tmux: Tmux | None = None
-        if os.environ.get("TMUX"):
-            with suppress(LlmError):
-                self.tmux = Tmux()
-        self.reporter = Reporter(self.bridge, lambda: self.roster)
-        backends: list[Backend] = [self.terminals, *([self.tmux] if self.tmux else [])]
-        audience = Audience([self.reporter, *(make(self) for make in LISTENERS)])
-        self.roster: Roster = Roster(Config(), backends, self._opener, audience)
-        self.bad_option: str | None = None
-        self._lanes = {lane: Worker(lane, self._failed) for lane in ("write", "read")}
-
-    def _failed(self, error: Exception) -> None:
-        self.bridge.notify(describe(error), "ERROR")
+        self._bridge, self._clock = Bridge(nvim), Clock()
+        self._terminals = Neovim(partial(self._bridge.ask, "terminal"))
+        self._tmux: Tmux | None = None
+        log.start()
+        with log.swallowing("finding tmux", LlmError):
+            self._tmux = Tmux() if os.environ.get("TMUX") else None
+        listeners: list[Listener] = []
+        backends: list[Backend] = [self._terminals, *filter(None, [self._tmux])]
+        self._sessions = Sessions(backends, self._opener, listeners, self._clock)
+        self._reporter = Reporter(self._bridge, self._sessions)
+        self._desk = Desk(partial(self._bridge.tell, "questions"), self._reporter.notify)
+        listeners += [self._reporter.hear, self._desk.hear, panes.Housekeeper().hear]
+        self._lanes = {lane: Loop(lane, self._clock) for lane in ("write", "read")}
 
     def _opener(self) -> Backend:
-        if self.roster.config.backend == "tmux" and not self.tmux:
-            raise LlmError('option backend is "tmux", but Neovim is not running inside tmux')
-        return self.tmux if self.tmux and self.roster.config.backend != "terminal" else self.terminals
-
-    def check_options(self) -> None:
-        """Going on with the defaults might send a prompt to another agent."""
-        if self.bad_option:
-            raise LlmError(f"{self.bad_option}. No agent can be used until it is corrected")
+        wanted = self._sessions.config.backend
+        if wanted == "tmux" and not self._tmux:
+            raise BadOption('option backend is "tmux", but Neovim is not running inside tmux')
+        return self._tmux if self._tmux and wanted != "terminal" else self._terminals
 
     def receive(
         self, number: int, method: str, parameters: dict[str, Any], cwd: str, visited: Sequence[str] = ()
     ) -> None:
         """Runs on the RPC loop, so it only hands work on."""
         if method == "output":
-            self.terminals.heard(parameters["buffer"], parameters["data"].encode("utf-8", "surrogateescape"))
+            self._terminals.heard(parameters["buffer"], parameters["data"].encode("utf-8", "surrogateescape"))
             return
-        self.roster.projects.visited = list(map(Path, visited))
-        job = partial(self._handle, number, method, parameters or {}, cwd)
-        if method == "configure":
-            job()  # no I/O, and every later request depends on it
-        elif ROUTES[method].lane == "own":
-            threading.Thread(target=job, name=method, daemon=True).start()
+        self._sessions.projects.visited = list(map(Path, visited))
+        job, lane = partial(self._handle, number, method, parameters or {}, cwd), routes.ROUTES[method][0]
+        if lane == "loop":
+            job()
+        elif lane == "own":
+            self._clock.start(method, job)
         else:
-            self._lanes[ROUTES[method].lane].post(job)
+            self._lanes[lane].post(job)
 
     def _handle(self, number: int, method: str, parameters: dict[str, Any], cwd: str) -> None:
+        context = Context(self._sessions, Path(cwd), self._reporter.notify, self._bridge, self._desk)
+        targets = self._sessions.projects.names()
         reply: dict[str, object]
-        targets = self.roster.projects.names()
         try:
-            if method not in ("configure", "health", "queue.list", "send"):  # a send checks, to record the reason
-                self.check_options()
-            reply = {"result": ROUTES[method].handler(Context(self, Path(cwd)), **parameters)}
-        except Ambiguous as error:
-            choices = [summary(link) for link in error.links]
-            reply = {"error": str(error), "choices": choices, "cwd": str(error.cwd)}
+            reply = {"result": routes.checked(method)(context, **parameters)}
         except Exception as error:
-            reply = {"error": describe(error)}
-        if self.roster.projects.names() != targets:
-            self.reporter.publish()
-        self.bridge.tell("host", "reply", number, reply)
+            cause = error.cause if isinstance(error, NotSent) else error
+            reply = {"error": describe(error), "kind": f"error.{type(cause).__name__}", "kept": cause is not error}
+            if isinstance(error, Ambiguous):
+                reply |= {"choices": list(map(summary, error.sessions)), "cwd": str(error.cwd)}
+            if isinstance(cause, LlmError):
+                log.logger.info("request %s: refused (%s)", method, type(cause).__name__)
+            else:
+                log.failure(f"request {method}", cause)
+        if method in ("queue.edit", "queue.save") or self._sessions.projects.names() != targets:
+            self._reporter.publish()
+        self._bridge.tell("host", "reply", number, reply)

@@ -1,42 +1,76 @@
-"""The table from a request's method to its handler."""
+"""From a request's method to what serves it. That takes a Caller, and the parameters by name."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, Literal
 
-if TYPE_CHECKING:
-    from lazy_llm.editor.engine import Engine
-    from lazy_llm.link.listener import Listener
+from pydantic import ConfigDict, validate_call
 
-# Requests in one lane run in order, and a pull never waits behind a send. "own" is a thread for one long request.
-Lane = Literal["write", "read", "own"]
-H = TypeVar("H", bound=Callable[..., object])
+from lazy_llm.editor import browse, history, host, search
+from lazy_llm.service import answer, compose, health, queue, send, setup, target
+
+# Requests in one lane run in order, and a pull never waits behind a send. "own" is a new thread.
+Lane = Literal["loop", "write", "read", "own"]
+Handler = Callable[..., Any]
+
+LANES: Mapping[Lane, Mapping[str, Handler]] = {
+    "loop": {"configure": host.configure},  # it does no I/O, and every later request needs it
+    "write": {
+        "greet": host.greet,
+        "send": send.send,
+        "open": target.open_agent,
+        "toggle": target.toggle,
+        "close": target.close,
+        "interrupt": target.interrupt,
+        "key": target.key,
+        "use": target.use,
+        "cycle": target.cycle,
+        "list": target.list_agents,
+        "adopt": target.adopt,
+        "commands": compose.commands,
+        "reference": compose.reference,
+        "queue.edit": queue.edit,
+        "queue.save": queue.save,
+        "queue.drop": queue.drop,
+        "queue.move": queue.move,
+        "queue.resend": queue.resend,
+        "questions.settle": host.settle,
+        "questions.reopen": host.reopen,
+        "questions.teach": answer.teach,
+        "history.handoff": history.handoff,  # it changes the target of sends
+        "setup.plan": setup.plan,
+        "setup.write": setup.write,
+    },
+    "read": {
+        "pull": history.pull,
+        "scrape": history.scrape,
+        "hidden": target.hidden,
+        "queue.list": queue.list_prompts,
+        "questions.pages": answer.pages,
+        "questions.output": answer.output,
+        "browse.open": browse.open_browser,
+        "browse.turns": browse.turns,
+        "browse.text": browse.text,
+        "browse.close": browse.close,
+    },
+    "own": {
+        "health": health.health,
+        "questions.matches": answer.matches,
+        "browse.fill": browse.fill,
+        "history.code": history.code_blocks,
+        "history.diff": history.diff,
+        "history.export": history.export_file,
+        "history.clean": history.clean,
+        "search": search.find,
+        "search.cancel": search.cancel,
+    },
+}
+ROUTES = {method: (lane, handler) for lane, table in LANES.items() for method, handler in table.items()}
 
 
-@dataclass(frozen=True)
-class Context:
-    engine: Engine
-    cwd: Path  # where the user worked when they asked: see lua/lazy_llm/project.lua
-
-
-@dataclass(frozen=True)
-class Route:
-    handler: Callable[..., Any]
-    lane: Lane
-
-
-ROUTES: dict[str, Route] = {}
-LISTENERS: list[Callable[[Engine], Listener]] = []  # a handler module adds one to hear what links do
-
-
-def route(method: str, lane: Lane = "write") -> Callable[[H], H]:
-    """The handler takes a Context and the request's parameters by name. Its result or error is the reply."""
-
-    def register(handler: H) -> H:
-        ROUTES[method] = Route(handler, lane)
-        return handler
-
-    return register
+@cache
+def checked(method: str) -> Handler:
+    """The handler, behind a check of the parameters against its types."""
+    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(ROUTES[method][1])

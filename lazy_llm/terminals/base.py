@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lazy_llm.config import Split
 from lazy_llm.errors import LlmError
-from lazy_llm.system import relays
+from lazy_llm.system import relays, storage
 from lazy_llm.system.processes import Process
 
 LAST_WORDS_SECONDS = 3.0  # by how long a program's exit may overtake its output
@@ -29,6 +29,7 @@ class Screen:
     typed: list[str]  # the same rows with dim text blanked; in a :terminal, which hides styles, just `lines`
     title: str = ""
     cursor: tuple[int, int] | None = None  # row and column from 0; unknown in a :terminal
+    attended: bool = field(default=False, compare=False)  # a person's keys may be going to it
 
     @staticmethod
     def of(text: str, title: str = "") -> Screen:
@@ -62,6 +63,10 @@ class Terminal(ABC):
     def key(self) -> str:
         """Safe in a file name, and never the same for two terminals."""
         return f"{''.join(filter(str.isalnum, self.label))}-{self.root.pid}-{self.root.start}"
+
+    def lock(self) -> AbstractContextManager[None]:
+        """Held while typing into it. Every editor and shell command shares it."""
+        return storage.locked(self.key)
 
     @abstractmethod
     def watch(self, output: Callable[[bytes], None]) -> None:

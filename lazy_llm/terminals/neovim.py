@@ -79,7 +79,8 @@ class Buffer(Terminal):
 
     def screen(self) -> Screen:
         view = self._call("read", self._size().lines, 0)
-        return Screen.of(view["text"], view["title"])
+        lines = view["text"].split("\n")
+        return Screen(lines, lines, view["title"], attended=bool(view.get("attended")))
 
     def scrollback(self, count: int) -> tuple[list[str], bool]:
         (text, whole), columns = self._page_through(count), self._size().columns

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import psutil
 
-from lazy_llm.agents.base import arguments, home
+from lazy_llm.agents.base import arguments
+from lazy_llm.agents.contract import home
 from lazy_llm.system import formats
 from lazy_llm.system.processes import Process
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 
-from lazy_llm.agents.base import Sight
+from lazy_llm.agents.observation import Observation
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Why
 from lazy_llm.terminals.base import Screen
 
 RULE = re.compile(r"─{8,}\s*")
@@ -27,8 +28,7 @@ AFTERWORD = re.compile(r"✻ Waiting for \d+ |∷ Interrupted")
 READER_PROMPT = "$\u00a0"
 READER_MENU = re.compile(r"\[\d+ suggestions?\]\s*")
 
-IN_SUBAGENT = "a subagent is in view and would get it; go back to the main conversation"
-IN_AGENTS_VIEW = "its agents view is open; Esc there goes back to the conversation"
+IN_AGENTS_VIEW = Why.VIEW("its agents view is open; Esc there goes back to the conversation")
 
 
 class Pace(Enum):
@@ -60,45 +60,45 @@ def above_name(screen: Screen) -> str:
     return rest if NAMED_RULE.fullmatch(last) else screen.text
 
 
-def _without_box(screen: Screen) -> Sight:
+def _without_box(screen: Screen) -> Observation:
     words = " ".join(word for word in above_name(screen).split() if word.strip("─"))
     if AGENTS_VIEW.search(words[-150:]):
-        return Sight(State.WAITING, IN_AGENTS_VIEW)
+        return Observation(State.WAITING, IN_AGENTS_VIEW)
     if not DIALOG.search(words[-300:]):
-        return Sight(None)
+        return Observation(None, Why.SUSPENDED() if SUSPENDED.search(words[-300:]) else None)
     if re.search(r"[Tt]rust this folder", words):
-        return Sight(State.WAITING, "it asks whether to trust this folder")
-    return Sight(State.WAITING, "it shows a dialog")
+        return Observation(State.WAITING, Why.TRUST())
+    return Observation(State.WAITING, Why.DIALOG())
 
 
-def read(screen: Screen) -> Sight:
+def read(screen: Screen) -> Observation:
     box = _box(screen)
     if box is None:
         return _without_box(screen)
     if screen.lines[box.start].startswith(SHELL_MODE):
-        return Sight(State.WAITING, "its input box is in shell mode")
+        return Observation(State.WAITING, Why.MODE())
     draft, footer = "\n".join(screen.typed[at][2:].rstrip() for at in box), _footer(screen)
     dim = screen.lines[box.start][2:].rstrip() if screen.cursor is None or not draft else ""
     if TO_SUBAGENT.fullmatch(dim) or MAIN_OUT_OF_VIEW.search("\n".join(footer)):
-        return Sight(State.WAITING, IN_SUBAGENT)
+        return Observation(State.WAITING, Why.SUBAGENT())
     if screen.cursor is None and PLACEHOLDER.fullmatch(draft):
         draft = ""
     busy = pace(screen) is Pace.WORKING or any(map(INTERRUPT_HINT.search, footer))
-    return Sight(State.BUSY if busy else State.READY, draft=draft.strip())
+    return Observation(State.BUSY if busy else State.READY, draft=draft.strip())
 
 
-def read_plain(screen: Screen) -> Sight:
+def read_plain(screen: Screen) -> Observation:
     """In screen-reader mode there are no rules, and the box is the last thing on the screen."""
     rows = screen.text.split("\n")
     start = next((at for at in reversed(range(len(rows))) if rows[at].startswith(READER_PROMPT)), None)
     if start is None and rows[-1] != "$":
-        sight = _without_box(screen)
-        return sight if sight.state else Sight(None, "its screen-reader mode shows no input box")
+        seen = _without_box(screen)
+        return seen if seen.hold else Observation(None, Why.UNRECOGNISED("its screen-reader mode shows no input box"))
     above, box = rows[: -1 if start is None else start], [] if start is None else rows[start:]
     if MAIN_OUT_OF_VIEW.search("\n".join(above[-12:])):
-        return Sight(State.WAITING, IN_SUBAGENT)
+        return Observation(State.WAITING, Why.SUBAGENT())
     draft = "\n".join(row for row in box if not READER_MENU.fullmatch(row))[len(READER_PROMPT) :]
-    return Sight(State.READY, draft=draft.strip())
+    return Observation(State.READY, draft=draft.strip())
 
 
 def pace(screen: Screen) -> Pace:

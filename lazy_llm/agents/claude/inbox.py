@@ -12,10 +12,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from lazy_llm.agents.base import Look, Seat
 from lazy_llm.agents.claude import display, tools
 from lazy_llm.agents.claude.keymap import Keymap
 from lazy_llm.agents.claude.plugin import hook
+from lazy_llm.agents.contract import Look, Seat
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request, Verdict
 from lazy_llm.system import storage

@@ -6,13 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lazy_llm.agents.base import Seat
 from lazy_llm.agents.claude import display, store
 from lazy_llm.agents.claude.activity import Activity
 from lazy_llm.agents.claude.sessions import Session
 from lazy_llm.agents.claude.settings import Settings
 from lazy_llm.agents.claude.transcript import Transcript
-from lazy_llm.conversation.turns import Unrecorded
+from lazy_llm.agents.contract import Seat
+from lazy_llm.conversation.jsonl import Log
+from lazy_llm.conversation.turns import Unrecorded, parse_time
+from lazy_llm.system.formats import dig
 from lazy_llm.terminals.base import TerminalGone
 
 SKIP_HISTORY = "CLAUDE_CODE_SKIP_PROMPT_HISTORY"
@@ -46,6 +48,17 @@ class Recording:
             path = store.transcript_path(self._seat.env, session.cwd or self._seat.cwd, name)
             current = self._readers = Readers(path, Transcript(path), Activity(path))
         return current
+
+    def refusal(self, since: float) -> str | None:
+        """The reason that a UserPromptSubmit hook has given since then for blocking a prompt."""
+        records = (record for path in self.files() for record in Log(path, lambda one, _: one).newest_first())
+        for record in records:
+            if (parse_time(record.get("timestamp")) or since) < since:
+                break
+            if record.get("preventContinuation"):
+                reason = dig(record, "promptSubmitEnding", "ending", "reason") or record.get("content", "")
+                return " ".join(str(reason).partition("Original prompt:")[0].split())
+        return None
 
     def files(self) -> list[Path]:
         return [self._readers.path] if self._readers else []

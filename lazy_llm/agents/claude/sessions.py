@@ -12,8 +12,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 from pydantic.alias_generators import to_camel
 
-from lazy_llm.agents.base import Seat
 from lazy_llm.agents.claude import display, store
+from lazy_llm.agents.contract import Seat
 from lazy_llm.conversation import jsonl
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.system.processes import Process
@@ -100,7 +100,7 @@ class Sessions:
             screen = self._seat.terminal.screen()
         except TerminalGone:
             return None
-        if display.read(screen).why == display.IN_AGENTS_VIEW:
+        if display.read(screen).hold is display.IN_AGENTS_VIEW:
             return None
         fitting = [job for job in in_view if self._titles(job, screen.title)] or in_view
         if len(fitting) == 1:

@@ -10,8 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from lazy_llm.agents.base import home
 from lazy_llm.agents.claude import store
+from lazy_llm.agents.contract import home
 from lazy_llm.system import formats
 
 MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")

@@ -11,8 +11,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from lazy_llm.agents.base import home
 from lazy_llm.agents.claude.transcript import Transcript
+from lazy_llm.agents.contract import home
 from lazy_llm.conversation import jsonl
 from lazy_llm.conversation.turns import NotUnderstood
 

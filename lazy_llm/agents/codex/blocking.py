@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from lazy_llm.agents.base import Look
 from lazy_llm.agents.codex import display, sidebar
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.records import Kind
 from lazy_llm.agents.codex.rollout import Rollout
+from lazy_llm.agents.contract import Look
 from lazy_llm.conversation import jsonl
 from lazy_llm.delivery.text import clean, essence
 from lazy_llm.questions.request import Answers, Choice, Item, Questions

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lazy_llm.agents import commands
-from lazy_llm.agents.base import home
 from lazy_llm.agents.codex.folder import codex_home
+from lazy_llm.agents.contract import home
 
 BUILT_IN = {
     "/clear": "Clear the screen and start a new conversation",

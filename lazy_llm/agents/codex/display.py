@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from lazy_llm.agents.base import Sight
 from lazy_llm.agents.codex import sidebar, title
+from lazy_llm.agents.observation import Observation
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Why
 from lazy_llm.terminals.base import Screen
 
 RULE = re.compile(r"─{8,}\s*")
@@ -41,15 +42,15 @@ STATUS_ROWS = 12  # how far above the box that row may be
 COMMAND_POPUP = re.compile(r"› /\S+  ")
 MENTION_POPUP = re.compile(r"  \S+ insert · ")
 VIM_SEARCH = re.compile(r"  [/?](?! for shortcuts)")
-PERMISSION, QUESTION = "it asks for permission", "it asks a question"
-SIDE_CHAT = "it shows a side chat, of which it keeps no record"
-SUBAGENT = "a subagent is in view; go back to the main agent with /subagents"
+SIDE_CHAT = Why.VIEW("it shows a side chat, of which it keeps no record")
+SUBAGENT = Why.SUBAGENT("a subagent is in view; go back to the main agent with /subagents")
+BLOCKED = re.compile(r"^• Blocked by hook\n +└ (.*(?:\n {4}.*)*)(?![\s\S]*\n› )", re.MULTILINE)
 DIALOGS = {
-    r"open in another app": "its conversation is open in another app",
-    r"1\. Trust and continue": "it asks whether to trust this folder",
-    r"1\. Review hooks": "it asks whether to trust its hooks",
-    r"1\. Yes, proceed": PERMISSION,
-    r"enter (to )?submit|to submit (answer|all)|to (add|clear) notes": QUESTION,
+    r"open in another app": Why.DIALOG("its conversation is open in another app"),
+    r"1\. Trust and continue": Why.TRUST(),
+    r"1\. Review hooks": Why.TRUST("it asks whether to trust its hooks"),
+    r"1\. Yes, proceed": Why.PERMISSION(),
+    r"enter (to )?submit|to submit (answer|all)|to (add|clear) notes": Why.QUESTION(),
 }
 HINTS = re.compile(
     rf"{CHORD} (to )?(back|go back|cancel|close|dismiss|exit|quit|skip|confirm|continue|select|submit)\b"
@@ -142,6 +143,13 @@ def history(screen: Screen) -> list[str] | None:
     return lines if any(re.match(r"› (?!/)|.*Worked for ", line) for line in lines) else None
 
 
+def refusal(seen: Observation) -> str | None:
+    """A hook's reason for blocking the last prompt on show. The rollout has neither."""
+    rows = (row.rstrip() for row in history(seen.screen) or ())
+    found = None if seen.draft else BLOCKED.search("\n".join(rows))
+    return " ".join(found[1].split()) if found else None
+
+
 def _draft(screen: Screen, rows: range) -> str:
     shown, typed = ("".join(_plain(lines[at])[MARGIN:] for at in rows) for lines in (screen.lines, screen.typed))
     if (shown and not typed) or (shown == PLACEHOLDER and screen.cursor is None):
@@ -149,14 +157,14 @@ def _draft(screen: Screen, rows: range) -> str:
     return "\n".join(SCROLL_ARROW.sub("", screen.typed[at][MARGIN:]).rstrip() for at in rows).strip()
 
 
-def _dialog(screen: Screen) -> Sight:
+def _dialog(screen: Screen) -> Observation:
     rows = [line for line in screen.lines if line.strip()]
     if not _hints(rows):
-        return Sight(None)
+        return Observation(None)
     choice = max((at for at, row in enumerate(rows) if re.match(r"[\s›]*1\. ", row)), default=len(rows))
     words = " ".join(" ".join(rows[min(choice, len(rows) - 6) :]).split())
-    return Sight(
-        State.WAITING, next((why for sign, why in DIALOGS.items() if re.search(sign, words)), "it shows a dialog")
+    return Observation(
+        State.WAITING, next((why for sign, why in DIALOGS.items() if re.search(sign, words)), Why.DIALOG())
     )
 
 
@@ -172,26 +180,28 @@ def _is_working(screen: Screen, box: Box) -> bool:
     return timed and (title.is_active(screen.title) or history(screen) is None)
 
 
-def read(whole: Screen) -> Sight:
+def read(whole: Screen) -> Observation:
     screen = sidebar.without(whole)
     box = _box(screen)
     if box is None:
         return _dialog(screen)
     if screen is not whole and not _has_keys(screen, box):
-        return Sight(State.WAITING, SIDE_CHAT if SIDE_PLACEHOLDER in whole.text else "its sidebar has the keys")
+        return Observation(
+            State.WAITING, SIDE_CHAT if SIDE_PLACEHOLDER in whole.text else Why.VIEW("its sidebar has the keys")
+        )
     first, draft = _plain(screen.lines[box.rows.start]), _draft(screen, box.rows)
     if first.startswith("!"):
-        return Sight(State.WAITING, "its input box is in shell mode")
+        return Observation(State.WAITING, Why.MODE())
     if first[MARGIN:] == SIDE_PLACEHOLDER:
-        return Sight(State.WAITING, SIDE_CHAT)
+        return Observation(State.WAITING, SIDE_CHAT)
     if first[MARGIN:].startswith(SUBAGENT_PLACEHOLDER):
-        return Sight(State.WAITING, SUBAGENT)
+        return Observation(State.WAITING, SUBAGENT)
     for sign, why in MODES.items():
         if re.search(sign, box.hints):
-            return Sight(State.WAITING, why)
+            return Observation(State.WAITING, Why.MODE(why))
     cursor_left = screen.cursor is None or screen.cursor[0] > box.rows.stop
     if not draft and cursor_left and VIM_SEARCH.match(box.hints):
-        return Sight(State.WAITING, "its input box is in a Vim search")
+        return Observation(State.WAITING, Why.MODE("its input box is in a Vim search"))
     if not draft and LOADING.fullmatch(box.footer):
-        return Sight(State.OPENING)  # a trust dialog may yet follow
-    return Sight(State.BUSY if _is_working(screen, box) else State.READY, draft=draft)
+        return Observation(State.OPENING)  # a trust dialog may yet follow
+    return Observation(State.BUSY if _is_working(screen, box) else State.READY, draft=draft)

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.agents.base import home
 from lazy_llm.agents.codex.rollout import ID_LENGTH, Rollout
+from lazy_llm.agents.contract import home
 from lazy_llm.conversation.jsonl import Log
 
 DAY_SECONDS = 24 * 60 * 60

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from lazy_llm.agents.base import Look
 from lazy_llm.agents.codex import display
 from lazy_llm.agents.codex.keymap import Keymap
+from lazy_llm.agents.contract import Look
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Screen, Terminal
 

@@ -7,34 +7,10 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from pathlib import Path
 
-from lazy_llm.agents.base import arguments
 from lazy_llm.system.shells import SHELLS
 
-RELEASE_BINARY = re.compile(r"codex-(x86_64|aarch64)-[\w-]+")
-NOT_INTERACTIVE = frozenset(
-    """
-    a app app-server apply archive cloud completion debug delete doctor e exec exec-server features help login logout
-    mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control review sandbox unarchive update
-    """.split()  # noqa: SIM905 - as a list it would take a line for each word
-)
-TAKES_VALUE = re.compile(
-    r"-[aCcimps]|--(add-dir|ask-for-approval|cd|config|disable|enable|env|image|local-provider|model|profile"
-    r"|remote|remote-auth-token-env|sandbox)"
-)
 ELSEWHERE = ("--remote", "--cloud")
 NEEDS_SERVER = {"agents", *ELSEWHERE}
-
-
-def interactive(argv: Sequence[str]) -> bool:
-    release = argv and RELEASE_BINARY.fullmatch(Path(argv[0]).name)
-    words = list(argv[1:]) if release else arguments(argv, "codex")
-    if words is None or {"-h", "--help", "-V", "--version"} & set(words):
-        return False
-    if any(word.startswith("--codex-run-as") for word in words):
-        return False
-    pairs = zip(["", *words], words, strict=False)
-    first = next((word for before, word in pairs if not word.startswith("-") and not TAKES_VALUE.fullmatch(before)), "")
-    return first not in NOT_INTERACTIVE
 
 
 def values(argv: Sequence[str], short: str, long: str) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lazy_llm.agents.base import Look
+from lazy_llm.agents.contract import Look
 from lazy_llm.agents.gemini import display, requests
 from lazy_llm.agents.gemini.keymap import Keymap
 from lazy_llm.delivery.text import clean, essence

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from lazy_llm.agents.base import Sight
 from lazy_llm.agents.gemini import layout, reader
 from lazy_llm.agents.gemini.layout import EMPTY, SIGN
+from lazy_llm.agents.observation import Observation
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Reason, Why
 from lazy_llm.terminals.base import Screen
 
 # A hint or a tip that has no room beside the status is drawn over it, from the first column.
@@ -24,10 +25,8 @@ SHELL_FOCUS = re.compile(r"(?![✓x-] )\S? +Shell.*\(\S+ to unfocus\)$")
 TASKS_UNFOCUSED = re.compile(r"\(PID: \d+\) +Close")
 BROWSER = re.compile(r"^ ?(Chat Sessions \(|No auto-saved conversations)", re.MULTILINE)
 MENU_CHARS = 12
-PERMISSION = "it asks for permission"
-QUESTION = "it asks a question"
-IN_SHELL = "a shell in it has the keyboard"
-OTHER_MODE = "its input box is in shell or search mode"
+BLOCKED = re.compile(r"^⚠ +Agent execution (?:blocked|stopped): (.*(?:\n {3}\S.*)*)", re.MULTILINE)
+OTHER_MODE = Why.MODE("its input box is in shell or search mode")
 
 
 def _lines(screen: Screen) -> list[str]:
@@ -44,13 +43,13 @@ def dialog(screen: Screen) -> list[str]:
     return rows if TOOL_DIALOG.search("\n".join(rows)) and not TOOL_ENDED.match(rows[0]) else []
 
 
-def _why(rows: Sequence[str]) -> str:
+def _why(rows: Sequence[str]) -> Reason:
     words = " ".join(" ".join(rows).split())
     if re.search(r"\d\. Allow once", words):
-        return PERMISSION
+        return Why.PERMISSION()
     if "Answer Questions" in words or re.search(r"to switch questions|to edit answers", words):
-        return QUESTION
-    return "it asks whether to trust this folder" if "Trust folder" in words else "it shows a dialog"
+        return Why.QUESTION()
+    return Why.TRUST() if "Trust folder" in words else Why.DIALOG()
 
 
 def box_rows(screen: Screen) -> list[str]:
@@ -72,63 +71,71 @@ def conversation(scrollback: Sequence[str]) -> str:
     return layout.BANNER.split("\n".join(reader.as_drawn(lines[: box.start if box else None])))[-1]
 
 
+def refusal(seen: Observation) -> str | None:
+    """A hook's reason for blocking the last prompt on show, which the session file lacks."""
+    lines = _lines(seen.screen)
+    box = None if seen.draft else layout.box(lines)
+    found = BLOCKED.search("\n".join(layout.above(lines, box.start))) if box else None
+    return " ".join(found[1].split()) if found else None
+
+
 def title_tells(screen: Screen) -> bool:
     """Settings can turn the title off, or keep the state out of it."""
     return screen.title.startswith(("◇", "✋", "✦", "⏲"))
 
 
-def _diversion(lines: Sequence[str], start: int) -> str | None:
+def _diversion(lines: Sequence[str], start: int) -> Reason | None:
     """What would get our keys, though the box looks as it always does."""
     if any(map(SHELL_FOCUS.match, layout.frame_over(lines, start))):
-        return IN_SHELL
+        return Why.SHELL()
     tasks = layout.frame(lines, start, "└")
     if tasks and not TASKS_UNFOCUSED.search(tasks[0]):
         cut = "(Focused)" not in "".join(tasks)  # a narrow pane leaves no room to say
-        return "its background tasks are shown, and may have the keyboard" if cut else IN_SHELL
+        return Why.VIEW("its background tasks are shown, and may have the keyboard") if cut else Why.SHELL()
     if any(line.startswith("In Copy Mode.") for line in layout.above(lines, start)):
-        return "it is in copy mode"
+        return Why.MODE("it is in copy mode")
     return None
 
 
-def _at_box(lines: Sequence[str], box: range, asks: bool, works: bool) -> Sight:
+def _at_box(lines: Sequence[str], box: range, asks: bool, works: bool) -> Observation:
     if why := _diversion(lines, box.start):
-        return Sight(State.WAITING, why)
+        return Observation(State.WAITING, why)
     if asks:
-        return Sight(State.WAITING, "it needs you")
+        return Observation(State.WAITING, Why.DIALOG("it needs you"))
     sign = SIGN.match(lines[box.start])
     if not sign or sign[1] not in ">*":
-        return Sight(State.WAITING, OTHER_MODE)
+        return Observation(State.WAITING, OTHER_MODE)
     first, rest = lines[box.start][sign.end() :], (line[3:] for line in lines[box.start + 1 : box.stop])
     draft = "" if EMPTY.match(first) else "\n".join([first, *rest])
     status = layout.above(lines, box.start)
     works = works or any(map(WORKING.match, status)) or bool(ACTIVITY.match(layout.activity(lines, box.start)))
     # A draft of spaces alone hides the placeholder, and is trimmed from what we send.
-    return Sight(State.BUSY if works else State.READY, draft=draft.strip())
+    return Observation(State.BUSY if works else State.READY, draft=draft.strip())
 
 
-def _read_aloud(lines: Sequence[str], box: range, works: bool) -> Sight:
+def _read_aloud(lines: Sequence[str], box: range, works: bool) -> Observation:
     works = works or reader.works(lines, box.start)
     if any("(Focused)" in line for line in layout.above(reader.as_drawn(lines), box.start)):
-        return Sight(State.WAITING, IN_SHELL)
+        return Observation(State.WAITING, Why.SHELL())
     if lines[box.start].startswith(("Shell", "(")):
-        return Sight(State.WAITING, OTHER_MODE)
+        return Observation(State.WAITING, OTHER_MODE)
     first = reader.SIGN.sub("", lines[box.start], count=1)
     draft = "\n".join([first, *lines[box.start + 1 :]])
     empty = EMPTY.match(first) and len(box) <= 2  # the placeholder may wrap
-    return Sight(State.BUSY if works else State.READY, draft="" if empty else draft.strip())
+    return Observation(State.BUSY if works else State.READY, draft="" if empty else draft.strip())
 
 
-def read(screen: Screen) -> Sight:
+def read(screen: Screen) -> Observation:
     """The title says Ready at most dialogs, and the user can turn it off, so it is only ever a reason to wait."""
     lines = _lines(screen)
     asks, works = screen.title.startswith("✋"), screen.title.startswith(("✦", "⏲"))
     rows, box = dialog(screen), layout.box(lines)
     if rows and (asks or DIALOG.search(" ".join(rows))):
-        return Sight(State.WAITING, _why(rows))
+        return Observation(State.WAITING, _why(rows))
     if box and not rows:
         return _at_box(lines, box, asks, works)
     if asks or BROWSER.search(screen.text):
-        return Sight(State.WAITING, "it shows a dialog")
+        return Observation(State.WAITING, Why.DIALOG())
     if box := reader.box(lines):
         return _read_aloud(lines, box, works)
-    return Sight(State.BUSY if works else None)
+    return Observation(State.BUSY if works else None)

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
-from lazy_llm.agents.gemini import display
 from lazy_llm.conversation.jsonl import Record
+from lazy_llm.delivery.reasons import Why
 from lazy_llm.delivery.text import essence
 from lazy_llm.questions.request import Choice, Item, Permission, Questions, Request
 
@@ -85,10 +85,10 @@ def _permission(rows: Sequence[str], calls: Sequence[Record]) -> Permission | No
     return Permission(f"{fitting[0]['id']} {place[0] if place else ''}", *_describe(fitting[0]), takes_reason=True)
 
 
-def find(why: str, rows: Sequence[str], calls: Sequence[Record]) -> Request | None:
+def find(why: Why, rows: Sequence[str], calls: Sequence[Record]) -> Request | None:
     with suppress(LookupError, TypeError, AttributeError):  # the model wrote the arguments
-        if why == display.QUESTION:
+        if why is Why.QUESTION:
             return _questions(rows, calls)
-        if why == display.PERMISSION:
+        if why is Why.PERMISSION:
             return _permission(rows, calls)
     return None

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.agents.base import home
+from lazy_llm.agents.contract import home
 from lazy_llm.agents.gemini.transcript import Transcript
 
 

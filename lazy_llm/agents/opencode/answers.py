@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from lazy_llm.agents.base import Look
+from lazy_llm.agents.contract import Look
 from lazy_llm.agents.opencode import display, highlight, requests
 from lazy_llm.agents.opencode.display import Kind, View, squeeze
 from lazy_llm.agents.opencode.keymap import ESCAPE, Keymap

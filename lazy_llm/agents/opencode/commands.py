@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lazy_llm.agents import commands
-from lazy_llm.agents.base import home
+from lazy_llm.agents.contract import home
 from lazy_llm.agents.opencode import settings
 from lazy_llm.system import formats
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from lazy_llm.agents.base import Look
+from lazy_llm.agents.contract import Look
 from lazy_llm.agents.opencode import display
 from lazy_llm.agents.opencode.display import Kind
 from lazy_llm.agents.opencode.keymap import Keymap

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lazy_llm.agents.base import home
+from lazy_llm.agents.contract import home
 from lazy_llm.system import formats
 
 VARIABLE = re.compile(r"\{env:([^}]+)\}")

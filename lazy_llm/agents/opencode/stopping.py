@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lazy_llm.agents.base import Look
+from lazy_llm.agents.contract import Look
 from lazy_llm.agents.opencode import display
 from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.keymap import ESCAPE, Keymap, unmerged

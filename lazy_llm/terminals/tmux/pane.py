@@ -18,6 +18,7 @@ from lazy_llm.terminals.tmux.output import Output
 from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
 
 LAST_WORDS_BYTES = 2000
+ATTENDED = "#{||:#{pane_synchronized},#{&&:#{pane_active},#{window_active_clients}}}"
 
 
 class Pane(Terminal):
@@ -66,11 +67,11 @@ class Pane(Terminal):
         return escapes.strip(self._tail.decode("utf-8", "replace"))
 
     def screen(self) -> Screen:
-        head, *rows = self._run(
-            self._ask("#{cursor_y} #{cursor_x} #{pane_title}"), ["capture-pane", "-peN", "-t", self.label]
-        )
-        row, column, title = head.split(" ", 2)
-        return Screen(*escapes.split_dim(rows), title, (int(row or 0), int(column or 0)))
+        question = self._ask(ATTENDED + " #{cursor_y} #{cursor_x} #{pane_title}")
+        head, *rows = self._run(question, ["capture-pane", "-peN", "-t", self.label])
+        attended, row, column, title = head.split(" ", 3)
+        cursor = int(row or 0), int(column or 0)
+        return Screen(*escapes.split_dim(rows), title, cursor, attended == "1")
 
     def scrollback(self, count: int) -> tuple[list[str], bool]:
         capture = ["capture-pane", "-pJ", "-S", str(-count), "-t", self.label]

@@ -1,0 +1,11 @@
+"""Aider."""
+
+from lazy_llm.agents.manifest import Manifest, ProcessRule, lazily
+
+PROCESS = ProcessRule(
+    program=r"aider(\.main)?",
+    headless=r"-[mfh]|--(message(-file)?|msg|help|version|gui|browser|exit|commit|lint|test"
+    r"|apply(-clipboard-edits)?|upgrade|update|(list-)?models|show-repo-map|show-prompts"
+    r"|just-check-update|install-main-branch|shell-completions)",
+)
+MANIFEST = Manifest("aider", "Aider", "0.86.2", PROCESS, lazily(__package__, "Aider"))

@@ -1,0 +1,72 @@
+"""Enough of an agent to list, recognise and complete it, without loading its adapter."""
+
+from __future__ import annotations
+
+import importlib
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from lazy_llm.agents.contract import Adapter
+from lazy_llm.config import AgentOptions
+from lazy_llm.system.processes import Process
+from lazy_llm.terminals.base import Terminal
+
+INTERPRETER = re.compile(r"(node|nodejs|bun|deno|[Pp]ython[\d.]*)")
+
+
+@dataclass(frozen=True)
+class ProcessRule:
+    """Tells the interactive program from a server, a headless run or a helper of it."""
+
+    program: str  # a pattern for the end of its path, less an extension such as .js
+    headless: str = ""  # a pattern for the flags with which it is not interactive
+    subcommands: str = ""  # those that are not interactive, between spaces
+    valued: str | None = None  # a pattern for flags with a value; None if subcommands come first
+
+    def arguments(self, argv: Sequence[str]) -> list[str] | None:
+        """None unless `argv` runs the program, directly or through an interpreter."""
+        start = 0
+        if argv and INTERPRETER.fullmatch(Path(argv[0]).name):
+            start = next((at for at, word in enumerate(argv) if at and word[:1] != "-"), len(argv))
+        named = rf"(^|/)({self.program})(\.(exe|[cm]?js|py))?$"
+        if start < len(argv) and re.search(named, argv[start]):
+            return [word for word in argv[start + 1 :] if word]
+        return None
+
+    def operands(self, argv: Sequence[str]) -> list[str]:
+        words = self.arguments(argv) or []
+        if (valued := self.valued) is None:
+            return words
+        pairs = pairwise(["", *words])
+        return [word for before, word in pairs if word[0] != "-" and not re.fullmatch(valued, before)]
+
+    def __call__(self, argv: Sequence[str], options: AgentOptions | None = None) -> bool:
+        words = self.arguments(argv)
+        if words is None or set(self.operands(argv)[:1]) & set(self.subcommands.split()):
+            return False
+        flags = (word.partition("=")[0] for word in words if word[0] == "-")
+        return not any(re.fullmatch(self.headless, flag) for flag in flags)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str  # its key under the `agents` option
+    title: str
+    tested: str | None  # the release that the conformance suite pins
+    process: Callable[[Sequence[str], AgentOptions], bool]  # as a rule, a ProcessRule
+    load: Callable[[], type[Adapter]]
+    command: Sequence[str] = ()  # by default, its name
+    finder: Callable[[Terminal, AgentOptions], Process | None] | None = None  # instead of `process`
+
+    def locate(self, terminal: Terminal, options: AgentOptions) -> Process | None:
+        if self.finder:
+            return self.finder(terminal, options)
+        return next((one for one in terminal.root.family() if self.process(one.argv(), options)), None)
+
+
+def lazily(package: str | None, name: str) -> Callable[[], type[Adapter]]:
+    """Loads the class of this name from the package's adapter.py."""
+    return lambda: getattr(importlib.import_module(".adapter", package), name)

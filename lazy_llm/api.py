@@ -1,0 +1,1 @@
+"""All that an adapter imports. agents/contract.py explains what it must give."""

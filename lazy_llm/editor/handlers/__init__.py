@@ -1,1 +1,0 @@
-"""Request handlers. The engine imports every module here."""

@@ -1,1 +1,0 @@
-"""Running agents: each joins an Agent, a Terminal and a state machine."""

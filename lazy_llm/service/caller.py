@@ -1,0 +1,59 @@
+"""Who asks for a service, and how they are told of things on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lazy_llm.delivery.reasons import Why, why
+from lazy_llm.session import events
+from lazy_llm.session.session import Session
+from lazy_llm.session.sessions import Sessions
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: str  # dotted, such as "held.draft": what code and tests go by
+    text: str
+    level: Literal["info", "warn", "error"] = "warn"
+    once: bool = False  # it need not be said again
+
+
+Notify = Callable[[Notice], None]
+
+
+@dataclass(frozen=True)
+class Caller:
+    sessions: Sessions
+    cwd: Path  # where the user worked when they asked
+    notify: Notify
+
+    def target(self, name: str | None = None) -> Session:
+        return self.sessions.find(self.cwd, name)
+
+
+def shortened(folder: Path) -> str:
+    home = Path.home()
+    return str("~" / folder.relative_to(home) if folder.is_relative_to(home) else folder)
+
+
+def kind(family: str, reason: str | None) -> str:
+    return f"{family}.{why(reason).name.lower()}"
+
+
+def notice(session: Session, event: events.Event) -> Notice | None:
+    """What the editor and the shell both say of an event."""
+    match event:
+        case events.Held(reason) if why(reason) is not Why.STARTING:
+            text = f"{session.name}: the prompt is held: {reason}"
+            return Notice(kind("held", reason), text, "info" if why(reason) is Why.WORKING else "warn")
+        case events.Sent(_, str(caveat)):
+            return Notice("prompt.altered", caveat, once=True)
+        case events.TurnedUp():
+            text = f"{session.name}: an unsent prompt has arrived after all, and has left :Llm queue"
+            return Notice("prompt.arrived", text, "info")
+        case events.Warned(reason):
+            return Notice(kind("warned", reason), f"{session.name}: {reason}")
+    return None

@@ -1,0 +1,86 @@
+"""The stored histories of marker agents: reading them with no pane, and removing those whose pane is gone."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from lazy_llm.conversation.cache import GAP, PaneFile
+from lazy_llm.conversation.turns import Conversation, Turn, parse_time
+from lazy_llm.session.events import Event
+from lazy_llm.session.session import Session
+from lazy_llm.system import log, storage
+from lazy_llm.system.processes import Process
+
+NAME = re.compile(r"\w*-(?P<pid>\d{1,9})-(?P<start>\d+)\.json(?P<corrupt>\.corrupt-\d+)?")  # see Terminal.key
+DAY_SECONDS = 24 * 60 * 60
+
+
+class StoredPane(Conversation):
+    def __init__(self, path: Path) -> None:
+        self.id, self.source, self._path = path.stem, path, path
+
+    def turns(self) -> Iterator[Turn]:
+        stored = storage.read(self._path, PaneFile)
+        for entry in reversed(stored.conversations if stored else []):
+            time = parse_time(entry.timestamp)
+            yield Turn(str(entry.id), entry.prompt, entry.response, time, entry.done, GAP if entry.gap else None)
+
+
+def _files() -> list[tuple[Path, re.Match[str], float]]:
+    """Each with its parsed name and the time of its last change, newest first."""
+    found = []
+    for path in (storage.state_dir() / "panes").glob("*"):
+        if name := NAME.fullmatch(path.name):
+            with suppress(FileNotFoundError):
+                found.append((path, name, path.stat().st_mtime))
+    return sorted(found, key=lambda file: -file[2])
+
+
+def stored() -> Iterator[tuple[PaneFile, StoredPane]]:
+    for path, name, _ in _files():
+        with suppress(storage.NewerFormat):
+            if not name["corrupt"] and (file := storage.read(path, PaneFile)):
+                yield file, StoredPane(path)
+
+
+def clean(days: float = 0) -> int:
+    """Remove the state of panes that have been gone this long, and count it. Only panes/ is looked at."""
+    removed = 0
+    for path, name, changed in _files():
+        with suppress(FileNotFoundError, storage.NewerFormat):
+            age = max(0.0, time.time() - changed)
+            if Process(int(name["pid"]), int(name["start"])).alive():
+                if age > DAY_SECONDS:
+                    os.utime(path)  # its days count from when it was last seen, not from its last prompt
+            elif age >= days * DAY_SECONDS and (name["corrupt"] or storage.read(path, PaneFile)):
+                path.unlink()
+                removed += 1
+    return removed
+
+
+def cleaned(count: int) -> str:
+    if count == 0:
+        return "there is no state to remove"
+    return f"removed the state of {count} {'pane that is' if count == 1 else 'panes that are'} gone"
+
+
+class Housekeeper:
+    """Removes old state once, when the first agent comes into use: by then the options are known."""
+
+    def __init__(self) -> None:
+        self._once = threading.Lock()
+
+    def hear(self, session: Session, event: Event) -> None:
+        if self._once.acquire(blocking=False):
+            threading.Thread(target=self._sweep, args=[session.config.keep_days], name="clean", daemon=True).start()
+
+    @staticmethod
+    def _sweep(days: float) -> None:
+        with log.swallowing("cleaning", OSError):  # nobody asked, and `:Llm clean` names the cause
+            clean(days)

@@ -1,0 +1,57 @@
+"""Spelling the parts of a prompt that depend on the agent, or that Neovim must not wait for."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from lazy_llm.agents.contract import Adapter
+from lazy_llm.errors import LlmError, describe
+
+Part = str | dict[str, Any]  # lazy_llm.Part in lua/lazy_llm/source.lua
+GIT_SECONDS = 20
+
+
+def _git(folder: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    argv = ["git", "--no-optional-locks", "-c", "core.quotePath=false", "-C", folder, *arguments]
+    try:
+        return subprocess.run(argv, capture_output=True, stdin=subprocess.DEVNULL, timeout=GIT_SECONDS)
+    except OSError as error:
+        raise LlmError(f"{{diff}} failed: {describe(error)}") from None
+    except subprocess.TimeoutExpired:
+        raise LlmError(f"{{diff}} failed: git took over {GIT_SECONDS} s") from None
+
+
+def diff(folder: str) -> str:
+    """Staged and unstaged changes of the folder's repository, fenced."""
+    folder = str(next(path for path in (Path(folder), *Path(folder).parents) if path.is_dir()))
+    base = _git(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+    if base.returncode == 1:  # no commit yet
+        base = _git(folder, "hash-object", "-t", "tree", "--stdin")
+    options = ["--no-color", "--no-ext-diff", "--no-relative"]
+    done = base if base.returncode else _git(folder, "diff", *options, base.stdout.decode().strip(), "--")
+    if done.returncode:
+        raise LlmError("{diff} failed: " + done.stderr.decode("utf-8", "replace").strip().partition("\n")[0])
+    text = done.stdout.decode("utf-8", "surrogateescape").removesuffix("\n")
+    if not text:
+        raise LlmError("{diff} is empty: no tracked file has uncommitted changes")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
+    return f"{fence}diff\n{text}\n{fence}"
+
+
+def with_diffs(parts: list[Part]) -> list[Part]:
+    return [diff(part["diff"]) if isinstance(part, dict) and "diff" in part else part for part in parts]
+
+
+def spell(part: Part, cwd: Path, adapter: type[Adapter] | None = None) -> str:
+    """Paths are given from the agent's folder, which need not be the editor's."""
+    if isinstance(part, str):
+        return part
+    path = Path(part["path"])
+    name = str(path.relative_to(cwd) if path.is_relative_to(cwd) else path)
+    lines = part.get("lines")
+    return (
+        (adapter or Adapter).reference(name, (lines[0], lines[1]) if lines else None) if part.get("reference") else name
+    )

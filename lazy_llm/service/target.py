@@ -1,0 +1,138 @@
+"""Choosing, opening and steering agents."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from lazy_llm.agents import registry
+from lazy_llm.delivery.events import AT_WORK, State
+from lazy_llm.delivery.reasons import Why, why
+from lazy_llm.errors import LlmError
+from lazy_llm.service.caller import Caller, Notice, shortened
+from lazy_llm.session.discovery import Nearness
+from lazy_llm.session.session import Session
+from lazy_llm.session.steering import NotRunning
+from lazy_llm.terminals import keys
+
+
+class NotWorking(LlmError):
+    pass
+
+
+def summary(session: Session) -> dict[str, object]:
+    status = session.status
+    return {
+        "agent": session.name,
+        "state": status.state.value,
+        "queued": len(status.queue),
+        "hold": None if why(status.hold) is Why.UNSEEN else status.hold,
+        "terminal": status.terminal.label if status.terminal else None,
+        "cwd": str(session.cwd),
+    }
+
+
+def _show(caller: Caller, session: Session, chosen: bool, focus: bool) -> None:
+    """One that could not start has said why, and does not become the target."""
+    session.open()
+    if terminal := session.status.terminal:
+        if chosen:
+            caller.sessions.choose(caller.cwd, session)
+        terminal.show(session.config.split, focus)
+
+
+def open_agent(caller: Caller, name: str | None = None, another: bool = False, focus: bool = False) -> None:
+    session = caller.sessions.another(caller.cwd, name) if another else caller.target(name)
+    _show(caller, session, another or bool(name), focus)
+
+
+def toggle(caller: Caller, name: str | None = None) -> None:
+    session = caller.target(name)
+    session.placed()
+    # Moving another project's agent in or out of sight must not send this project's prompts there.
+    chosen = bool(name) and caller.sessions.projects.includes(caller.cwd, session.cwd)
+    if session.status.terminal and session.terminal.visible():
+        if chosen:
+            caller.sessions.choose(caller.cwd, session)
+        session.terminal.hide()
+    else:
+        _show(caller, session, chosen, focus=False)
+
+
+def close(caller: Caller, name: str | None = None) -> None:
+    session = caller.target(name)
+    session.placed()
+    namesake = caller.sessions.named.get(name or "")
+    if not session.status.terminal and namesake and namesake.status.terminal:
+        advice = f"`:Llm close {namesake.terminal.label}` closes it"
+        raise LlmError(f"{name} works in another project, {shortened(namesake.cwd)}; {advice}")
+    terminal = session.terminal
+    session.close(Why.CLOSED())
+    if terminal.tag:
+        terminal.close()
+    else:
+        words = f"{session.name}: detached; {terminal.label} stays, as lazy-llm did not open it"
+        caller.notify(Notice("agent.detached", words, "info"))
+
+
+def interrupt(caller: Caller) -> None:
+    session = caller.target()
+    # At its prompt, the same key quits some agents and opens a menu in others.
+    status = session.waiting()
+    if not (status.state in AT_WORK or status.sending) or session.adapter is None:
+        raise NotWorking(f"{session.name} is not working, so there is nothing to interrupt")
+    session.interrupt()
+
+
+def key(caller: Caller, key: str) -> None:
+    caller.target().press(keys.encode(key))
+
+
+def hidden(caller: Caller, name: str) -> bool:
+    return not caller.sessions.named[name].terminal.visible()
+
+
+def use(caller: Caller, name: str) -> dict[str, object]:
+    return summary(caller.sessions.choose(caller.cwd, caller.target(name)))
+
+
+def cycle(caller: Caller, by: int) -> dict[str, object]:
+    sessions = caller.sessions
+    running = sessions.nearby(caller.cwd)
+    if not running:
+        raise NotRunning("no agent is running")
+    target = sessions.projects.target(caller.cwd)
+    place = running.index(target) + by if target in running else 0
+    return summary(sessions.choose(caller.cwd, running[place % len(running)]))
+
+
+def list_agents(caller: Caller) -> list[Mapping[str, object]]:
+    """Those that run, near and far, and then those that could."""
+    sessions = caller.sessions
+    near, target = sessions.nearby(caller.cwd), sessions.projects.target(caller.cwd)
+    if target and target not in near and (target.adapter or near):
+        near.append(target)
+    followed = near + [session for session in sessions.running() if session not in near]
+    far = [one for one in sessions.search(caller.cwd) if one.nearness is Nearness.ELSEWHERE]
+    far = [one for one in far if not sessions.following(one)]
+    kinds = {session.spec.name for session in near}
+    idle = [spec for spec in registry.specs(sessions.config).values() if spec.installed() and spec.name not in kinds]
+    return [
+        *(summary(session) | {"current": session is target} for session in followed),
+        *({"agent": f.spec.name, "state": "elsewhere", "terminal": f.terminal.label, "cwd": str(f.cwd)} for f in far),
+        *({"agent": spec.name, "state": State.CLOSED.value} for spec in idle),
+    ]
+
+
+def adopt(caller: Caller, buffer: int) -> bool:
+    """A :terminal that looks like an agent's has opened or drawn. False if no agent is in it yet."""
+    sessions = caller.sessions
+    found = next((one for one in sessions.search(caller.cwd) if one.terminal.label == f"buffer {buffer}"), None)
+    if found:
+        session = sessions.adopt(caller.cwd, found)
+        cwd = found.cwd if found.nearness is Nearness.ELSEWHERE else caller.cwd
+        if sessions.projects.target(cwd) not in sessions.running() and sessions.config.agent in (
+            None,
+            session.spec.name,
+        ):
+            sessions.projects.aim(cwd, session)
+    return found is not None

@@ -1,0 +1,80 @@
+"""What a session tells its listeners, on its own thread. They must not wait for anything."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lazy_llm.conversation.turns import Turn
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.questions.request import Request
+from lazy_llm.terminals.base import Terminal
+
+
+@dataclass(frozen=True)
+class Status:
+    """All of a session that other threads may read. A new one is an event."""
+
+    state: State = State.CLOSED
+    hold: str | None = None
+    queue: tuple[Prompt, ...] = ()
+    sending: bool = False  # the first in the queue is on its way
+    terminal: Terminal | None = None
+
+
+@dataclass(frozen=True)
+class Held:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Sent:
+    prompt: Prompt
+    caveat: str | None  # how the agent alters it
+
+
+@dataclass(frozen=True)
+class Unsent:
+    prompts: tuple[Prompt, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
+class TurnedUp:
+    """An unsent prompt is in the transcript after all, and has left the outbox."""
+
+    prompt: Prompt
+
+
+@dataclass(frozen=True)
+class TurnStarted:
+    prompt: str  # empty where it has none, or none is recorded
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    prompt: str
+    response: str
+
+
+@dataclass(frozen=True)
+class Responded:
+    """A turn that has ended has text. A prompt sent now with `first` goes ahead of the queue."""
+
+    turn: Turn
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The agent's open request is now this one."""
+
+    request: Request | None
+
+
+@dataclass(frozen=True)
+class Warned:
+    reason: str
+
+
+TurnEvent = TurnStarted | TurnEnded | Responded
+Event = Status | Held | Sent | Unsent | TurnedUp | TurnEvent | Asked | Warned

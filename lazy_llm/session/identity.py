@@ -1,0 +1,39 @@
+"""Which agent runs in a terminal."""
+
+from __future__ import annotations
+
+from lazy_llm.agents import registry
+from lazy_llm.agents.registry import Spec
+from lazy_llm.config import AgentOptions, Config
+from lazy_llm.system import relays
+from lazy_llm.system.processes import Process
+from lazy_llm.terminals.base import Terminal
+
+
+def identify(terminal: Terminal, config: Config) -> tuple[Spec, Process] | None:
+    known = registry.specs(config)
+    if tagged := Spec.from_tag(terminal.tag):
+        spec = known.get(tagged.name, tagged)
+        return spec, locate(spec, terminal) or terminal.root
+    # Outermost first, as an agent may run another as a tool.
+    for route in relays.reachable(terminal.root, terminal.tty):
+        argv = route.process.argv()
+        found = next((s for s in known.values() if s.manifest.process(argv, s.options)), None)
+        if found and route.process.reads_from(route.tty):
+            return found, locate(found, terminal) or route.process
+    if terminal.hint is None:
+        return None
+    spec = known.get(terminal.hint) or Spec(terminal.hint or "agent", AgentOptions(adapter="marker"))
+    located = locate(spec, terminal)
+    return (spec, located) if located else None
+
+
+def locate(spec: Spec, terminal: Terminal) -> Process | None:
+    """This agent's process. In a terminal that is the user's, only one that our keys would reach."""
+    located = spec.manifest.locate(terminal, spec.options)
+    if located is None or terminal.tag:
+        return located
+    reachable = [route.process for route in relays.reachable(terminal.root, terminal.tty)]
+    if located in reachable:
+        return located
+    return next((one for one in reachable if spec.manifest.process(one.argv(), spec.options)), None)

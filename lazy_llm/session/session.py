@@ -1,0 +1,386 @@
+"""One agent, and the one owner of its state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+
+from lazy_llm.agents.contract import Adapter
+from lazy_llm.agents.registry import Spec
+from lazy_llm.config import Config
+from lazy_llm.conversation.turns import Conversation, Fixed
+from lazy_llm.delivery import events as e
+from lazy_llm.delivery import outbox
+from lazy_llm.delivery.events import AT_WORK, State
+from lazy_llm.delivery.machine import Machine
+from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.delivery.reasons import Reason, Why, why
+from lazy_llm.errors import describe
+from lazy_llm.questions.request import Reply, Request
+from lazy_llm.session import launching
+from lazy_llm.session.attachment import Attachment
+from lazy_llm.session.driver import Driver, Landed, News, Unanswered
+from lazy_llm.session.events import Asked, Event, Held, Responded, Sent, Status, Unsent, Warned
+from lazy_llm.session.loop import Loop
+from lazy_llm.session.steering import NotAsked, NotRunning
+from lazy_llm.system import log
+from lazy_llm.system.clock import Clock
+from lazy_llm.terminals.base import Backend, Terminal
+
+LOOK_GAP_SECONDS = 0.03  # the least time between looks while output flows
+BUSY_LOOK_GAP_SECONDS = 0.1
+
+Listener = Callable[["Session", Event], None]
+
+
+class Session:
+    """Its state changes only on its loop, which never waits. Any thread may call a public method.
+
+    Whatever touches the agent is an errand. Errands run in order on a second thread, and post their
+    news back. The set of sessions gives `spec`, `cwd` and `config`, which count from the next launch.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        spec: Spec,
+        cwd: Path,
+        config: Config,
+        backend: Callable[[], Backend],
+        listeners: Sequence[Listener],
+        clock: Clock,
+    ) -> None:
+        self.name, self.spec, self.cwd, self.config = name, spec, cwd, config
+        self.status = Status()
+        self.adapter: Adapter | None = None  # kept after it exits, for its responses
+        self.request: Request | None = None
+        self.unanswered = False
+        self.attaching: Terminal | None = None
+        self._backend, self._listeners, self._clock = backend, listeners, clock
+        self._machine = Machine(config.stale_after)
+        self._posted: dict[str, Prompt] = {}  # on their way to the loop
+        self._prompts: dict[str, Prompt] = {}
+        self._behind_turn: set[str] = set()
+        self._driver: Driver | None = None
+        self._placing: Future[None] | None = None  # the latest launch or attach
+        self._errands = 0
+        self._paused: Reason | None = None
+        self._caveat: str | None = None
+        self._loop = Loop(f"session-{name}", clock, self._tick)
+        self._hands = Loop(f"errands-{name}", clock)
+
+    @property
+    def state(self) -> State:
+        return self.status.state
+
+    @property
+    def active(self) -> bool:
+        return bool(self._posted or self.attaching or self.status.queue) or self.state is not State.CLOSED
+
+    @property
+    def terminal(self) -> Terminal:
+        if terminal := self.status.terminal:
+            return terminal
+        raise NotRunning(f"{self.name} is not running")
+
+    def conversation(self) -> Conversation:
+        return self.adapter.conversation() if self.adapter else Fixed()
+
+    def waiting(self) -> Status:
+        """The status once all that has been asked so far has been heard."""
+        return self._loop.ask(lambda: self.status)
+
+    def placed(self) -> None:
+        """Wait until it has its terminal, or has failed to get one. No send is waited for."""
+        if placing := self._loop.ask(lambda: self._placing):
+            self._loop.result(placing)
+
+    def open(self) -> None:
+        self._loop.tell(lambda: self._step(e.OpenAsked()))
+        self.placed()
+
+    def attach(self, terminal: Terminal) -> None:
+        """It does not wait: `placed` does."""
+
+        def connect(attachment: Attachment) -> Terminal:
+            terminal.watch(attachment.hear)
+            return terminal
+
+        def attach() -> None:
+            self._place(connect, "it could not be attached")
+            self._step(e.Seen(State.OPENING, Why.STARTING("it is being attached")))
+
+        self.attaching = terminal
+        self._loop.tell(attach)
+
+    def send(self, prompt: Prompt, first: bool = False, force: bool = False) -> None:
+        """Once this returns, the prompt is on disk and cannot be lost."""
+
+        def queue() -> None:
+            self._prompts[prompt.id] = prompt
+            if not force and (self._machine.queue or self.state in AT_WORK):
+                self._behind_turn.add(prompt.id)
+            self._step(e.Queued(prompt.id, first, force))
+            del self._posted[prompt.id]
+
+        prompt.agent, prompt.project, prompt.status, prompt.reason = self.name, str(self.cwd), "waiting", ""
+        prompt.typed = None
+        outbox.save(prompt)
+        self._posted[prompt.id] = prompt
+        self._loop.tell(queue)
+
+    def pause(self, reason: Reason | None) -> None:
+        """Keep prompts from a ready agent, which then counts as WAITING. None lets them go again."""
+
+        def pause() -> None:
+            self._paused = reason
+            if self._driver:
+                self._driver.attachment.wake()
+
+        self._loop.tell(pause)
+
+    def withdraw(self, prompt_id: str) -> Prompt:
+        """Take a prompt out of the queue. It stays in the outbox."""
+
+        def withdraw() -> Prompt:
+            if prompt_id not in self._machine.queue:
+                raise outbox.Taken("that prompt has left the queue")
+            if self._machine.in_flight and prompt_id == self._machine.queue[0]:
+                raise outbox.Taken("that prompt is being sent")
+            self._step(e.Withdrawn(prompt_id))
+            return self._forget(prompt_id)
+
+        return self._loop.ask(withdraw)
+
+    def move(self, prompt_id: str, by: int) -> None:
+        self._loop.ask(lambda: self._step(e.Moved(prompt_id, by)))
+
+    def press(self, keys: bytes) -> None:
+        self._loop.tell(lambda: self._errand(lambda driver: driver.press(keys)))
+
+    def interrupt(self) -> None:
+        """It is for the turn that the user saw, and never for the prompt that waited behind it."""
+
+        def interrupt() -> None:
+            machine = self._machine
+            if machine.in_flight and machine.queue[0] in self._behind_turn and self.state is State.READY:
+                self._emit(Warned(Why.TURN_OVER()))
+            else:
+                self._errand(Driver.interrupt)
+
+        self._loop.tell(interrupt)
+
+    def answer(self, request_id: str, reply: Reply) -> None:
+        def answer() -> None:
+            if (request := self.request) and request.id == request_id:
+                self._errand(lambda driver: driver.answer(request, reply))
+            else:
+                self._emit(Warned(Reason(str(NotAsked()))))
+
+        self._loop.tell(answer)
+
+    def close(self, reason: Reason, patiently: bool = False) -> None:
+        """Stop following the agent. A send is cut short, or with `patiently` is waited for."""
+        if patiently:
+            self._hands.ask(lambda: None)
+        self._loop.ask(lambda: self._close(reason))
+        if patiently:
+            self._hands.ask(lambda: None)
+            self.waiting()
+
+    def _tick(self) -> float | None:
+        machine, now = self._machine, self._clock.now()
+        if machine.deadline is not None and machine.deadline <= now:
+            self._step(e.DeadlinePassed())
+        gap = BUSY_LOOK_GAP_SECONDS if self.state is State.BUSY and not machine.queue else LOOK_GAP_SECONDS
+        due = self._driver.due(gap) if self._driver and not self._errands else None
+        if due is not None and due <= now:
+            self._errand(Driver.look, wakes=False)
+            due = None
+        return min((at for at in (due, machine.deadline) if at is not None), default=None)
+
+    def _run(self, work: Callable[[], Callable[[], None]], failed: Callable[[str], None]) -> None:
+        """The work runs beside the loop, and gives what the loop is to do next."""
+
+        def run() -> None:
+            try:
+                then = work()
+            except Exception as error:
+                log.failure(f"{self.name}: an errand", error)
+                then = partial(failed, describe(error))
+            self._loop.post(lambda: finish(then))
+
+        def finish(then: Callable[[], None]) -> None:
+            self._errands -= 1
+            then()
+
+        self._errands += 1
+        self._hands.post(run)
+
+    def _errand(
+        self,
+        errand: Callable[[Driver], Sequence[News]],
+        failure: Callable[[Reason], News] = Warned,
+        wakes: bool = True,
+    ) -> None:
+        if (driver := self._driver) is None:
+            self._hear(None, [failure(Why.EXITED("it is not running"))])
+            return
+
+        def work() -> Callable[[], None]:
+            try:
+                return partial(self._hear, driver, errand(driver))
+            finally:
+                if wakes:
+                    driver.attachment.wake()
+
+        self._run(work, lambda problem: self._hear(driver, [failure(Reason(problem))]))
+
+    def _place(self, connect: Callable[[Attachment], Terminal], problem: str) -> None:
+        placing = self._placing = Future()
+        attachment = Attachment(self.spec, self.cwd, self._clock, lambda: self._loop.post(lambda: None))
+        settle = self.attaching is not None  # its caller is about to use its state
+
+        def work() -> Callable[[], None]:
+            attachment.follow(connect(attachment))
+            driver = Driver(attachment)
+            return partial(placed, driver, driver.look(settle=True) if settle else [])
+
+        def placed(driver: Driver, news: list[News]) -> None:
+            if self._placing is placing:
+                self._driver, self.adapter = driver, attachment.adapter
+                self._step(e.DeadlinePassed())  # for the new status, and any send that was forced
+                self._hear(driver, news)
+            else:  # it was closed meanwhile
+                self._hands.post(driver.release)
+            done()
+
+        def failed(cause: str) -> None:
+            if self._placing is placing:
+                self._close(Why.NOT_STARTED(f"{problem}: {cause}"))
+            done()
+
+        def done() -> None:
+            self.attaching = None
+            placing.set_result(None)
+
+        self._run(work, failed)
+
+    def _hear(self, driver: Driver | None, news: Sequence[News]) -> None:
+        for one in news:
+            current = driver is not None and driver is self._driver
+            if driver and current:
+                self.adapter = driver.attachment.adapter
+            match one:
+                case e.Seen() | e.Exited() | Asked() if not current:
+                    pass
+                case e.Seen(State.READY) if self._paused:
+                    self._step(e.Seen(State.WAITING, self._paused))
+                case e.Seen():
+                    self._step(one)
+                case e.Exited(reason):
+                    self._close(Reason(reason, why(reason)))
+                case Asked(request):
+                    self._ask(request)
+                case Landed(outcome, caveat):
+                    self._caveat = caveat
+                    self._land(outcome)
+                case Prompt():
+                    self.send(one, first=True)
+                case Unanswered():
+                    self.unanswered = True
+                case _:
+                    self.unanswered = self.unanswered and not isinstance(one, Responded)
+                    self._emit(one)
+
+    def _ask(self, request: Request | None) -> None:
+        if request != self.request:
+            self.request = request
+            self._emit(Asked(request))
+
+    def _close(self, reason: Reason) -> None:
+        if driver := self._driver:
+            driver.attachment.cancel(reason)
+            self._errand(Driver.release)
+        if self.state is State.OPENING and not self._machine.queue:
+            self._emit(Warned(reason))
+        self._driver = self._placing = self._paused = None
+        self._ask(None)
+        self._step(e.Exited(reason))
+
+    def _land(self, outcome: e.Outcome) -> None:
+        prompt = self._prompts[self._machine.queue[0]]
+        log.logger.info("%s: prompt %s: %s", self.name, prompt.id, _named(outcome))
+        if isinstance(outcome, e.Delivered):
+            self.unanswered = False
+            with log.swallowing("removing a sent prompt", OSError):
+                outbox.remove(prompt)
+        self._step(outcome)
+
+    def _step(self, event: e.Event) -> None:
+        self._machine.stale_after = self.config.stale_after
+        effects = self._machine.step(event, self._clock.now())
+        for effect in effects:  # first, so that whoever hears of the new state finds them listed
+            if isinstance(effect, e.Shelve):
+                for prompt_id in effect.prompts:
+                    outbox.shelve(self._prompts[prompt_id], effect.reason)
+        self._publish(event)
+        for effect in effects:
+            match effect:
+                case e.Launch():
+                    spec, config, backend = self.spec, self.config, self._backend
+                    self._place(partial(launching.start, spec, config, backend), Why.NOT_STARTED.value)
+                case e.Deliver(prompt_id, force):
+                    self._deliver(self._prompts[prompt_id], force)
+                case e.Release(prompt_id):
+                    self._emit(Sent(self._forget(prompt_id), self._caveat))
+                case e.Shelve(prompt_ids, reason):
+                    self._emit(Unsent(tuple(map(self._forget, prompt_ids)), reason))
+                case e.ReportHold(hold):
+                    self._emit(Held(hold))
+
+    def _deliver(self, prompt: Prompt, force: bool) -> None:
+        def send(driver: Driver) -> list[News]:
+            news = driver.send(prompt, force)
+            match news:
+                case [Landed(e.Deferred(hold))] if force:
+                    news.append(Warned(Why.NOT_FORCED(f"{Why.NOT_FORCED.value}: {hold}")))
+            return news
+
+        if self._driver is None and self.state is State.OPENING:  # forced while it is launched
+            self._loop.post(lambda: self._land(e.Deferred(Why.STARTING())))
+            self._emit(Warned(Why.NOT_FORCED(f"{Why.NOT_FORCED.value}: {Why.STARTING()}")))
+        else:
+            self._errand(send, lambda reason: Landed(e.Failed(reason)))
+
+    def _forget(self, prompt_id: str) -> Prompt:
+        self._behind_turn.discard(prompt_id)
+        return self._prompts.pop(prompt_id)
+
+    def _publish(self, cause: e.Event) -> None:
+        machine, before = self._machine, self.status
+        queue = tuple(self._prompts[prompt_id] for prompt_id in machine.queue)
+        terminal = self._driver.attachment.terminal if self._driver else None
+        self.status = Status(machine.state, machine.hold, queue, machine.in_flight, terminal)
+        if (before.state, why(before.hold)) != (machine.state, why(machine.hold)):
+            hold = f" ({why(machine.hold).name.lower()})" if machine.hold else ""
+            log.logger.info("%s: %s%s, after: %s", self.name, machine.state.value, hold, _named(cause))
+        if self.status != before:
+            self._emit(self.status)
+
+    def _emit(self, event: Event) -> None:
+        for listener in self._listeners:
+            with log.swallowing(f"{self.name}: a listener", Exception):
+                listener(self, event)
+
+
+def _named(event: e.Event) -> str:
+    """For the log, which takes no words that might quote the user or the agent."""
+    match event:
+        case e.Exited(reason) | e.Failed(reason) | e.Deferred(reason):
+            return f"{type(event).__name__} ({why(reason).name.lower()})"
+        case e.Queued(prompt) | e.Withdrawn(prompt):
+            return f"{type(event).__name__} {prompt}"
+    return type(event).__name__

@@ -1,0 +1,124 @@
+"""Where turns start and end, whoever typed their prompts: by the record, or else by the screen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lazy_llm.agents.observation import Observation
+from lazy_llm.conversation.turns import Conversation, Turn
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.text import essence
+from lazy_llm.session.events import Responded, TurnEnded, TurnEvent, TurnStarted
+
+CLOCK_SECONDS = 1.0  # some records round their times
+REREAD_SECONDS = 1.0  # in mid-turn, the least time between reads for the start of another
+TAIL_CHARS = 200
+
+
+@dataclass
+class _Open:
+    prompt: str
+    id: str | None = None  # until it is seen on record
+
+
+class Turns:
+    """With `scraped`, the conversation has only our own prompts, so the screen tells of others."""
+
+    def __init__(self, scraped: bool) -> None:
+        self._scraped = scraped
+        self._open: _Open | None = None
+        self._sent: str | None = None
+        self._ended: set[str] = set()
+        self._announced: set[str] = set()
+        self._since: float | None = None  # older turns were finished before we came
+        self._idle_at = self._read_at = 0.0
+        self._idle_text: str | None = None
+
+    def sent(self, prompt: str) -> None:
+        """It has begun a turn, though the record may not keep one that fails."""
+        self._sent, self._read_at = prompt, 0.0
+
+    def wants_record(self, seen: Observation, now: float) -> bool:
+        if seen.state is State.READY or self._since is None:
+            return True
+        known = self._open and self._open.id and abs(now - self._read_at) < REREAD_SECONDS
+        return not (self._scraped or known)
+
+    def by_record(self, conversation: Conversation, seen: Observation, now: float) -> list[TurnEvent]:
+        ready, turns = seen.state is State.READY, self._unannounced(conversation)
+        if self._since is None:
+            self._begin(turns, ready, now)
+        self._read_at = now
+        events: list[TurnEvent] = []
+        for turn in turns:
+            resumed = turn.time is not None and turn.time < (self._since or 0)
+            if resumed or turn.id in self._announced:
+                self._announced.add(turn.id)
+            elif turn.response or not self._scraped or self._open or self._sent is not None:
+                events += self._follow(turn, over=ready or turn is not turns[-1])
+        return events + self.by_screen(seen, now, recorded=not self._scraped)
+
+    def by_screen(self, seen: Observation, now: float, recorded: bool) -> list[TurnEvent]:
+        events: list[TurnEvent] = []
+        unrecorded_work = not recorded and (seen.working or self._passed_unseen(seen))
+        if self._open is None and (self._sent is not None or unrecorded_work):
+            events += self._start(self._sent or "")
+        self._sent = None
+        if seen.state is State.READY:
+            self._idle_at = now
+            events += self.close()
+        return events
+
+    def close(self, response: str = "") -> list[TurnEvent]:
+        turn, self._open = self._open, None
+        if turn and turn.id:
+            self._ended.add(turn.id)
+        return [TurnEnded(turn.prompt, response)] if turn else []
+
+    def _start(self, prompt: str) -> list[TurnEvent]:
+        self._open, self._sent, self._idle_text = _Open(prompt), None, None
+        return [TurnStarted(prompt)]
+
+    def _unannounced(self, conversation: Conversation) -> list[Turn]:
+        """Oldest first: the latest prompt's, those since, and any others since it was idle."""
+        turns: list[Turn] = []
+        prompted = False
+        for turn in conversation.turns():
+            awaited = self._open and self._open.id == turn.id
+            recent = turn.time is not None and turn.time >= self._idle_at - CLOCK_SECONDS
+            if turn.id in self._announced or (prompted and not (awaited or recent)):
+                break
+            turns.insert(0, turn)
+            prompted = prompted or bool(turn.prompt)
+            if turn.id in self._ended or (prompted and self._since is None):
+                break
+        return turns
+
+    def _begin(self, turns: list[Turn], ready: bool, now: float) -> None:
+        newest = turns[-1] if turns else None
+        untimed_and_done = newest and newest.done and newest.time is None
+        underway = newest is not None and (self._sent is not None or not (ready or untimed_and_done))
+        self._since = (newest.time if newest and underway and newest.time else now) - CLOCK_SECONDS
+        self._idle_at = now
+        self._announced.update(turn.id for turn in (turns[:-1] if underway else turns))
+
+    def _follow(self, turn: Turn, over: bool) -> Iterator[TurnEvent]:
+        if turn.id not in self._ended:
+            if self._open and self._open.id not in (None, turn.id):
+                yield from self.close()  # the record has dropped it
+            if self._open is None:
+                yield from self._start(turn.prompt)
+            self._open, self._sent = _Open(turn.prompt, turn.id), None
+            if over:
+                yield from self.close(turn.response)
+        if over and turn.response:
+            self._announced.add(turn.id)
+            yield Responded(turn)
+
+    def _passed_unseen(self, seen: Observation) -> bool:
+        """Whether a marker agent, which may answer between two looks, has printed something."""
+        if not self._scraped or seen.state is not State.READY or seen.draft:
+            return False
+        before, self._idle_text = self._idle_text, essence(seen.screen.text)[-TAIL_CHARS:]
+        return before is not None and not before.endswith(self._idle_text)  # a resize cuts its top
