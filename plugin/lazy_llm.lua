@@ -56,6 +56,6 @@ api.nvim_create_autocmd("DirChangedPre", {
 api.nvim_create_autocmd("TermOpen", {
   group = group,
   callback = function(event)
-    require("lazy_llm.adopt").consider(event.buf)
+    require("lazy_llm.terminal.adopt").consider(event.buf)
   end,
 })

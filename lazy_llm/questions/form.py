@@ -26,7 +26,7 @@ class Condition:
 
 @dataclass(frozen=True)
 class Page:
-    """Its indexes count from 0. lua/lazy_llm/ui/dialog/progress.lua has the same type."""
+    """Its indexes count from 0. lua/lazy_llm/questions/progress.lua has the same type."""
 
     kind: Literal["single", "multi", "permission"]
     header: str

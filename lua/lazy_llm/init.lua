@@ -73,7 +73,7 @@ function M.key(key)
 end
 
 function M.queue()
-  require("lazy_llm.ui.queue").open()
+  require("lazy_llm.queue").open()
 end
 
 ---@param name? string without it, a picker
@@ -105,7 +105,7 @@ end
 
 ---@param name? string
 function M.setup_agent(name)
-  require("lazy_llm.setup").run(name)
+  require("lazy_llm.questions.setup").run(name)
 end
 
 ---@param line? string `NAME [args]`; without it, a picker
@@ -125,7 +125,7 @@ function M.reference(_, options)
 end
 
 function M.operator()
-  require("lazy_llm.operator").start()
+  require("lazy_llm.send.operator").start()
 end
 
 ---@return string

@@ -32,7 +32,7 @@ end
 function M.range(first, last)
   local buffer = vim.api.nvim_get_current_buf()
   local whole = first == 1 and last == vim.api.nvim_buf_line_count(buffer)
-  local lines = whole and require("lazy_llm.pulled").own_lines(buffer)
+  local lines = whole and require("lazy_llm.pull.pulled").own_lines(buffer)
     or vim.api.nvim_buf_get_lines(buffer, first - 1, last, false)
   return { buffer = buffer, lines = lines, first = first, last = last }
 end

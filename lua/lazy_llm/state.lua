@@ -117,8 +117,8 @@ function M.update(agents, names)
     end
     vim.cmd("redrawstatus!")
   end
-  if package.loaded["lazy_llm.ui.queue"] then
-    require("lazy_llm.ui.queue").refresh()
+  if package.loaded["lazy_llm.queue"] then
+    require("lazy_llm.queue").refresh()
   end
 end
 
@@ -139,7 +139,7 @@ end
 ---@param response { agent: string, prompt: string, text: string }
 function M.responded(response)
   if require("lazy_llm.config").options.show_responses then
-    require("lazy_llm.ui.response").show(response)
+    require("lazy_llm.response").show(response)
   else
     tell_if_unseen(response.agent, "has finished")
   end

@@ -131,7 +131,7 @@ def test_commands_paths_and_placeholders_complete(world):
     edit(editor, "src/a b.py", "")
     completeopt = editor.nvim.options["completeopt"]
     editor.keys(" llmo")
-    editor.until(lambda: editor.lua("return #require('lazy_llm.catalog').known > 0"))
+    editor.until(lambda: editor.lua("return #require('lazy_llm.picker.catalog').known > 0"))
     editor.keys("i/")
     editor.until(lambda: "/add-dir" in world.screen(editor.pane))
     assert editor.lines() == ["/"]
@@ -146,7 +146,7 @@ def test_a_name_with_a_space_stays_in_the_menu_and_is_quoted_once_chosen(world):
     editor = world.editor(options={"agent": "claude"}, screen=True)
     edit(editor, "my notes.txt", "")
     editor.keys(" llmo")
-    editor.until(lambda: editor.lua("return #require('lazy_llm.catalog').known > 0"))
+    editor.until(lambda: editor.lua("return #require('lazy_llm.picker.catalog').known > 0"))
     for after in (" and ", "<Esc>"):
         editor.keys("@" if editor.lines() != [""] else "i@")
         editor.until(lambda: editor.nvim.call("pumvisible"))

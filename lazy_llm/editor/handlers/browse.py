@@ -40,7 +40,7 @@ def fill(context: Context, id: int, agent: str) -> None:
                 rows.append(export.row(len(spool), turn))
             if not rows:
                 return
-            context.engine.bridge.tell("ui.history", "extend", id, rows)
+            context.engine.bridge.tell("history.browser", "extend", id, rows)
             size = PAGE_ROWS
 
 

@@ -5,7 +5,7 @@ local notify = require("lazy_llm.notify")
 local M = {}
 
 function M.browse()
-  require("lazy_llm.ui.history").open()
+  require("lazy_llm.history.browser").open()
 end
 
 ---@param number? string|integer
@@ -33,7 +33,7 @@ end
 ---@param pair? string
 function M.diff(pair)
   local words = vim.split(tostring(pair or ""), "%s+", { trimempty = true })
-  host.request("history.diff", { words = words }, require("lazy_llm.ui.diff").open)
+  host.request("history.diff", { words = words }, require("lazy_llm.history.diff").open)
 end
 
 ---@param file? string

@@ -27,7 +27,7 @@ local function paths(project, typed)
     end
     found[#found + 1] = not seen[path] and path:find(typed, 1, true) and path or nil
   end
-  local before, space, after = (require("lazy_llm.catalog").spaced or ""):match("^(.-)X(.-)Y(.*)$")
+  local before, space, after = (require("lazy_llm.picker.catalog").spaced or ""):match("^(.-)X(.-)Y(.*)$")
   return vim.tbl_map(function(path)
     local quoted = before and path:find(" ") and before .. table.concat(vim.split(path, " "), space) .. after
     return { word = quoted or ("@" .. path), abbr = "@" .. path }
@@ -51,7 +51,7 @@ local function matches(word)
     return paths(vim.b.lazy_llm_project, word:sub(2))
   end
   local items = {}
-  for _, command in ipairs(require("lazy_llm.catalog").known) do
+  for _, command in ipairs(require("lazy_llm.picker.catalog").known) do
     items[#items + 1] = { word = command.name, menu = vim.fn.strcharpart(command.description, 0, 60) }
   end
   for name in vim.spairs(require("lazy_llm.context.placeholders").all()) do
@@ -108,7 +108,7 @@ end
 
 local function refresh()
   local project = vim.b.lazy_llm_project
-  require("lazy_llm.catalog").refresh(nil, project)
+  require("lazy_llm.picker.catalog").refresh(nil, project)
   local argv = { "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard" }
   pcall(vim.system, argv, { cwd = project }, function(result) -- without git, folders complete one by one
     tracked[project] = result.code == 0 and vim.split(result.stdout, "\0", { plain = true, trimempty = true }) or nil

@@ -165,7 +165,7 @@ function M.append(text, options)
   local pad, window = show(options.focus ~= false)
   local count = api.nvim_buf_line_count(pad.buffer)
   if options.pulled then
-    require("lazy_llm.pulled").insert(pad.buffer, count, text)
+    require("lazy_llm.pull.pulled").insert(pad.buffer, count, text)
   else
     local first = drafts.blank(pad:draft()) and 0 or count
     api.nvim_buf_set_lines(pad.buffer, first, -1, false, vim.split(text, "\n", { plain = true }))

@@ -2,7 +2,7 @@
 local api = vim.api
 local drafts = require("lazy_llm.prompt.drafts")
 local notify = require("lazy_llm.notify")
-local pulled = require("lazy_llm.pulled")
+local pulled = require("lazy_llm.pull.pulled")
 
 local SAVE_MS = 100
 

@@ -1,7 +1,7 @@
 ---The dialogs that wait for the user. The first is on screen, unless it is hidden.
 local api = vim.api
-local field = require("lazy_llm.ui.dialog.field")
-local window = require("lazy_llm.ui.dialog.window")
+local field = require("lazy_llm.questions.field")
+local window = require("lazy_llm.questions.window")
 
 local M = {}
 
@@ -104,7 +104,7 @@ function show(enter)
   if not dialog or dialog.hidden or vim.fn.getcmdwintype() ~= "" then
     return
   elseif not window.id then
-    require("lazy_llm.ui.dialog.keys").bind(window.open(), { act = act, hide = hide, cancel = finish })
+    require("lazy_llm.questions.keys").bind(window.open(), { act = act, hide = hide, cancel = finish })
     count_down()
     enter = enter or (enter == nil and not dialog.agent)
   end

@@ -1,6 +1,6 @@
 ---The dialog's float.
 local api = vim.api
-local layout = require("lazy_llm.ui.dialog.layout")
+local layout = require("lazy_llm.questions.layout")
 
 local M = {}
 

@@ -1,5 +1,5 @@
 ---What one page looks like at a given size. It touches no window.
-local wrap = require("lazy_llm.ui.dialog.wrap")
+local wrap = require("lazy_llm.questions.wrap")
 
 local M = {}
 

@@ -39,7 +39,7 @@ function M.put(spot, text)
   then
     require("lazy_llm.prompt").append(text, { pulled = true })
   else
-    require("lazy_llm.pulled").insert(spot.buffer, row + 1, text)
+    require("lazy_llm.pull.pulled").insert(spot.buffer, row + 1, text)
   end
 end
 

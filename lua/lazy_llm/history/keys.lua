@@ -64,7 +64,7 @@ local ACTIONS = {
       elseif other ~= first then
         local numbers = { math.max(first, other), math.min(first, other) }
         host.request("browse.turns", { id = browser.id, numbers = numbers }, function(turns)
-          require("lazy_llm.ui.diff").open(vim.tbl_map(function(turn)
+          require("lazy_llm.history.diff").open(vim.tbl_map(function(turn)
             return { name = browser.agent .. ":" .. turn.number, text = turn.response }
           end, turns))
         end)

@@ -44,7 +44,7 @@ function M.submit(parts, options)
   end
   local id, kept = require("lazy_llm.storage").unique(), false
   if not options.held then
-    id, kept = require("lazy_llm.outbox").keep(text, options.kind or "text")
+    id, kept = require("lazy_llm.send.outbox").keep(text, options.kind or "text")
   end
   require("lazy_llm.host").request("send", {
     id = id,

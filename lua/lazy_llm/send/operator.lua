@@ -18,7 +18,7 @@ function M.apply(kind)
 end
 
 function M.start()
-  vim.o.operatorfunc = "v:lua.require'lazy_llm.operator'.apply"
+  vim.o.operatorfunc = "v:lua.require'lazy_llm.send.operator'.apply"
   vim.api.nvim_feedkeys((vim.v.count > 0 and vim.v.count or "") .. "g@", "in", false)
 end
 

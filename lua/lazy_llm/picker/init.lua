@@ -1,6 +1,6 @@
 ---`:Llm command`: the agent's commands and the prompt library.
 local config = require("lazy_llm.config")
-local library = require("lazy_llm.library")
+local library = require("lazy_llm.picker.library")
 local send = require("lazy_llm.send")
 
 local M = {}
@@ -66,7 +66,7 @@ function M.command(line, options)
     run(name, arguments, origin, options and options.bang)
     return
   end
-  require("lazy_llm.catalog").refresh(function(listing)
+  require("lazy_llm.picker.catalog").refresh(function(listing)
     local entries = vim.list_extend(library.list(), listing.commands)
     local style = { prompt = "Command for " .. listing.agent, kind = "lazy_llm", format_item = formatter(entries) }
     vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
@@ -80,7 +80,7 @@ end
 ---For command-line completion, which cannot wait: the agent's commands come from the listing before.
 ---@return string[]
 function M.names()
-  local catalog = require("lazy_llm.catalog")
+  local catalog = require("lazy_llm.picker.catalog")
   catalog.refresh()
   return vim.tbl_map(function(entry)
     return entry.name

@@ -4,8 +4,6 @@ local storage = require("lazy_llm.storage")
 
 local M = {}
 
-M.state_dir = storage.state_dir
-
 ---@param text string
 ---@param kind string
 ---@return string id

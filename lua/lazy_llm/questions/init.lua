@@ -1,6 +1,6 @@
 ---Questions and permission requests. See `:help lazy-llm-questions`.
-local Progress = require("lazy_llm.ui.dialog.progress")
-local dialogs = require("lazy_llm.ui.dialog")
+local Progress = require("lazy_llm.questions.progress")
+local dialogs = require("lazy_llm.questions.dialog")
 local host = require("lazy_llm.host")
 local notify = require("lazy_llm.notify")
 local state = require("lazy_llm.state")

@@ -65,29 +65,6 @@ function M.refresh()
   end
 end
 
----`:w` puts a waiting prompt back in its place; an unsent one stays unsent.
----@param id string
----@param taken { text: string, place?: integer }
-local function edit(id, taken)
-  local editor = api.nvim_create_buf(false, true)
-  api.nvim_buf_set_name(editor, ("lazy-llm://queue/%s/%d"):format(id, editor))
-  api.nvim_buf_set_lines(editor, 0, -1, false, vim.split(taken.text, "\n", { plain = true }))
-  vim.bo[editor].buftype, vim.bo[editor].bufhidden, vim.bo[editor].modified = "acwrite", "wipe", false
-  api.nvim_open_win(editor, true, { split = "above" })
-  vim.bo[editor].filetype = "markdown"
-  api.nvim_create_autocmd("BufWriteCmd", {
-    buffer = editor,
-    callback = function()
-      local words = table.concat(api.nvim_buf_get_lines(editor, 0, -1, false), "\n")
-      vim.bo[editor].modified = false
-      host.request("queue.save", { id = id, words = words, place = taken.place }, M.refresh, function(message)
-        vim.fn.setreg('"', words)
-        require("lazy_llm.notify").error(message .. ". Your edit is in the unnamed register")
-      end)
-    end,
-  })
-end
-
 ---@type table<string, [string, string, table?]> key to description, method and parameters
 local KEYS = {
   e = { "Edit", "queue.edit" },
@@ -106,7 +83,7 @@ local function act(method, params)
   if row then
     host.request(method, vim.tbl_extend("force", params or {}, { id = row.id }), function(result)
       if method == "queue.edit" then
-        edit(row.id, result)
+        require("lazy_llm.queue.edit").open(row.id, result, M.refresh)
       elseif method == "queue.drop" then
         vim.fn.setreg('"', result)
       end

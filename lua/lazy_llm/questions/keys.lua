@@ -1,6 +1,6 @@
 ---What each key does in the dialog.
-local field = require("lazy_llm.ui.dialog.field")
-local window = require("lazy_llm.ui.dialog.window")
+local field = require("lazy_llm.questions.field")
+local window = require("lazy_llm.questions.window")
 
 local M = {}
 

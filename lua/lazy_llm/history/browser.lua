@@ -2,7 +2,7 @@
 local api = vim.api
 local host = require("lazy_llm.host")
 local notify = require("lazy_llm.notify")
-local panels = require("lazy_llm.ui.panels")
+local panels = require("lazy_llm.history.panels")
 local pull = require("lazy_llm.pull")
 
 local M = {}
@@ -72,7 +72,7 @@ local function show(id, agent, spot)
   end)
   current = browser
   local list = browser.panels.list
-  require("lazy_llm.ui.history_keys").bind(browser)
+  require("lazy_llm.history.keys").bind(browser)
   vim.bo[browser.panels.preview.buffer].filetype, vim.bo[list.buffer].filetype = "markdown", "lazy_llm_history"
   vim.fn.matchadd("LazyLlmHistoryNumber", [[^\s*\d\+]], -1, -1, { window = list.window })
   vim.fn.matchadd("LazyLlmHistoryTime", [[^\s*\d\+  \zs.\{16}]], -1, -1, { window = list.window })
