@@ -1,3 +1,4 @@
+---The options: what each may be, its default, and the values in force.
 local M = {}
 
 ---@class lazy_llm.AgentOptions
@@ -8,46 +9,88 @@ local M = {}
 ---@field waiting? string[] so do these: a dialog is up
 ---@field keys? { submit?: string, interrupt?: string } these overrule the agent's own settings
 
+---For a language server only. A test keeps it, and `:help lazy-llm-options`, true to `M.declared`.
 ---@class lazy_llm.Options
----@field agent? string
----@field backend? "auto"|"tmux"|"terminal"
----@field python? string
+---@field agent? string by default, one that runs nearby, else the first installed
+---@field backend? "auto"|"tmux"|"terminal" auto is tmux when inside it
+---@field python? string one that has the dependencies; else a private venv
 ---@field agents? table<string, lazy_llm.AgentOptions>
 ---@field split? { side?: "left"|"right"|"above"|"below", size?: number }
----@field focus_on_send? boolean
----@field stale_after? number
----@field keys? boolean
----@field question_timeout? number
----@field submit_commands? boolean
----@field prompts? table<string, string>
----@field placeholders? table<string, function>
----@field reload? boolean
----@field notices? boolean
----@field show_responses? boolean
----@field keep_days? number
+---@field focus_on_send? boolean whether a send moves to the agent
+---@field stale_after? number seconds that a prompt waits for an agent to come up
+---@field keys? boolean false binds no default keys
+---@field question_timeout? number seconds until a question closes unanswered
+---@field submit_commands? boolean false only types a picked command
+---@field prompts? table<string, string> more for the prompt library
+---@field placeholders? table<string, function> more placeholders
+---@field reload? boolean reload buffers whose files an agent has changed
+---@field notices? boolean say when an agent out of sight finishes or needs you
+---@field show_responses? boolean show each finished response in a side window
+---@field keep_days? number how long the state of a pane outlives it
+---@field log_level? "info"|"debug" debug adds the screens that were not recognised
+
+---It has one of `check`, `choices`, `fields` and `each`. Checks go by name, so that a `setup()`
+---with no options need not load them.
+---@class lazy_llm.Option
+---@field default? any
+---@field check? lazy_llm.CheckName
+---@field choices? string[]
+---@field fields? table<string, lazy_llm.Option> a table with these names, which hold its defaults
+---@field each? lazy_llm.Option a table with any names
+---@field host? true Python acts on it, so `Config` in lazy_llm/config.py has it too
+
+---@type table<string, lazy_llm.Option>
+M.declared = {
+  agent = { check = "string", host = true },
+  backend = { default = "auto", choices = { "auto", "tmux", "terminal" }, host = true },
+  python = { check = "string" },
+  agents = {
+    default = {},
+    each = {
+      fields = {
+        cmd = { check = "command" },
+        adapter = { check = "string" },
+        ready = { check = "strings" },
+        busy = { check = "strings" },
+        waiting = { check = "strings" },
+        keys = { fields = { submit = { check = "key" }, interrupt = { check = "key" } } },
+      },
+    },
+    host = true,
+  },
+  split = {
+    fields = {
+      side = { default = "right", choices = { "left", "right", "above", "below" } },
+      size = { default = 0.4, check = "positive" },
+    },
+    host = true,
+  },
+  focus_on_send = { default = false, check = "boolean", host = true },
+  stale_after = { default = 30, check = "positive", host = true },
+  keys = { default = true, check = "boolean" },
+  question_timeout = { check = "positive" },
+  submit_commands = { default = true, check = "boolean" },
+  prompts = { default = {}, each = { check = "string" } },
+  placeholders = { default = {}, each = { check = "function" } },
+  reload = { default = true, check = "boolean" },
+  notices = { default = true, check = "boolean" },
+  show_responses = { default = false, check = "boolean" },
+  keep_days = { default = 30, check = "positive", host = true },
+  log_level = { default = "info", choices = { "info", "debug" }, host = true },
+}
+
+---@param declared table<string, lazy_llm.Option>
+---@return table
+local function defaults_of(declared)
+  local defaults = {}
+  for name, option in pairs(declared) do
+    defaults[name] = option.fields and defaults_of(option.fields) or option.default
+  end
+  return defaults
+end
 
 ---@type lazy_llm.Options
-M.defaults = {
-  agent = nil, -- by default, one that runs nearby, else the first installed
-  backend = "auto", -- "tmux" or "terminal"; auto is tmux when inside it
-  python = nil, -- one that has the dependencies; else a private venv
-  agents = {}, -- see |lazy-llm-agents|
-  split = {
-    side = "right", -- "left", "above" or "below"
-    size = 0.4, -- a fraction; from 1 up, columns or lines
-  },
-  focus_on_send = false, -- whether a send moves to the agent
-  stale_after = 30, -- seconds that a prompt waits for an agent to come up
-  keys = true, -- false binds no default keys
-  question_timeout = nil, -- seconds until a question closes unanswered
-  submit_commands = true, -- false only types a picked command
-  prompts = {}, -- more for the prompt library: name = text
-  placeholders = {}, -- more placeholders: name = function
-  reload = true, -- reload buffers whose files an agent has changed
-  notices = true, -- say when an agent out of sight finishes or needs you
-  show_responses = false, -- show each finished response in a side window
-  keep_days = 30, -- how long the state of a pane outlives it
-}
+M.defaults = defaults_of(M.declared)
 
 M.built_in = { "claude", "codex", "gemini", "opencode", "aider", "demo" }
 
@@ -65,10 +108,23 @@ function M.set(options)
   if options == nil or (type(options) == "table" and next(options) == nil) then
     return
   end
-  M.options, M.problems = require("lazy_llm.schema").apply(options, M.defaults)
+  M.options, M.problems = require("lazy_llm.schema").apply(options, M.declared, M.defaults)
   for _, problem in ipairs(M.problems) do
     require("lazy_llm.notify").error(problem)
   end
+end
+
+---The options that Python acts on. An empty table is left out, as it would arrive as a list.
+---@return table<string, any>
+function M.for_host()
+  local options = {}
+  for name, option in pairs(M.declared) do
+    local value = M.options[name]
+    if option.host and (type(value) ~= "table" or next(value)) then
+      options[name] = value
+    end
+  end
+  return options
 end
 
 ---@return string[]

@@ -74,25 +74,10 @@ local function exited(stderr)
   end
 end
 
----@return table
-function M.options()
-  local o = config.options
-  local agents = next(o.agents) and o.agents or nil
-  return {
-    agent = o.agent,
-    backend = o.backend,
-    agents = agents,
-    split = o.split,
-    focus_on_send = o.focus_on_send,
-    stale_after = o.stale_after,
-    keep_days = o.keep_days,
-  }
-end
-
 ---@param failed? fun(message: string)
 function M.configure(failed)
   if channel then
-    M.request("configure", { options = M.options() }, nil, failed)
+    M.request("configure", { options = config.for_host() }, nil, failed)
   end
 end
 

@@ -1,36 +1,7 @@
----Checks options without starting Python.
+---Checks options against their declarations in config.lua, without starting Python.
 local M = {}
 
----A function gives what it expected of a bad value. A table is a section, where "*" stands for any name.
----@alias lazy_llm.Rule (fun(value: any): string?)|table<string, lazy_llm.Rule>
-
----@param kind type
----@return lazy_llm.Rule
-local function is(kind)
-  return function(value)
-    return type(value) ~= kind and "a " .. kind or nil
-  end
-end
-
----@param ... string
----@return lazy_llm.Rule
-local function one_of(...)
-  local choices = { ... }
-  return function(value)
-    for _, choice in ipairs(choices) do
-      if value == choice then
-        return nil
-      end
-    end
-    return 'one of "' .. table.concat(choices, '", "') .. '"'
-  end
-end
-
----@param value any
----@return string?
-local function positive(value)
-  return not (type(value) == "number" and value > 0) and "a number above 0" or nil
-end
+---@alias lazy_llm.CheckName "string"|"boolean"|"function"|"positive"|"strings"|"command"|"key"
 
 ---@param value any
 ---@return string?
@@ -42,69 +13,53 @@ local function strings(value)
   return not valid and "a list of strings" or nil
 end
 
----@param value any
----@return string?
-local function command(value)
-  return strings(value) or (#value == 0 and "a program and its arguments" or nil)
-end
-
----@param value any
----@return string?
-local function key_name(value)
-  return (type(value) ~= "string" or value == "") and 'a key such as "<CR>"' or nil
-end
-
----@type table<string, lazy_llm.Rule>
-M.rules = {
-  agent = is("string"),
-  backend = one_of("auto", "tmux", "terminal"),
-  python = is("string"),
-  agents = {
-    ["*"] = {
-      cmd = command,
-      adapter = is("string"),
-      ready = strings,
-      busy = strings,
-      waiting = strings,
-      keys = { submit = key_name, interrupt = key_name },
-    },
-  },
-  split = { side = one_of("left", "right", "above", "below"), size = positive },
-  focus_on_send = is("boolean"),
-  stale_after = positive,
-  keys = is("boolean"),
-  question_timeout = positive,
-  submit_commands = is("boolean"),
-  prompts = { ["*"] = is("string") },
-  placeholders = { ["*"] = is("function") },
-  reload = is("boolean"),
-  notices = is("boolean"),
-  show_responses = is("boolean"),
-  keep_days = positive,
+---Each gives what it expected of a bad value. A check that is not here names a Lua type.
+---@type table<lazy_llm.CheckName, fun(value: any): string?>
+local CHECKS = {
+  strings = strings,
+  positive = function(value)
+    return not (type(value) == "number" and value > 0) and "a number above 0" or nil
+  end,
+  command = function(value)
+    return strings(value) or (#value == 0 and "a program and its arguments" or nil)
+  end,
+  key = function(value)
+    return (type(value) ~= "string" or value == "") and 'a key such as "<CR>"' or nil
+  end,
 }
 
 ---@param value any
+---@param option lazy_llm.Option
+---@return string? expected nil for a good value
+local function check(value, option)
+  if option.choices then
+    for _, choice in ipairs(option.choices) do
+      if value == choice then
+        return nil
+      end
+    end
+    return 'one of "' .. table.concat(option.choices, '", "') .. '"'
+  elseif CHECKS[option.check] then
+    return CHECKS[option.check](value)
+  end
+  local wanted = option.check or "table"
+  return type(value) ~= wanted and "a " .. wanted or nil
+end
+
+---@param value any
 ---@param default any
----@param rule lazy_llm.Rule
----@param name string
+---@param option lazy_llm.Option
+---@param name? string nil for the table that holds them all
 ---@param problems string[]
 ---@return any
-local function merge(value, default, rule, name, problems)
-  local expected
-  if type(rule) == "function" then
-    expected = rule(value)
-  elseif type(value) ~= "table" then
-    expected = "a table"
-  end
+local function merge(value, default, option, name, problems)
+  local expected = check(value, option)
   if expected then
+    local subject = name and "option " .. name or "setup()"
     local given = vim.inspect(value, { newline = " ", indent = "" })
-    problems[#problems + 1] = ("%s: expected %s, got %s"):format(
-      name == "" and "setup()" or "option " .. name,
-      expected,
-      given
-    )
+    problems[#problems + 1] = ("%s: expected %s, got %s"):format(subject, expected, given)
     return default
-  elseif type(rule) == "function" then
+  elseif not (option.fields or option.each) then
     return value
   end
   local merged = vim.empty_dict() -- so that an empty section reaches Python as a dictionary
@@ -112,8 +67,8 @@ local function merge(value, default, rule, name, problems)
     merged[key] = item
   end
   for key, item in pairs(value) do
-    local inner, path =
-      type(key) == "string" and (rule[key] or rule["*"]), (name == "" and "" or name .. ".") .. tostring(key)
+    local inner = type(key) == "string" and (option.each or option.fields[key])
+    local path = (name and name .. "." or "") .. tostring(key)
     if inner then
       merged[key] = merge(item, merged[key], inner, path, problems)
     else
@@ -124,12 +79,13 @@ local function merge(value, default, rule, name, problems)
 end
 
 ---@param options any
+---@param declared table<string, lazy_llm.Option>
 ---@param defaults lazy_llm.Options
 ---@return lazy_llm.Options options
 ---@return string[] problems
-function M.apply(options, defaults)
+function M.apply(options, declared, defaults)
   local problems = {}
-  return merge(options, defaults, M.rules, "", problems), problems
+  return merge(options, defaults, { fields = declared }, nil, problems), problems
 end
 
 return M

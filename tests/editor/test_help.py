@@ -24,14 +24,6 @@ def test_every_command_key_function_and_event_is_there(world):
     assert [word for word in words if word not in HELP] == []
 
 
-def test_the_options_are_the_commented_defaults(world):
-    source = (ROOT / "lua/lazy_llm/config.lua").read_text(encoding="utf-8")
-    defaults = re.search(r"M\.defaults = \{\n(.*?)\n\}\n", source, re.DOTALL)[1]
-    assert "\n".join(f"    {line}" for line in defaults.split("\n")) in HELP
-    for name in world.editor().lua("return vim.tbl_keys(require('lazy_llm.schema').rules)"):
-        assert f"  {name} = " in defaults
-
-
 def test_every_link_leads_somewhere(world):
     shutil.copytree(ROOT / "doc", world.root / "doc")
     editor = world.editor()
