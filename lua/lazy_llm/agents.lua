@@ -17,7 +17,7 @@ end
 
 ---@param agent lazy_llm.AgentState
 local function announce(agent)
-  notify.info("the target is " .. describe(agent))
+  notify.info("the target is " .. describe(agent), "agent.target")
 end
 
 ---@param agents lazy_llm.AgentState[]
@@ -62,7 +62,11 @@ function M.report()
         lines[#lines + 1] = describe(agent) .. (agent.current and running > 1 and "  [target]" or "") .. hold
       end
     end
-    notify.info(#lines > 0 and table.concat(lines, "\n") or "no agent is running (CLOSED)")
+    if #lines > 0 then
+      notify.info(table.concat(lines, "\n"), "status.agents")
+    else
+      notify.info("no agent is running (CLOSED)", "status.none")
+    end
   end)
 end
 

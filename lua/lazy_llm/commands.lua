@@ -48,7 +48,8 @@ function M.run(command)
     )
   else
     require("lazy_llm.notify").error(
-      ("no subcommand %q: choose from %s"):format(name, table.concat(subcommands(), ", "))
+      ("no subcommand %q: choose from %s"):format(name, table.concat(subcommands(), ", ")),
+      "subcommand.unknown"
     )
   end
 end

@@ -110,7 +110,7 @@ function M.set(options)
   end
   M.options, M.problems = require("lazy_llm.schema").apply(options, M.declared, M.defaults)
   for _, problem in ipairs(M.problems) do
-    require("lazy_llm.notify").error(problem)
+    require("lazy_llm.notify").error(problem, "option.invalid")
   end
 end
 

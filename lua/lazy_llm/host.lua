@@ -15,14 +15,23 @@ import runpy; runpy.run_path(sys.argv[1]); import lazy_llm.editor.engine
 pynvim.start_host(); os._exit(0)
 ]]
 
+---@class lazy_llm.Reply
+---@field result? any
+---@field error? string
+---@field kind? string the error's
+---@field kept? true the error already tells where the prompt is
+---@field choices? lazy_llm.AgentState[] the agents that the request could mean
+---@field cwd? string the project that they are choices for
+
+---There is no reply where the host itself has failed.
+---@alias lazy_llm.Failed fun(message: string, kind?: string, reply?: lazy_llm.Reply)
+
 ---@class lazy_llm.Request
 ---@field method string
 ---@field params table
 ---@field cwd string
 ---@field done? fun(result: any)
----@field failed fun(message: string)
-
----@alias lazy_llm.Reply { result: any, error: string?, choices: lazy_llm.AgentState[], cwd: string? }
+---@field failed lazy_llm.Failed
 
 ---@type table<integer, lazy_llm.Request> requests with no reply yet, by number
 local pending = {}
@@ -43,17 +52,18 @@ end
 function M.quietly() end
 
 ---@param message string
-local function fail_all(message)
+---@param kind? string
+local function fail_all(message, kind)
   local requests, told = pending, false
   pending = {}
   for _, request in vim.spairs(requests) do
     if request.failed ~= M.quietly and (request.failed ~= notify.error or not told) then
       told = true
-      request.failed(message)
+      request.failed(message, kind)
     end
   end
   if not told then
-    notify.error(message)
+    notify.error(message, kind)
   end
 end
 
@@ -67,14 +77,16 @@ local function exited(stderr)
   end
   local reattach, last = require("lazy_llm.state").reset(), vim.trim(table.concat(stderr, "\n")):match("[^\n]*$")
   if answered then
-    fail_all("the Python host crashed and is being restarted" .. (last ~= "" and ": " .. last or ""))
+    local cause = last ~= "" and ": " .. last or ""
+    fail_all("the Python host crashed and is being restarted" .. cause, "host.crashed")
     start(reattach)
   else
-    fail_all(("the Python host could not start (%s); see :checkhealth lazy_llm"):format(last))
+    local message = "the Python host could not start (%s); see :checkhealth lazy_llm"
+    fail_all(message:format(last), "host.failed")
   end
 end
 
----@param failed? fun(message: string)
+---@param failed? lazy_llm.Failed
 function M.configure(failed)
   if channel then
     M.request("configure", { options = config.for_host() }, nil, failed)
@@ -88,13 +100,13 @@ function start(reattach)
     return venv.build(function(problem)
       building = false
       if problem then
-        return fail_all(problem)
+        return fail_all(problem.message, problem.kind)
       end
       start()
     end)
   end
   if vim.fn.executable(python) == 0 then
-    return fail_all(("option python: %s is not an executable"):format(python))
+    return fail_all(("option python: %s is not an executable"):format(python), "option.python")
   end
   local stderr, early, prompts = {}, vim.tbl_keys(pending), {}
   answered = false
@@ -132,7 +144,7 @@ end
 ---@param method string a route in lazy_llm/editor/handlers/
 ---@param params table
 ---@param done? fun(result: any)
----@param failed? fun(message: string) by default, an error notice
+---@param failed? lazy_llm.Failed by default, an error notice
 ---@param cwd? string a folder of the project that it concerns, by default the one that the user works in
 function M.request(method, params, done, failed, cwd)
   cwd = cwd or project.folder()
@@ -174,7 +186,7 @@ local function decide(request, reply)
       if chosen then
         submit(each)
       else
-        each.failed(reply.error .. ", and none was chosen")
+        each.failed(reply.error .. ", and none was chosen", "agent.unchosen", reply)
       end
     end
   end, reply.cwd)
@@ -188,7 +200,7 @@ function M.reply(number, reply)
   if request and reply.choices then
     decide(request, reply)
   elseif request and reply.error then
-    request.failed(reply.error)
+    request.failed(reply.error, reply.kind, reply)
   elseif request and request.done then
     request.done(reply.result)
   end

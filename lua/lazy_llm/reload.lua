@@ -41,23 +41,32 @@ local function reread(buffer, created)
   pcall(api.nvim_del_autocmd, choice)
 end
 
+---@param path string
+---@param exists boolean
+local function warn_kept(path, exists)
+  local warn, name = require("lazy_llm.notify").warn, vim.fn.fnamemodify(path, ":~:.")
+  if exists then
+    local message = name .. " has changed on disk; your unsaved edits are kept (:edit! drops them)"
+    warn(message, "reload.conflict")
+  else
+    warn(name .. " has been deleted; its buffer is kept", "reload.deleted")
+  end
+end
+
 ---@param thorough? boolean also where we saw no change: the file may have changed before we first looked
 local function check(thorough)
   due = false
   for _, buffer in ipairs(api.nvim_list_bufs()) do
     local path = file(buffer)
     if path and require("lazy_llm.config").options.reload then
-      local before, now, name = seen[buffer], stamp(path), vim.fn.fnamemodify(path, ":~:.")
+      local before, now = seen[buffer], stamp(path)
       seen[buffer] = now
       if now and not vim.bo[buffer].modified then
         if thorough or now ~= before then
           reread(buffer, before == false)
         end
       elseif before ~= nil and now ~= before then
-        require("lazy_llm.notify").warn(
-          now and name .. " has changed on disk; your unsaved edits are kept (:edit! drops them)"
-            or name .. " has been deleted; its buffer is kept"
-        )
+        warn_kept(path, now ~= false)
       end
     end
   end

@@ -63,11 +63,12 @@ end
 
 ---@param name string
 ---@param news string
-local function tell_if_unseen(name, news)
+---@param kind string
+local function tell_if_unseen(name, news, kind)
   if require("lazy_llm.config").options.notices then
     require("lazy_llm.host").request("hidden", { name = name }, function(hidden)
       if hidden then
-        require("lazy_llm.notify").info(name .. " " .. news)
+        require("lazy_llm.notify").info(name .. " " .. news, kind)
       end
     end, require("lazy_llm.host").quietly)
   end
@@ -107,7 +108,7 @@ function M.update(agents, names)
     M.emit("State", change)
     if change.state == "WAITING" and change.previous ~= "WAITING" then
       local hold = (M.get(change.agent) or {}).hold
-      tell_if_unseen(change.agent, "needs you" .. (hold and ": " .. hold or ""))
+      tell_if_unseen(change.agent, "needs you" .. (hold and ": " .. hold or ""), "agent.waiting")
     end
   end
   if #changes > 0 then
@@ -141,7 +142,7 @@ function M.responded(response)
   if require("lazy_llm.config").options.show_responses then
     require("lazy_llm.response").show(response)
   else
-    tell_if_unseen(response.agent, "has finished")
+    tell_if_unseen(response.agent, "has finished", "agent.finished")
   end
   M.emit("Response", response)
 end

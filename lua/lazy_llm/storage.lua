@@ -43,13 +43,13 @@ function M.read(path, valid)
   file:close()
   local version = parsed and type(content) == "table" and type(content.version) == "number" and content.version
   if version and version > VERSION then
-    require("lazy_llm.notify").warn(path .. " was written by a newer lazy-llm and is left alone")
+    require("lazy_llm.notify").warn(path .. " was written by a newer lazy-llm and is left alone", "storage.newer")
   elseif version and valid(content) then
     return content
   else
     local aside = ("%s.corrupt-%d"):format(path, os.time())
     vim.uv.fs_rename(path, aside)
-    require("lazy_llm.notify").warn("a damaged file is set aside as " .. aside)
+    require("lazy_llm.notify").warn("a damaged file is set aside as " .. aside, "storage.corrupt")
   end
   return nil
 end

@@ -86,12 +86,12 @@ local function interpreters()
 end
 
 ---@param left string[][] see `interpreters`
----@param done fun(problem?: string)
+---@param done fun(problem?: lazy_llm.Problem)
 local function bootstrap(left, done)
   local notify, wanted, began = require("lazy_llm.notify"), requirements() or {}, false
   local argv = table.remove(left, 1)
   if argv[1] == "uv" then
-    notify.info("getting Python from uv")
+    notify.info("getting Python from uv", "venv.progress")
   end
   vim.list_extend(argv, { "-I", M.root .. "/lazy_llm/bootstrap.py", folder(wanted) })
 
@@ -99,20 +99,21 @@ local function bootstrap(left, done)
   local function ended(result)
     if result.code == 0 and result.signal == 0 and M.python() then
       if began then
-        notify.info("ready")
+        notify.info("ready", "venv.ready")
       end
       done()
     elseif not began and #left > 0 then -- as with macOS's stub, which has no Python behind it
       bootstrap(left, done)
     else
-      done("its Python environment could not be built: " .. vim.trim(result.stderr or ""))
+      local message = "its Python environment could not be built: " .. vim.trim(result.stderr or "")
+      done({ message = message, kind = "venv.failed" })
     end
   end
 
   local function progress(_, text)
     for line in (text or ""):gmatch("[^\n]+") do
       began = true
-      notify.info(line)
+      notify.info(line, "venv.progress")
     end
   end
 
@@ -123,11 +124,12 @@ local function bootstrap(left, done)
   end
 end
 
----@param done fun(problem?: string)
+---@param done fun(problem?: lazy_llm.Problem)
 function M.build(done)
   local found = interpreters()
   if #found == 0 then
-    done("python3 is not installed, and 3.10 or later is needed, or uv")
+    local message = "python3 is not installed, and 3.10 or later is needed, or uv"
+    done({ message = message, kind = "venv.no_python" })
     return
   end
   bootstrap(found, done)

@@ -40,7 +40,7 @@ def test_a_tie_is_put_to_the_user(world, scripted, running):
     editor.send("cancelled")
     editor.until(lambda: editor.lua("return Done ~= nil"))
     editor.lua("Done(nil); Done = nil")
-    editor.wait_notice("none was chosen")
+    editor.wait_kind("agent.unchosen")
     editor.send("chosen")
     editor.until(lambda: editor.lua("return Done ~= nil"))
     assert editor.lua("return Shown") == f"mine-2  READY  {panes[1]}"

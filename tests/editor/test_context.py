@@ -74,17 +74,24 @@ def test_other_braces_and_code_are_left_alone(editor):
     editor.until(lambda: received(editor.world)[1:] == ["{file}"])
 
 
+def wait_empty(editor, name):
+    if name == "diff":  # the host runs git, so it is the one to say
+        editor.wait_notice("{diff} is empty")
+    else:
+        assert f"{{{name}}}" in editor.wait_kind("placeholder.empty")
+
+
 def test_an_empty_placeholder_is_named_and_the_text_stays(world, editor):
     git(world, "init")
     editor.keys(" llmo")
     for name in ("selection", "function", "diagnostics", "quickfix", "diff"):
         editor.keys(f"cclook {{{name}}}<Esc>:w<CR>")
-        editor.wait_notice(f"{{{name}}} is empty")
+        wait_empty(editor, name)
         assert editor.lines() == [f"look {{{name}}}"]
     editor.keys(":quit<CR>:%bwipeout<CR>")
     for name in ("file", "position", "buffers", "function", "diff"):
         editor.keys(f":LlmSend {{{name}}}<CR>")
-        editor.wait_notice(f"{{{name}}} is empty")
+        wait_empty(editor, name)
     assert editor.queue() == []
     assert received(world) == []
 
@@ -117,9 +124,9 @@ def test_users_add_placeholders_and_prompts(editor):
       require("lazy_llm").setup(options)""")
     assert sent_by(editor, "3G:Llm command greet and more<CR>") == "Hello from 3 {file}\n\nand more"
     assert sent_by(editor, ":5Llm command explain<CR>") == "Briefly:\n\n" + quote("line 5", "end")
-    for name, words in {"none": "is empty", "odd": "must give a string", "bad": "failed: "}.items():
+    for name, kind in {"none": "empty", "odd": "type", "bad": "failed"}.items():
         editor.keys(f":LlmSend {{{name}}}<CR>")
-        editor.wait_notice(f"{{{name}}} {words}")
+        assert f"{{{name}}}" in editor.wait_kind(f"placeholder.{kind}")
 
 
 def test_library_prompts_take_the_selection_or_the_file(editor):
@@ -159,4 +166,4 @@ def test_the_operator_sends_a_motion_and_repeats(editor):
     assert sent_by(editor, "3G0 llmm<C-v>/ret/e<CR>") == quote("lines 3-4", "local\n  ret")
     assert editor.lines() == CODE.split("\n")[:-1]
     editor.keys("Go()<Esc> llmmi(")
-    editor.wait_notice("the prompt is empty")
+    editor.wait_kind("prompt.empty")

@@ -200,9 +200,9 @@ def test_bad_input_and_no_ui_are_errors(world):
         editor.lua(f"Got = nil; require('lazy_llm').ask({given}, function(out) Got = out end)", COLOUR)
         assert words in output(editor)["error"]
     editor.command("call LlmAskUserQuestion({}, 'Missing')")
-    editor.wait_notice('must be a function or its name, not "Missing"')
+    assert '"Missing"' in editor.wait_kind("question.bad_callback")
     editor.command("call LlmAskUserQuestion({}, 'missing#autoload')")
-    editor.wait_notice("callback of a question failed")
+    assert "missing#autoload" in editor.wait_kind("question.callback_failed")
     for call in ("call LlmAskUserQuestion({}, 'Take')", "lua require('lazy_llm').ask({}, 'Take')"):
         editor.lua("Got = nil; function Take(out) Got = out end")
         editor.command(call)
@@ -214,6 +214,6 @@ def test_a_dialog_outlives_a_crash_of_the_host(editor):
     os.kill(editor.host_pid(), signal.SIGSTOP)  # so that a request which fails in silence is still open
     editor.lua("local host = require('lazy_llm.host'); host.request('list', {}, nil, host.quietly)")
     os.kill(editor.host_pid(), signal.SIGKILL)
-    editor.wait_notice("crashed")
+    editor.wait_kind("host.crashed")
     editor.keys("<CR>")
     assert output(editor)["answers"] == {"Colour?": "Red"}

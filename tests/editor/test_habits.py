@@ -73,7 +73,7 @@ def test_the_users_habits_still_apply_in_the_agents_window(editor):
         editor.command(habit)
     editor.command("autocmd TermClose * execute 'bdelete! ' . expand('<abuf>')")
     editor.ask("hello")
-    editor.wait_notice("an autocommand failed")
+    editor.wait_kind("terminal.autocommand")
     press(editor, "<C-w>l", "t")
     assert editor.nvim.current.buffer.vars["mine"] == 1
     editor.ask("while typing there")
@@ -101,9 +101,9 @@ def test_from_a_float_and_from_the_command_line_window(editor):
     editor.keys("q:")
     editor.until(lambda: editor.nvim.call("getcmdwintype") == ":")
     editor.send("hello")
-    editor.wait_notice("once the command-line window is closed")
+    editor.wait_kind("cmdwin.agent")
     editor.command("Llm queue")
-    editor.wait_notice("cannot be shown from the command-line window")
+    editor.wait_kind("cmdwin.queue")
     editor.keys(":q<CR>")
     editor.wait_responses(1)
     assert place(editor)[0] == "n"

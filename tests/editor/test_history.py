@@ -74,7 +74,7 @@ def test_the_browser_fits_a_tiny_screen_and_stays_out_of_the_command_line_window
     editor.keys("q:")
     for command in ("history", "diff"):
         editor.keys(f"<Cmd>Llm {command}<CR>")
-        editor.wait_notice("command-line window")
+        editor.wait_kind(f"cmdwin.{command}")
     editor.keys(":q<CR>")
     browse(editor)
     world.tmux("resize-window", "-t", editor.pane, "-x", "40", "-y", "8")
@@ -119,7 +119,7 @@ def test_code_is_pulled_or_yanked_and_chosen_among_several(world, scripted):
     editor.command("Llm code! 2")
     shows(editor, "1: md, 3 lines: ```", "2: sh, 1 line: ls")
     world.type(editor.pane, "1\r")
-    editor.wait_notice("3 lines yanked")
+    assert "3 lines" in editor.wait_kind("history.yanked")
     assert (editor.nvim.call("getreg", '"'), editor.lines()) == ("```\ninner\n```\n", ["", "x = 1"])
 
 
@@ -141,19 +141,19 @@ def test_export_overwrites_only_with_a_bang(world, editor):
     editor.wait_notice("`:Llm export!` overwrites it")
     assert path.read_text() == "precious"
     editor.command("Llm export! my notes.json")
-    editor.wait_notice("exported to my notes.json")
+    assert " my notes.json" in editor.wait_kind("export.written")
     assert [turn["prompt"] for turn in json.loads(path.read_text())["turns"]] == world.received()
     editor.command("Llm export %:r.md")
-    editor.wait_notice("this buffer has no name")
+    editor.wait_kind("export.unnamed")
     editor.command("file code.py | Llm export %:r.txt")
-    editor.wait_notice("exported to code.txt")
+    assert " code.txt" in editor.wait_kind("export.written")
     for name in ("missing/out.md", "missing/"):
         editor.command(f"Llm export {name}")
         editor.wait_notice("there is no folder")
     editor.command("Llm export $HOME/")
-    editor.wait_notice("exported to ~/mine-")
+    assert " ~/mine-" in editor.wait_kind("export.written")
     editor.command("Llm export")
-    editor.wait_notice("exported to mine-")
+    assert " mine-" in editor.wait_kind("export.written")
     (markdown,) = world.project.glob("mine-*.md")
     assert "\n\ntwo\nlines\n\n## Response 2\n\nReply to: two\n" in markdown.read_text()
 
@@ -162,8 +162,9 @@ def test_a_handoff_reaches_the_other_agent_verbatim(world, scripted):
     editor = scripted(options={"agents": {"mine": world.repl(ready=["^>"]), "other": world.repl("osc133")}})
     for text in ("left out", "a {file} b", "[[say markers]]"):
         editor.ask(text)
+    editor.command("Llm handoff")
+    editor.wait_kind("handoff.usage")
     for line, words in {
-        "": "name the agent",
         "nobody": "no agent is named",
         "mine": "own",
         "other 9": "no response",
@@ -172,7 +173,7 @@ def test_a_handoff_reaches_the_other_agent_verbatim(world, scripted):
         editor.wait_notice(words)
     assert editor.status()["agent"] == "mine"
     editor.command("Llm handoff other 1:2")
-    editor.wait_notice("the target is now other")
+    assert "other" in editor.wait_kind("agent.target")
     assert len(world.received()) == 3
     editor.command("write")
     editor.until(lambda: len(editor.events("Response")) == 4)
@@ -190,5 +191,5 @@ def test_old_state_goes_by_itself_and_the_rest_when_asked(world, scripted):
     editor.until(lambda: not old.exists())
     assert young.exists()
     editor.command("Llm clean")
-    editor.wait_notice("removed the state of 1 pane")
+    assert "1 pane" in editor.wait_kind("history.cleaned")
     assert (young.exists(), editor.pull()) == (False, "Reply to: hello")

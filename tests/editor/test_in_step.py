@@ -30,8 +30,8 @@ def test_unmodified_buffers_reload_and_modified_ones_are_kept(world, autoread):
     for path in paths.values():
         path.write_text("the agent's\n")
     wait_lines(editor, ["the agent's"])
-    editor.wait_notice("edited/file has changed on disk; your unsaved edits are kept")
-    editor.wait_notice("deleted/file has been deleted")
+    assert "edited/file" in editor.wait_kind("reload.conflict")
+    assert "deleted/file" in editor.wait_kind("reload.deleted")
     end_turn(world, editor)
     lines = {buffer.name.removeprefix(f"{world.project}/"): buffer[:] for buffer in editor.nvim.buffers}
     assert lines == {
@@ -41,7 +41,7 @@ def test_unmodified_buffers_reload_and_modified_ones_are_kept(world, autoread):
         "deleted/file": ["old"],
         "edited/file": ["old mine"],
     }
-    assert sum("on disk" in notice for notice in editor.notices()) == 1
+    assert editor.kinds().count("reload.conflict") == 1
     editor.keys("u")
     wait_lines(editor, ["old"])
 
@@ -75,11 +75,11 @@ def test_only_an_agent_out_of_sight_raises_notices(world, backend):
     assert editor.request("hidden", name="recorder") is False
     editor.command("Llm toggle")
     editor.until(lambda: editor.request("hidden", name="recorder"))
-    assert not any("finished" in notice for notice in editor.notices())
+    assert "agent.finished" not in editor.kinds()
     editor.send("hold allow?")
-    editor.wait_notice("recorder needs you")
+    assert "recorder" in editor.wait_kind("agent.waiting")
     (world.home / "go").touch()
-    editor.wait_notice("recorder has finished")
+    assert "recorder" in editor.wait_kind("agent.finished")
 
 
 def test_responses_show_in_one_side_window(world):

@@ -90,7 +90,7 @@ def test_uv_is_enough_where_the_systems_python_is_not(world, checkout, python):
     world.script("uv", f'PATH=$PATH:{own} exec {uv.find_uv_bin()} "$@"')
     editor.command("LlmSend one")
     editor.until(lambda: editor.events("Response"), seconds=BUILD_SECONDS)
-    editor.wait_notice("with uv")
+    editor.until(lambda: "with uv" in editor.wait_kind("venv.progress"))
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,9 @@ def test_a_failed_build_says_why_and_keeps_the_prompt(world, output, words):
     world.script("uv", f"echo '{output}' >&2; exit 1")
     editor = world.editor(options=None)
     editor.command("LlmSend precious")
-    assert "kept in :Llm queue" in editor.wait_notice(words)
+    notice = editor.wait_kind("venv.failed")
+    assert words in notice
+    assert ":Llm queue" in notice
     assert world.editor().queue() == [("unsent", "precious")]
 
 
@@ -171,13 +173,25 @@ def test_checkhealth_with_an_unfit_interpreter(world):
 
 
 @pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({"backend": "screen"}, "backend"),
+        ({"split": {"sise": 3}}, "split.sise"),
+        ({"agents": {"mine": {"cmd": "repl"}}}, "agents.mine.cmd"),
+        ({"agents": {"claude": {"cmd": []}}}, "agents.claude.cmd"),
+        ({"agents": {"claude": {"keys": {"submit": ""}}}}, "agents.claude.keys.submit"),
+    ],
+)
+def test_setup_names_a_bad_option(world, options, name):
+    editor = world.editor(options=options)
+    notice = editor.wait_kind("option.invalid")
+    assert f" {name}:" in notice
+    assert notice.removeprefix("lazy-llm: ") in health(editor)
+
+
+@pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"backend": "screen"}, "option backend: expected one of"),
-        ({"split": {"sise": 3}}, "option split.sise: there is no such option"),
-        ({"agents": {"mine": {"cmd": "repl"}}}, "option agents.mine.cmd: expected a list"),
-        ({"agents": {"claude": {"cmd": []}}}, "option agents.claude.cmd: expected a program"),
-        ({"agents": {"claude": {"keys": {"submit": ""}}}}, "option agents.claude.keys.submit: expected a key"),
         ({"agents": {"mine": {}}}, "option agents.mine.cmd: an agent of your own needs"),
         ({"agents": {"mine": {"cmd": ["x"], "ready": ["("]}}}, "option agents.mine.ready[1]:"),
     ],

@@ -46,5 +46,5 @@ def test_the_host_gets_only_its_own_options_and_a_bad_one_at_its_default(editor)
     editor.lua("require('lazy_llm').setup({ log_level = 'debug', reload = false, split = { size = 30 } })")
     assert for_host(editor) == defaults | {"log_level": "debug", "split": {"side": "right", "size": 30}}
     editor.lua("require('lazy_llm').setup({ log_level = 'loud' })")
-    assert "log_level" in editor.wait_notice("option")
+    assert "log_level" in editor.wait_kind("option.invalid")
     assert for_host(editor) == defaults

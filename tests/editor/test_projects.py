@@ -94,7 +94,7 @@ def test_tabs_and_windows_keep_their_targets_through_a_crash(world, scripted, ot
     assert asked_in(editor, "two") == str(other)
     second = editor.terminal()
     os.kill(editor.host_pid(), signal.SIGKILL)
-    editor.wait_notice("crashed")
+    editor.wait_kind("host.crashed")
     editor.wait_state("READY")
     editor.request("list")
     assert editor.terminal() == second
@@ -110,7 +110,7 @@ def test_use_chooses_for_one_project(world, scripted, other):
     first = editor.terminal()
     editor.command(f"cd {other}")
     editor.command("Llm use demo")
-    editor.wait_notice("the target is demo")
+    assert " demo " in editor.wait_kind("agent.target")
     editor.command("cd -")
     assert editor.status()["agent"] == "mine"
     editor.command(f"cd - | Llm use {first}")

@@ -95,7 +95,7 @@ def test_damaged_and_newer_drafts_are_not_overwritten(world):
     (folder / "2.json").write_text('{"version": 2}')
     editor.keys(" llmo")
     wait_lines(editor, ["mine"])
-    editor.wait_notice("newer lazy-llm")
+    assert "2.json" in editor.wait_kind("storage.newer")
     assert (folder / "2.json").read_text() == '{"version": 2}'
     assert [path.read_text() for path in folder.glob("1.json.corrupt-*")] == ['{"version": 1, "lines": "cut']
 
@@ -122,7 +122,7 @@ def test_references_use_the_agents_notation_and_send_nothing(world):
     assert editor.lines() == ["1", "2", "3"]
     assert editor.queue() == []
     editor.keys(":enew<CR> llmr")
-    editor.wait_notice("no file to refer to")
+    editor.wait_kind("reference.no_file")
 
 
 def test_commands_paths_and_placeholders_complete(world):

@@ -46,7 +46,7 @@ def test_the_queue_is_in_reach_during_a_send_and_nothing_overtakes_one_that_fail
         editor.send(text)
     editor.request("queue.drop", id=editor.until(lambda: editor.request("queue.list")[2:])[0]["id"])
     editor.command("Llm status")
-    editor.wait_notice("2 queued")
+    assert "2 queued" in editor.wait_kind("status.agents")
     assert editor.queue() == [("waiting", "one"), ("waiting", "two")]
     editor.wait_notice("the prompt before it was not sent")
     assert editor.queue() == [("unsent", "one"), ("unsent", "two")]
@@ -83,7 +83,7 @@ def test_prompts_survive_a_killed_editor_and_are_never_sent_unasked(world, scrip
 def test_a_crashed_host_restarts_and_attaches_again(world, busy):
     pane = busy.terminal()
     os.kill(busy.host_pid(), signal.SIGKILL)
-    busy.wait_notice("crashed")
+    busy.wait_kind("host.crashed")
     busy.wait_notice("3 unsent")
     steps.open_gate(world, "go")
     busy.wait_state("READY")
@@ -135,7 +135,7 @@ def test_a_failed_open_keeps_the_target_and_a_closed_target_is_shown(scripted):
     editor.wait_notice("no agent runs in pane %99")
     editor.command("Llm use claude")
     editor.command("Llm status")
-    editor.wait_notice("claude  CLOSED  [target]")
+    assert "claude  CLOSED  [target]" in editor.wait_kind("status.agents")
 
 
 def test_a_corrupt_prompt_is_set_aside_and_named(world, scripted):

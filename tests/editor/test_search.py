@@ -12,7 +12,7 @@ def test_a_match_opens_at_its_line_and_column(world, scripted):
     editor.ask("first\nthé quince")
     editor.ask("Quince")
     editor.command("Llm search quince")
-    editor.wait_notice("3 matches in the conversation with mine")
+    assert "3 matches in the conversation with mine" in editor.wait_kind("search.finished")
     assert entries(editor) == [
         ("mine response 1", 1, "Reply to: Quince"),
         ("mine prompt 1", 1, "Quince"),
@@ -23,7 +23,7 @@ def test_a_match_opens_at_its_line_and_column(world, scripted):
     assert editor.nvim.current.window.cursor == (2, len("thé ".encode()))
     assert (len(editor.nvim.windows), editor.nvim.current.buffer.options["modifiable"]) == (2, False)
     editor.command("Llm search medlar")
-    editor.wait_notice("no matches")
+    assert "no matches" in editor.wait_kind("search.finished")
     editor.command("Llm search a(")
     editor.wait_notice("not a Python regular expression")
     assert len(entries(editor)) == 3
@@ -40,8 +40,8 @@ def test_a_bang_covers_this_project_with_no_agent_running(world):
     editor = world.editor()
     editor.command("cd sub")
     editor.command('Llm search! "日本語"')
-    editor.wait_notice("2 matches in a search of 3 conversations")
-    assert "alien.jsonl" in editor.wait_notice("not searched")
+    assert "2 matches in a search of 3 conversations" in editor.wait_kind("search.finished")
+    assert "alien.jsonl" in editor.wait_kind("search.skipped")
     assert entries(editor) == [
         ("claude 2026-01-02 03:04 response 1", 2, 'say "日本語"'),
         ("marker 2026-01-02 03:04 unanswered prompt", 1, '"日本語"'),
@@ -62,7 +62,7 @@ def test_a_long_search_shows_progress_blocks_no_pull_and_can_be_cancelled(world,
     editor.command("wincmd p")
     assert editor.pull() == "Reply to: hello"
     editor.command("Llm search")
-    editor.wait_notice("cancelled, with 1 match so far")
+    assert "1 match" in editor.wait_kind("search.cancelled")
     (host,) = [process for process in world.processes() if process.pid == editor.host_pid()]
     editor.until(lambda: str(endless) not in [file.path for file in host.open_files()])
     assert editor.nvim.call("getqflist", {"title": 0})["title"] == ":Llm search! quince"
@@ -72,7 +72,7 @@ def test_a_search_stops_at_its_limit_and_says_so(world):
     records.claude(world, "many", [("hello", "pear\n" * 3000)] * 3)
     editor = world.editor()
     editor.command("Llm search! pear")
-    assert "narrow the pattern" in editor.wait_notice("5000 matches")
+    assert "5000 matches" in editor.wait_kind("search.cut")
 
 
 def test_a_runaway_pattern_is_named_and_the_host_lives_on(world):
@@ -81,5 +81,5 @@ def test_a_runaway_pattern_is_named_and_the_host_lives_on(world):
     editor.command(r"Llm search! (\w+\s*)+\d")
     assert "repeat inside a repeat" in editor.wait_notice("took over 3 s")
     editor.command(r"Llm search! (w\w+ ){60}$")
-    editor.wait_notice("1 match")
+    assert "1 match" in editor.wait_kind("search.finished")
     assert not [process for process in world.processes() if "matcher_child" in " ".join(process.cmdline())]

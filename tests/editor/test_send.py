@@ -54,7 +54,7 @@ def test_text_stays_text(world, scripted, sent, backend):
 def test_one_megabyte_is_sent_and_more_is_refused(world, scripted, sent, backend):
     editor, text = scripted(backend), ("x" * 63 + "\n") * (2**14 - 1) + "y" * 64
     editor.send(text + "z")
-    editor.wait_notice("1048577 bytes, over the limit of 1 MB")
+    assert "1048577" in editor.wait_kind("prompt.too_long")
     assert editor.host_pid() is None
     assert editor.ask(text) == "Reply to: " + "x" * 63
     assert sent() == text
@@ -64,7 +64,7 @@ def test_one_megabyte_is_sent_and_more_is_refused(world, scripted, sent, backend
 def test_an_empty_prompt_is_an_error(scripted, keys):
     editor = scripted()
     editor.keys(keys)
-    editor.wait_notice("the prompt is empty")
+    editor.wait_kind("prompt.empty")
     assert editor.status()["state"] == "CLOSED"
 
 

@@ -30,14 +30,14 @@ def test_it_writes_only_after_a_yes_and_keeps_the_users_settings(world, settings
     preview(editor)
     assert json.loads(settings.read_text()) == THEIRS
     editor.keys("y")
-    editor.wait_notice("wrote")
+    assert "settings.json" in editor.wait_kind("setup.written")
     written = json.loads(settings.read_text())
     assert "hook.py" in written["hooks"]["PermissionRequest"].pop()["hooks"][0]["command"]
     assert written == THEIRS
     assert settings.stat().st_mode & 0o777 == 0o640
     for name in ("claude", "demo"):
         editor.command(f"Llm setup {name}")
-        editor.wait_notice(f"{name} needs no set-up")
+        assert name in editor.wait_kind("setup.unneeded")
 
 
 def test_a_file_that_changed_or_is_damaged_is_left_alone(world, settings):

@@ -60,7 +60,7 @@ def test_it_closes_and_sends_nothing_when_the_agent_moves_on_or_dies(editor):
     dialog.enter(editor, "Database")
     editor.keys("3<CR>half typed")
     editor.agent_type("Postgres, please\r")
-    editor.wait_notice("nothing was sent")
+    editor.wait_kind("question.withdrawn")
     assert "next" in editor.ask("next")
     assert editor.nvim.call("mode") == "n"
     editor.send("ask again")
@@ -101,4 +101,4 @@ def test_teach_sends_the_format(world):
     editor.wait_responses(2)
     assert "<tool_use><name>AskUserQuestion</name>" in (world.project / "received").read_text()
     editor.command("Llm answer")
-    editor.wait_notice("no question waits")
+    editor.wait_kind("question.none")

@@ -21,7 +21,7 @@ def test_tmux_split_toggle_focus_and_close(world, scripted):
     editor.command("Llm focus")
     editor.until(lambda: ask("#{window_id} #{pane_active}") == f"{home} 1")
     editor.command("Llm status")
-    editor.wait_notice(f"mine  READY  {pane}")
+    assert f"mine  READY  {pane}" in editor.wait_kind("status.agents")
     editor.command("Llm close")
     editor.until(lambda: pane not in world.panes())
     editor.wait_state("CLOSED")
@@ -79,12 +79,18 @@ def test_an_agents_terminal_is_adopted_and_any_other_starts_no_python(world, scr
 
 @pytest.mark.parametrize(
     ("line", "words"),
-    [("Llm nonsense", "no subcommand"), ("Llm open nobody", "no agent is named"), ("Llm key abc", "not one key")],
+    [("Llm open nobody", "no agent is named"), ("Llm key abc", "not one key")],
 )
 def test_bad_commands_name_the_cause(scripted, line, words):
     editor = scripted()
     editor.command(line)
     editor.wait_notice(words)
+
+
+def test_an_unknown_subcommand_is_named(scripted):
+    editor = scripted()
+    editor.command("Llm nonsense")
+    assert "nonsense" in editor.wait_kind("subcommand.unknown")
 
 
 def test_completion(scripted):

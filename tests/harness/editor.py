@@ -105,6 +105,15 @@ class Editor:
         __tracebackhide__ = True
         return self.until(lambda: self.lua("return Seen.take(...)", words))
 
+    def kinds(self):
+        """The kind of each of `notices()`; empty where it has none."""
+        return self.lua("return Seen.kinds")
+
+    def wait_kind(self, kind):
+        """The text of the first notice of this kind, or of one under it ("held" takes "held.draft"). It is used up."""
+        __tracebackhide__ = True
+        return self.until(lambda: self.lua("return Seen.take_kind(...)", kind))
+
     def lines(self):
         return self.nvim.current.buffer[:]
 
@@ -192,4 +201,5 @@ class Editor:
         agents = self.agents()
         hidden = [self.agent_screen(a["terminal"]) for a in agents.values() if a.get("terminal", "%")[0] != "%"]
         messages = self.nvim.call("execute", "messages")
-        return "\n".join(map(str, ["--- editor", agents, *self.notices(), messages, *(s.rstrip() for s in hidden)]))
+        notices = [f"[{kind}] {notice}" for notice, kind in zip(self.notices(), self.kinds(), strict=False)]
+        return "\n".join(map(str, ["--- editor", agents, *notices, messages, *(s.rstrip() for s in hidden)]))

@@ -5,30 +5,43 @@ vim.g.mapleader = " "
 vim.o.more = false
 vim.opt.shortmess:append("I")
 
-local seen, taken = { notices = {}, events = {} }, {}
+local seen, taken = { notices = {}, kinds = {}, events = {} }, {}
 -- selene: allow(global_usage)
 rawset(_G, "Seen", seen) -- tests read it over RPC
 
 seen.built_in_notify = vim.notify
-rawset(vim, "notify", function(message)
+rawset(vim, "notify", function(message, _, options)
   table.insert(seen.notices, message)
+  table.insert(seen.kinds, options and options.lazy_llm_kind or "")
 end)
 
-function seen.take(words)
+local function take(matches)
   for at, notice in ipairs(seen.notices) do
-    if not taken[at] and notice:find(words, 1, true) then
+    if not taken[at] and matches(notice, seen.kinds[at]) then
       taken[at] = true
       return notice
     end
   end
 end
 
+function seen.take(words)
+  return take(function(notice)
+    return notice:find(words, 1, true)
+  end)
+end
+
+function seen.take_kind(wanted)
+  return take(function(_, kind)
+    return kind == wanted or vim.startswith(kind, wanted .. ".")
+  end)
+end
+
 function seen.request(method, params)
   seen.reply = nil
   require("lazy_llm.host").request(method, params, function(result)
     seen.reply = { result = result, done = true }
-  end, function(message)
-    seen.reply = { error = message }
+  end, function(message, kind)
+    seen.reply = { error = message, kind = kind }
   end)
 end
 

@@ -35,24 +35,30 @@ end
 ---@param placeholder lazy_llm.Placeholder
 ---@param origin lazy_llm.Origin
 ---@return lazy_llm.Part[]?
----@return string? problem
+---@return lazy_llm.Problem? problem
 local function evaluate(name, placeholder, origin)
   local ran, value, why = pcall(placeholder, origin)
   if not ran then
-    return nil, ("{%s} failed: %s"):format(name, tostring(value))
+    local message = ("{%s} failed: %s"):format(name, tostring(value))
+    return nil, { message = message, kind = "placeholder.failed" }
   elseif value and require("lazy_llm.config").options.placeholders[name] then
     if type(value) ~= "string" and type(value) ~= "number" then
-      return nil, ("{%s} must give a string, not a %s"):format(name, type(value))
+      local message = ("{%s} must give a string, not a %s"):format(name, type(value))
+      return nil, { message = message, kind = "placeholder.type" }
     end
     value = tostring(value):find("%S") and { tostring(value) } or nil
   end
-  return value or nil, ("{%s} is empty%s"):format(name, type(why) == "string" and ": " .. why or "")
+  if value then
+    return value
+  end
+  local message = ("{%s} is empty%s"):format(name, type(why) == "string" and ": " .. why or "")
+  return nil, { message = message, kind = "placeholder.empty" }
 end
 
 ---@param text string
 ---@param origin lazy_llm.Origin
 ---@return lazy_llm.Part[]? parts
----@return table<string, table>|string values by the names that were used, or what went wrong
+---@return table<string, table>|lazy_llm.Problem values by the names that were used, or what went wrong
 function M.expand(text, origin)
   local placeholders, parts, values, fence = require("lazy_llm.context.placeholders").all(), {}, {}, nil
   local offset, copied = 0, 0
@@ -67,7 +73,7 @@ function M.expand(text, origin)
           value, problem = evaluate(name, placeholders[name], origin)
         end
         if not value then
-          return nil, problem --[[@as string]]
+          return nil, problem --[[@as lazy_llm.Problem]]
         end
         values[name] = value
         local before, rest = text:sub(copied + 1, offset + found.at - 1), line:sub(found.at + #name + 2)

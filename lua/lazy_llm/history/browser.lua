@@ -100,13 +100,13 @@ function M.open()
       pull.release(spot)
     elseif vim.fn.getcmdwintype() ~= "" then
       pull.release(spot)
-      notify.error("the history cannot be shown from the command-line window")
+      notify.error("the history cannot be shown from the command-line window", "cmdwin.history")
     else
       show(id, agent, spot)
     end
-  end, function(message)
+  end, function(message, kind)
     pull.release(spot)
-    notify.error(message)
+    notify.error(message, kind)
   end)
 end
 

@@ -43,9 +43,9 @@ function M.take(selector, yank)
     vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
       vim.ui.select(blocks, { prompt = "Which block?", format_item = describe, kind = "lazy_llm.code" }, chosen)
     end)
-  end, function(message)
+  end, function(message, kind)
     pull.release(spot)
-    require("lazy_llm.notify").error(message)
+    require("lazy_llm.notify").error(message, kind)
   end)
 end
 

@@ -16,7 +16,7 @@ end
 ---@param sides { name: string, text: string }[]
 function M.open(sides)
   if vim.fn.getcmdwintype() ~= "" then
-    require("lazy_llm.notify").error("a diff cannot be shown from the command-line window")
+    require("lazy_llm.notify").error("a diff cannot be shown from the command-line window", "cmdwin.diff")
     return
   end
   local buffers = vim.tbl_map(hold, sides)

@@ -42,7 +42,7 @@ function M.export(file, options)
   local modifiers, rest = tostring(file):match("^%%([:phtre]*)(.*)")
   if modifiers then -- only this much of Ex's expansion, as the rest runs backticks
     if vim.fn.expand("%") == "" then
-      notify.error("% stands for no file here, as this buffer has no name")
+      notify.error("% stands for no file here, as this buffer has no name", "export.unnamed")
       return
     end
     file = vim.fn.fnamemodify(vim.fn.expand("%"), modifiers) .. rest
@@ -50,7 +50,7 @@ function M.export(file, options)
   file = file and (tostring(file):gsub("\\([ %%#|\"'])", "%1")) -- as completion escapes it
   local params = { file = file, overwrite = options and options.bang, folder = vim.fn.getcwd() }
   host.request("history.export", params, function(path)
-    notify.info("exported to " .. vim.fn.fnamemodify(path, ":~:."))
+    notify.info("exported to " .. vim.fn.fnamemodify(path, ":~:."), "export.written")
   end)
 end
 
@@ -58,17 +58,19 @@ end
 function M.handoff(line)
   local name, selector = tostring(line or ""):match("^%s*(%S+)%s*(.*)$")
   if not name then
-    notify.error("name the agent that carries on: `:Llm handoff AGENT [START:END]`")
+    notify.error("name the agent that carries on: `:Llm handoff AGENT [START:END]`", "handoff.usage")
     return
   end
   host.request("history.handoff", { name = name, selector = selector }, function(result)
     require("lazy_llm.prompt").append(result.text .. "\n\n")
-    notify.info("the target is now " .. result.agent)
+    notify.info("the target is now " .. result.agent, "agent.target")
   end)
 end
 
 function M.clean()
-  host.request("history.clean", {}, notify.info)
+  host.request("history.clean", {}, function(summary)
+    notify.info(summary, "history.cleaned")
+  end)
 end
 
 return M

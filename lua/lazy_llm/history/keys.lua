@@ -20,10 +20,10 @@ local ACTIONS = {
       browser.spot = nil
       host.request("browse.text", { id = browser.id, first = first, last = last }, function(result)
         pull.put(spot, result.text)
-        vim.iter(result.notes):each(notify.warn)
-      end, function(message)
+        pull.tell(result.notes)
+      end, function(message, kind)
         pull.release(spot)
-        notify.error(message)
+        notify.error(message, kind)
       end)
       browser.panels.close()
     end,
@@ -33,7 +33,7 @@ local ACTIONS = {
     function(browser, first, last, register)
       host.request("browse.text", { id = browser.id, first = first, last = last }, function(result)
         require("lazy_llm.history.yank")(result.text, register)
-        vim.iter(result.notes):each(notify.warn)
+        pull.tell(result.notes)
       end)
     end,
   },
@@ -41,7 +41,7 @@ local ACTIONS = {
     "Resend the prompt",
     function(browser, first, last)
       if first ~= last then
-        notify.error("prompts are resent one at a time")
+        notify.error("prompts are resent one at a time", "history.resend_one")
         return
       end
       host.request("browse.turns", { id = browser.id, numbers = { first } }, function(turns)

@@ -81,7 +81,7 @@ end
 function M.cancel()
   local search = stop()
   if search then
-    notify.info("the search is cancelled, with " .. tally(search.count) .. " so far")
+    notify.info("the search is cancelled, with " .. tally(search.count) .. " so far", "search.cancelled")
   end
   return search ~= nil
 end
@@ -98,11 +98,11 @@ function M.start(pattern, everywhere)
   ---@param report function
   ---@return function
   local function ending(report)
-    return function(outcome)
+    return function(...)
       if running == search then
         running = nil
         show(search)
-        report(outcome)
+        report(...)
       end
     end
   end
@@ -110,9 +110,10 @@ function M.start(pattern, everywhere)
   ---@param result { scope: string, cut: boolean, problem: string? }
   local function done(result)
     local cut = result.cut and "; it stopped there, so narrow the pattern" or ""
-    notify.info(("%s in %s%s"):format(tally(search.count), result.scope, cut))
+    local kind = result.cut and "search.cut" or "search.finished"
+    notify.info(("%s in %s%s"):format(tally(search.count), result.scope, cut), kind)
     if result.problem then
-      notify.warn(result.problem)
+      notify.warn(result.problem, "search.skipped")
     end
   end
 

@@ -12,5 +12,5 @@ return function(text, register)
       pcall(vim.fn.setreg, clipboard, text .. "\n", "V") -- there may be no provider
     end
   end
-  require("lazy_llm.notify").info(("%d line%s yanked"):format(#lines, #lines == 1 and "" or "s"))
+  require("lazy_llm.notify").info(("%d line%s yanked"):format(#lines, #lines == 1 and "" or "s"), "history.yanked")
 end

@@ -138,7 +138,7 @@ local function show(focus)
     local place = { split = "below", win = floating and -1 or code, height = height }
     local opened, result = pcall(api.nvim_open_win, pad.buffer, false, place)
     if not opened then
-      require("lazy_llm.notify").error("the prompt buffer cannot be shown: " .. tostring(result))
+      require("lazy_llm.notify").error("the prompt buffer cannot be shown: " .. tostring(result), "prompt.unshown")
       return pad, nil
     end
     window = result
@@ -187,7 +187,7 @@ end
 function M.reference(_, options)
   local chosen, path = source.chosen(options), source.path(0)
   if not path then
-    require("lazy_llm.notify").error("this buffer has no file to refer to")
+    require("lazy_llm.notify").error("this buffer has no file to refer to", "reference.no_file")
     return
   end
   local lines = chosen and { chosen.first, chosen.last } or { vim.fn.line("."), vim.fn.line(".") }

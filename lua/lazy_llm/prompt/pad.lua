@@ -69,7 +69,7 @@ function Pad:save()
   end
   local written, problem = drafts.save(self.project, draft)
   if not written and not self.warned then
-    notify.error("the draft cannot be saved: " .. problem)
+    notify.error("the draft cannot be saved: " .. problem, "draft.unsaved")
   end
   self.warned = not written
 end
@@ -96,7 +96,7 @@ function Pad:recall(by)
   end
   local at = recalling.at + by
   if at < 1 or at > #recalling.paths + 1 then
-    notify.info(by < 0 and "there is no earlier prompt" or "there is no later prompt")
+    notify.info(by < 0 and "there is no earlier prompt" or "there is no later prompt", "recall.none")
     return
   elseif recalling.shown and not vim.deep_equal(self:lines(), recalling.shown) then
     recalling.aside = drafts.join({ recalling.aside, self:draft() }) -- an edit of a recalled prompt is a draft too

@@ -31,7 +31,7 @@ end
 function M.put(spot, text)
   local row = M.release(spot)
   if not row then
-    notify.error("the buffer that asked has been closed")
+    notify.error("the buffer that asked has been closed", "pull.closed")
   elseif
     not vim.bo[spot.buffer].modifiable
     or vim.bo[spot.buffer].readonly
@@ -43,23 +43,30 @@ function M.put(spot, text)
   end
 end
 
+---@param notes string[] what the host has to say about pulled text
+function M.tell(notes)
+  for _, note in ipairs(notes) do
+    notify.warn(note, "pull.note")
+  end
+end
+
 ---@param method string
 ---@param params table
 ---@param spot lazy_llm.Spot
 local function fetch(method, params, spot)
   require("lazy_llm.host").request(method, params, function(result)
     M.put(spot, result.text)
-    vim.iter(result.notes):each(notify.warn)
-  end, function(message)
+    M.tell(result.notes)
+  end, function(message, kind)
     M.release(spot)
-    notify.error(message)
+    notify.error(message, kind)
   end)
 end
 
 ---@param selector? string|integer
 function M.pull(selector)
   if selector and type(selector) ~= "string" and type(selector) ~= "number" then
-    notify.error("a selector is N or START:END, not a " .. type(selector))
+    notify.error("a selector is N or START:END, not a " .. type(selector), "pull.selector")
     return
   end
   fetch("pull", { selector = tostring(selector or "") }, M.spot())

@@ -96,7 +96,7 @@ end
 local function hide()
   M.waiting[1].hidden = true
   close()
-  require("lazy_llm.notify").info("the dialog is hidden: :Llm answer brings it back")
+  require("lazy_llm.notify").info("the dialog is hidden: :Llm answer brings it back", "question.hidden")
 end
 
 function show(enter)
@@ -127,7 +127,7 @@ function M.add(dialog)
     table.insert(M.waiting, dialog)
   end
   if first and M.waiting[1].hidden then
-    require("lazy_llm.notify").info(("%s has a question too: :Llm answer"):format(dialog.agent))
+    require("lazy_llm.notify").info(("%s has a question too: :Llm answer"):format(dialog.agent), "question.queued")
   end
   show()
 end

@@ -31,31 +31,35 @@ function M.ask(input, given)
   local callback = type(given) == "string" and named(given) or vim.is_callable(given) and given or nil
   ---@cast callback function?
   if given ~= nil and given ~= vim.NIL and not callback then -- said now, or the user would answer for nothing
-    notify.error("the callback of a question must be a function or its name, not " .. vim.inspect(given))
+    notify.error(
+      "the callback of a question must be a function or its name, not " .. vim.inspect(given),
+      "question.bad_callback"
+    )
     return
   end
   ---@param output table
-  local function deliver(output)
+  ---@param kind? string that of its error
+  local function deliver(output, kind)
     local ok, problem = pcall(callback or function() end, vim.deepcopy(output))
     if not ok then
-      notify.error("the callback of a question failed: " .. tostring(problem))
+      notify.error("the callback of a question failed: " .. tostring(problem), "question.callback_failed")
     elseif output.error and not callback then
-      notify.error(output.error)
+      notify.error(output.error, kind or "question.invalid")
     end
     state.emit("Answer", output)
   end
-  local failed = vim.schedule_wrap(function(message)
-    deliver({ error = message })
+  local failed = vim.schedule_wrap(function(message, kind)
+    deliver({ error = message }, kind)
   end)
   local plain, packed = pcall(vim.mpack.encode, input == nil and vim.NIL or input)
   if not plain then
-    failed("input: must be plain data, without functions or cycles")
+    failed("input: must be plain data, without functions or cycles", "question.invalid")
     return
   end
   input = vim.mpack.decode(packed) -- a copy, as the caller may go on to change its table
   host.request("questions.pages", { input = input }, function(pages)
     if #vim.api.nvim_list_uis() == 0 then
-      return failed("no UI is attached, so nobody can answer")
+      return failed("no UI is attached, so nobody can answer", "question.no_ui")
     end
     dialogs.add({
       progress = Progress.new(pages),
@@ -75,21 +79,22 @@ function M.ask_for_vimscript(input, answered, number)
   end)
 end
 
----@return string
-local function why_none()
+local function tell_why_none()
   for _, agent in ipairs(state.agents) do
     if agent.state == "WAITING" then
-      return ("%s must be answered in its own pane (:Llm focus): %s"):format(agent.agent, agent.hold or "it waits")
+      local message = "%s must be answered in its own pane (:Llm focus): %s"
+      notify.info(message:format(agent.agent, agent.hold or "it waits"), "question.in_pane")
+      return
     end
   end
-  return "no question waits for an answer"
+  notify.info("no question waits for an answer", "question.none")
 end
 
 function M.answer()
   if not dialogs.enter() then
     host.request("questions.reopen", {}, function()
       if not dialogs.enter() then
-        notify.info(why_none())
+        tell_why_none()
       end
     end)
   end
@@ -110,7 +115,7 @@ function M.raise(request)
       or Progress.new(request.pages),
     done = function(picks, timed_out)
       if timed_out then
-        notify.warn(agent .. ": time ran out, and no answer was picked")
+        notify.warn(agent .. ": time ran out, and no answer was picked", "question.timed_out")
       end
       host.request("questions.settle", { key = key, picks = picks, timed_out = timed_out }, function(output)
         if output then
@@ -126,7 +131,7 @@ end
 local function drop(test)
   for _, dialog in ipairs(vim.tbl_filter(test, dialogs.waiting)) do
     if dialogs.remove(dialog) then
-      notify.info(dialog.agent .. ": it no longer asks that, so nothing was sent")
+      notify.info(dialog.agent .. ": it no longer asks that, so nothing was sent", "question.withdrawn")
     end
   end
 end

@@ -9,7 +9,7 @@ local M = {}
 ---@param plan { agent: string, diff: string[] }
 local function show(name, plan)
   if #plan.diff == 0 then
-    notify.info(plan.agent .. " needs no set-up, or has it already")
+    notify.info(plan.agent .. " needs no set-up, or has it already", "setup.unneeded")
     return
   end
   local buffer = api.nvim_create_buf(false, true)
@@ -21,7 +21,7 @@ local function show(name, plan)
   vim.keymap.set("n", "y", function()
     api.nvim_buf_delete(buffer, { force = true })
     host.request("setup.write", { name = name, shown = plan.diff }, function(paths)
-      notify.info(("wrote %s; restart %s if it runs"):format(table.concat(paths, ", "), plan.agent))
+      notify.info(("wrote %s; restart %s if it runs"):format(table.concat(paths, ", "), plan.agent), "setup.written")
     end)
   end, { buffer = buffer, nowait = true, desc = "Write these changes" })
   vim.bo[buffer].filetype = "diff"

@@ -21,9 +21,9 @@ function M.open(id, taken, saved)
       local words = table.concat(api.nvim_buf_get_lines(editor, 0, -1, false), "\n")
       vim.bo[editor].modified = false
       local params = { id = id, words = words, place = taken.place }
-      host.request("queue.save", params, saved, function(message)
+      host.request("queue.save", params, saved, function(message, kind)
         vim.fn.setreg('"', words)
-        require("lazy_llm.notify").error(message .. ". Your edit is in the unnamed register")
+        require("lazy_llm.notify").error(message .. ". Your edit is in the unnamed register", kind)
       end)
     end,
   })

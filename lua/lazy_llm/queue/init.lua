@@ -94,7 +94,7 @@ end
 
 function M.open()
   if vim.fn.getcmdwintype() ~= "" then
-    require("lazy_llm.notify").error("the queue cannot be shown from the command-line window")
+    require("lazy_llm.notify").error("the queue cannot be shown from the command-line window", "cmdwin.queue")
     return
   end
   if buffer and api.nvim_buf_is_valid(buffer) then

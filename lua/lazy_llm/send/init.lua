@@ -21,9 +21,10 @@ local MAX_BYTES = 1024 * 1024
 
 ---@param options lazy_llm.SendOptions
 ---@param problem? string
-local function finish(options, problem)
+---@param kind? string
+local function finish(options, problem, kind)
   if problem then
-    notify.error(problem)
+    notify.error(problem, kind)
   end
   if options.done then
     options.done(problem == nil)
@@ -36,10 +37,11 @@ function M.submit(parts, options)
   options = options or {}
   local text = table.concat(vim.tbl_map(source.plain, parts))
   if #text > MAX_BYTES then
-    finish(options, ("the prompt is %d bytes, over the limit of 1 MB (%d bytes)"):format(#text, MAX_BYTES))
+    local message = "the prompt is %d bytes, over the limit of 1 MB (%d bytes)"
+    finish(options, message:format(#text, MAX_BYTES), "prompt.too_long")
     return
   elseif not text:find("%S") then
-    finish(options, "the prompt is empty")
+    finish(options, "the prompt is empty", "prompt.empty")
     return
   end
   local id, kept = require("lazy_llm.storage").unique(), false
@@ -55,14 +57,18 @@ function M.submit(parts, options)
     held = options.held,
     seen_from = options.project and require("lazy_llm.project").folder(),
   }, function(refusal)
-    finish(options, refusal)
-  end, function(message)
-    if options.held or message:find(":Llm queue", 1, true) then
-      return finish(options, message)
+    if type(refusal) == "string" then -- a refusal that has no kind
+      refusal = { message = refusal, kind = "prompt.refused" }
+    end
+    finish(options, refusal and refusal.message, refusal and refusal.kind)
+  end, function(message, kind, reply)
+    if options.held or (reply and reply.kept) then
+      return finish(options, message, kind)
     elseif not kept then
       vim.fn.setreg('"', text)
     end
-    finish(options, message .. ". The prompt is " .. (kept and "kept in :Llm queue" or "in the unnamed register"))
+    local place = kept and "kept in :Llm queue" or "in the unnamed register"
+    finish(options, message .. ". The prompt is " .. place, kind)
   end, options.project)
 end
 
@@ -79,7 +85,8 @@ function M.compose(instruction, quoted, options)
     local origin = options.origin or require("lazy_llm.context.origin").here(quoted)
     local expanded, used = require("lazy_llm.context").expand(instruction, origin)
     if not expanded then
-      finish(options, "nothing was sent: " .. used)
+      local problem = used --[[@as lazy_llm.Problem]]
+      finish(options, "nothing was sent: " .. problem.message, problem.kind)
       return
     end
     parts, quoted = expanded, not used.selection and quoted or nil
@@ -95,7 +102,7 @@ end
 ---@param options? lazy_llm.TextOptions|lazy_llm.CallOptions
 function M.send(text, options)
   if text ~= nil and type(text) ~= "string" then
-    notify.error("a prompt is a string, not a " .. type(text))
+    notify.error("a prompt is a string, not a " .. type(text), "prompt.type")
     return
   end
   local chosen = source.chosen(options)

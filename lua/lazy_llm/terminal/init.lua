@@ -166,7 +166,7 @@ function M.start(buffer, argv, env, cwd, split, tag)
     host.output(buffer, "")
   end)
   if postponed then
-    require("lazy_llm.notify").info("the agent starts once the command-line window is closed")
+    require("lazy_llm.notify").info("the agent starts once the command-line window is closed", "cmdwin.agent")
     return nil
   end
   local terminal = raw.new()
@@ -190,7 +190,10 @@ function M.start(buffer, argv, env, cwd, split, tag)
       if not ran and vim.bo[buffer].buftype ~= "terminal" then
         error(problem, 0)
       elseif not ran then
-        require("lazy_llm.notify").warn("an autocommand failed as the agent started: " .. problem)
+        require("lazy_llm.notify").warn(
+          "an autocommand failed as the agent started: " .. problem,
+          "terminal.autocommand"
+        )
       end
     end)
     vim.bo[buffer].bufhidden, vim.bo[buffer].scrollback = "hide", 100000

@@ -52,7 +52,7 @@ function M.show(buffer, split, focus)
       M.open(buffer, split)
     end)
     if not opened then
-      require("lazy_llm.notify").error("the agent cannot be shown: " .. problem)
+      require("lazy_llm.notify").error("the agent cannot be shown: " .. problem, "terminal.unshown")
       return true
     end
   end
