@@ -38,4 +38,5 @@ return {
   export = { desc = "Export the conversation", complete = "file" },
   handoff = { desc = "Hand turns to another agent", complete = "agent" },
   clean = { desc = "Remove the state of panes that are gone" },
+  log = { desc = "Open the log" },
 }

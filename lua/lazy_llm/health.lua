@@ -44,6 +44,7 @@ function M.check()
     local fix = "Install Python 3.10 or later with its venv module, or uv. Then delete %s/lazy-llm and try again."
     vim.health.error(problem or "the host did not answer", fix:format(vim.fn.stdpath("data")))
   end
+  vim.health.info("the log, which :Llm log opens: " .. require("lazy_llm.log").path())
   findings = findings or {}
 
   vim.health.start("Options")

@@ -169,4 +169,8 @@ function M.clean()
   require("lazy_llm.history").clean()
 end
 
+function M.log()
+  require("lazy_llm.log").open()
+end
+
 return M
