@@ -147,6 +147,12 @@ function M.responded(response)
   M.emit("Response", response)
 end
 
+---@param phase "Start"|"End"
+---@param data { agent: string, prompt: string, text?: string } `text` comes with the end
+function M.turn(phase, data)
+  M.emit("Turn" .. phase, data)
+end
+
 ---@alias lazy_llm.Followed { terminal: string, projects: string[] }
 
 ---The host has gone, and all that it knew with it.

@@ -16,7 +16,7 @@ def test_every_command_key_function_and_event_is_there(world):
     keys = {one["lhs"][1:] for one in editor.nvim.api.get_keymap("n") if re.fullmatch(" llm[^2-9]", one["lhs"])}
     tags = [f":{name}" for name in editor.nvim.api.get_commands({}) if name.startswith("Llm")]
     tags += [f":Llm-{name}" for name in commands] + [f"<leader>{key}" for key in keys]
-    tags += [f"LazyLlm{name}" for name in re.findall(r'emit\("(\w+)"', LUA)]
+    tags += [f"LazyLlm{name}" for name in [*re.findall(r'emit\("(\w+)",', LUA), "TurnStart", "TurnEnd"]]
     words = [f"*{tag}*" for tag in tags]
     words += [f" {name}(" for name in editor.lua("return vim.tbl_keys(require('lazy_llm'))")]
     words += re.findall(r"(?<!function:)LazyLlm[A-Z]\w+", LUA)

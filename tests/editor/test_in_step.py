@@ -92,3 +92,12 @@ def test_responses_show_in_one_side_window(world):
     editor.keys("<C-w>lq")
     editor.ask("hello")
     assert editor.nvim.windows[1].buffer[:] == ["Reply 3"]
+
+
+def test_the_start_and_end_of_a_turn_are_events(world):
+    editor = world.editor()
+    start = {"agent": "mine", "prompt": ""}
+    end = start | {"text": ""}
+    for phase, data in (("Start", start), ("End", end)):
+        editor.lua("require('lazy_llm.host').call('state', 'turn', { ... })", phase, data)
+    assert [editor.events(name) for name in ("TurnStart", "TurnEnd", "Response")] == [[start], [end], []]
