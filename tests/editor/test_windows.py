@@ -112,3 +112,12 @@ def test_a_suspended_agent_gets_nothing(world, scripted):
     steps.kill(editor.agent_processes()[-1])
     editor.wait_notice("unsent")
     assert "touch x" not in world.screen(pane)
+
+
+def test_a_terminal_is_attended_while_it_is_the_current_buffer(world):
+    editor = world.editor()
+    buffer = int(editor.shell("terminal").split()[1])
+    attended = "return require('lazy_llm.terminal').read(..., 1, 0).attended"
+    assert editor.lua(attended, buffer) is False
+    editor.command("wincmd p")
+    assert editor.lua(attended, buffer) is True

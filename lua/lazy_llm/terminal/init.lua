@@ -80,10 +80,17 @@ function M.unwatch(buffer)
   end
 end
 
+---@class lazy_llm.View
+---@field text string
+---@field title string
+---@field whole boolean whether it begins at the first line
+---@field tick integer
+---@field attended boolean whether it is the current buffer, where the user may be typing
+
 ---@param buffer integer
 ---@param count integer
 ---@param skip integer how many of the last lines to leave out
----@return { text: string, title: string, whole: boolean, tick: integer }?
+---@return lazy_llm.View?
 function M.read(buffer, count, skip)
   if not channel_of(buffer) then
     return nil
@@ -92,7 +99,13 @@ function M.read(buffer, count, skip)
   local last = math.max(0, api.nvim_buf_line_count(buffer) - skip)
   local first = math.max(0, last - count)
   local text = table.concat(api.nvim_buf_get_lines(buffer, first, last, false), "\n")
-  return { text = text, title = vim.b[buffer].term_title or "", whole = first == 0, tick = vim.b[buffer].changedtick }
+  return {
+    text = text,
+    title = vim.b[buffer].term_title or "",
+    whole = first == 0,
+    tick = vim.b[buffer].changedtick,
+    attended = buffer == api.nvim_get_current_buf(),
+  }
 end
 
 ---@param buffer integer
