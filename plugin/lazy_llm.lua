@@ -14,8 +14,16 @@ local function lazily(name)
 end
 
 local function define_commands()
-  api.nvim_create_user_command("LlmSend", lazily("send"), { nargs = "?", range = true, desc = "Send a prompt" })
-  api.nvim_create_user_command("LlmPull", lazily("pull"), { nargs = "?", desc = "Pull responses: N or START:END" })
+  api.nvim_create_user_command(
+    "LlmSend",
+    lazily("send"),
+    { nargs = "?", range = true, desc = "Send a prompt" }
+  )
+  api.nvim_create_user_command(
+    "LlmPull",
+    lazily("pull"),
+    { nargs = "?", desc = "Pull responses: N or START:END" }
+  )
   api.nvim_create_user_command(
     "Llm",
     lazily("run"),
@@ -36,8 +44,12 @@ for name, action in pairs(require("lazy_llm.actions")) do
 end
 
 local group = api.nvim_create_augroup("lazy_llm", {})
--- After :UpdateRemotePlugins the manifest replaces our commands with ones that would start the shared host.
-api.nvim_create_autocmd("SourcePost", { group = group, pattern = "*/rplugin.vim", callback = define_commands })
+-- After :UpdateRemotePlugins the manifest replaces our commands with ones that would
+-- start the shared host.
+api.nvim_create_autocmd(
+  "SourcePost",
+  { group = group, pattern = "*/rplugin.vim", callback = define_commands }
+)
 api.nvim_create_autocmd("SessionLoadPost", {
   group = group,
   pattern = "lazy-llm://prompt/*",

@@ -3,7 +3,10 @@ local root = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h")
 vim.opt.runtimepath:prepend(root)
 vim.cmd.helptags({ vim.fn.fnameescape(root .. "/doc"), magic = { file = true } })
 vim.g.mapleader = " "
-require("lazy_llm").setup({ agent = vim.env.LAZY_LLM_TRY_AGENT, python = vim.env.LAZY_LLM_TRY_PYTHON })
+require("lazy_llm").setup({
+  agent = vim.env.LAZY_LLM_TRY_AGENT,
+  python = vim.env.LAZY_LLM_TRY_PYTHON,
+})
 
 vim.bo.buftype, vim.bo.filetype = "nofile", "markdown"
 vim.api.nvim_buf_set_lines(0, 0, -1, false, {

@@ -11,7 +11,9 @@ local function describe(agent)
   local words = { agent.agent, agent.state }
   words[#words + 1] = (agent.queued or 0) > 0 and agent.queued .. " queued" or nil
   words[#words + 1] = agent.terminal
-  words[#words + 1] = agent.terminal and agent.cwd ~= project.folder() and vim.fn.fnamemodify(agent.cwd, ":~") or nil
+  if agent.terminal and agent.cwd ~= project.folder() then
+    words[#words + 1] = vim.fn.fnamemodify(agent.cwd, ":~")
+  end
   return table.concat(words, "  ")
 end
 
@@ -53,14 +55,14 @@ end
 
 function M.report()
   host.request("list", {}, function(agents)
-    local lines, running = {}, #vim.tbl_filter(function(agent)
+    local running = vim.tbl_filter(function(agent)
       return agent.queued ~= nil
     end, agents)
-    for _, agent in ipairs(agents) do
-      if agent.queued then
-        local hold = agent.hold and agent.state ~= "BUSY" and "  (" .. agent.hold .. ")" or ""
-        lines[#lines + 1] = describe(agent) .. (agent.current and running > 1 and "  [target]" or "") .. hold
-      end
+    local lines = {}
+    for _, agent in ipairs(running) do
+      local target = agent.current and #running > 1 and "  [target]" or ""
+      local hold = agent.hold and agent.state ~= "BUSY" and "  (" .. agent.hold .. ")" or ""
+      lines[#lines + 1] = describe(agent) .. target .. hold
     end
     if #lines > 0 then
       notify.info(table.concat(lines, "\n"), "status.agents")

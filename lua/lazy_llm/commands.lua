@@ -18,7 +18,10 @@ end
 
 ---@param command lazy_llm.Invocation
 function M.send(command)
-  require("lazy_llm").send(command.args, { range = range(command), placeholders = true, commands = true })
+  require("lazy_llm").send(
+    command.args,
+    { range = range(command), placeholders = true, commands = true }
+  )
 end
 
 ---@param command lazy_llm.Invocation

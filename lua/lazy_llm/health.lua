@@ -39,9 +39,13 @@ function M.check()
     report(findings.host)
   elseif config.options.python then
     local install = ("Run `%s -m pip install %s`"):format(config.options.python, venv.root)
-    vim.health.error(problem or "the host did not answer", install .. ", or remove the `python` option.")
+    vim.health.error(
+      problem or "the host did not answer",
+      install .. ", or remove the `python` option."
+    )
   else
-    local fix = "Install Python 3.10 or later with its venv module, or uv. Then delete %s/lazy-llm and try again."
+    local fix = "Install Python 3.10 or later with its venv module, or uv. "
+      .. "Then delete %s/lazy-llm and try again."
     vim.health.error(problem or "the host did not answer", fix:format(vim.fn.stdpath("data")))
   end
   vim.health.info("the log, which :Llm log opens: " .. require("lazy_llm.log").path())

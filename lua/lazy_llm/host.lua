@@ -1,4 +1,5 @@
----Our own Python host. The shared one blocks the editor while it starts, and stays dead after a crash.
+---Our own Python host.
+---The shared one blocks the editor while it starts, and stays dead after a crash.
 local config = require("lazy_llm.config")
 local notify = require("lazy_llm.notify")
 local project = require("lazy_llm.project")
@@ -45,7 +46,8 @@ local channel
 local function transmit(number)
   local request = pending[number]
   local arguments = { number, request.method, request.params, request.cwd, project.visited }
-  pcall(vim.rpcnotify, channel, ENTRY .. ":function:LazyLlmRequest", arguments) -- on_exit handles a dead host
+  -- on_exit handles a dead host.
+  pcall(vim.rpcnotify, channel, ENTRY .. ":function:LazyLlmRequest", arguments)
 end
 
 ---The `failed` of a request whose failure the user need not hear of.
@@ -75,7 +77,8 @@ local function exited(stderr)
   if vim.v.exiting ~= vim.NIL then
     return
   end
-  local reattach, last = require("lazy_llm.state").reset(), vim.trim(table.concat(stderr, "\n")):match("[^\n]*$")
+  local reattach = require("lazy_llm.state").reset()
+  local last = vim.trim(table.concat(stderr, "\n")):match("[^\n]*$")
   if answered then
     local cause = last ~= "" and ": " .. last or ""
     fail_all("the Python host crashed and is being restarted" .. cause, "host.crashed")
@@ -125,7 +128,8 @@ function start(reattach)
   end
   M.configure(M.quietly) -- the request that needs the options reports a bad one
   local seconds, micros = vim.uv.gettimeofday()
-  M.request("greet", { skip = prompts, now = seconds + micros / 1e6, reattach = reattach or {} }, nil, M.quietly)
+  local greeting = { skip = prompts, now = seconds + micros / 1e6, reattach = reattach or {} }
+  M.request("greet", greeting, nil, M.quietly)
   vim.iter(early):each(transmit)
 end
 
@@ -145,10 +149,16 @@ end
 ---@param params table
 ---@param done? fun(result: any)
 ---@param failed? lazy_llm.Failed by default, an error notice
----@param cwd? string a folder of the project that it concerns, by default the one that the user works in
+---@param cwd? string a folder of the project that it concerns, by default where the user works
 function M.request(method, params, done, failed, cwd)
   cwd = cwd or project.folder()
-  submit({ method = method, params = params, cwd = cwd, done = done, failed = failed or notify.error })
+  submit({
+    method = method,
+    params = params,
+    cwd = cwd,
+    done = done,
+    failed = failed or notify.error,
+  })
 end
 
 ---Tell a running engine of a terminal's output. There is no reply.

@@ -21,7 +21,8 @@ function M.status()
   return require("lazy_llm.state").status()
 end
 
----@param text? string the prompt, or the instruction for a range; with neither, the selection or buffer is sent
+---With neither text nor a range, the selection or the buffer is sent.
+---@param text? string the prompt, or the instruction for a range
 ---@param options? lazy_llm.TextOptions
 function M.send(text, options)
   require("lazy_llm.send").send(text, options)

@@ -26,7 +26,8 @@ end
 ---Read the current buffer's file afresh, and go to its end.
 local function reread()
   local options = vim.bo
-  -- "nowrite" keeps Neovim from asking about a file that grows. A logged screen may hold a modeline.
+  -- "nowrite" keeps Neovim from asking about a file that grows.
+  -- A logged screen may hold a modeline.
   options.buftype, options.modeline, options.swapfile = "nowrite", false, false
   vim.cmd("silent keepalt edit!")
   options.readonly, options.modifiable, options.buflisted = true, false, false

@@ -5,13 +5,17 @@ local M = {}
 ---@field message string
 ---@field kind? string
 
----Neovim's own vim.notify stops at a hit-enter prompt for a long message, or a second one. That would take the
----user's next key and hold up every :terminal agent, so in its place a notice goes to a float and to :messages.
+---Neovim's own vim.notify stops at a hit-enter prompt for a long message, or a second one. That
+---would take the user's next key and hold up every :terminal agent, so in its place a notice goes
+---to a float and to :messages.
 ---@param message string
 ---@param level integer
 ---@param kind? string
 local function deliver(message, level, kind)
-  if not debug.getinfo(vim.notify, "S").source:find("vim/_", 1, true) or #vim.api.nvim_list_uis() == 0 then
+  if
+    not debug.getinfo(vim.notify, "S").source:find("vim/_", 1, true)
+    or #vim.api.nvim_list_uis() == 0
+  then
     vim.notify(message, level, { lazy_llm_kind = kind })
     return
   end

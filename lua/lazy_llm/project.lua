@@ -1,4 +1,5 @@
----Where the user works. That is Neovim's current folder, unless 'autochdir' moves it with every buffer.
+---Where the user works.
+---That is Neovim's current folder, unless 'autochdir' moves it with every buffer.
 local api = vim.api
 
 local M = {}

@@ -1,4 +1,5 @@
----Keeps buffers in step with the files that an agent changes. Folders are watched only while one works.
+---Keeps buffers in step with the files that an agent changes.
+---Folders are watched only while one works.
 local api = vim.api
 
 local M = {}
@@ -15,7 +16,9 @@ local due = false
 ---@param buffer integer
 ---@return string?
 local function file(buffer)
-  local name = api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == "" and api.nvim_buf_get_name(buffer)
+  local name = api.nvim_buf_is_loaded(buffer)
+    and vim.bo[buffer].buftype == ""
+    and api.nvim_buf_get_name(buffer)
   return name and name:sub(1, 1) == "/" and name or nil
 end
 
@@ -23,7 +26,9 @@ end
 ---@return string|false
 local function stamp(path)
   local stat = vim.uv.fs_stat(path)
-  return stat ~= nil and stat.type == "file" and ("%d.%d %d"):format(stat.mtime.sec, stat.mtime.nsec, stat.size)
+  return stat ~= nil
+    and stat.type == "file"
+    and ("%d.%d %d"):format(stat.mtime.sec, stat.mtime.nsec, stat.size)
 end
 
 ---@param buffer integer
@@ -53,7 +58,7 @@ local function warn_kept(path, exists)
   end
 end
 
----@param thorough? boolean also where we saw no change: the file may have changed before we first looked
+---@param thorough? boolean also where we saw no change: it may have come before we first looked
 local function check(thorough)
   due = false
   for _, buffer in ipairs(api.nvim_list_bufs()) do

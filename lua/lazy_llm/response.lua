@@ -12,7 +12,8 @@ local buffer
 function M.show(response)
   if not (buffer and api.nvim_buf_is_loaded(buffer)) then
     buffer = api.nvim_create_buf(false, true)
-    pcall(api.nvim_buf_set_name, buffer, "lazy-llm://response") -- a restored session may hold the name
+    -- A restored session may hold the name.
+    pcall(api.nvim_buf_set_name, buffer, "lazy-llm://response")
     vim.bo[buffer].filetype, vim.bo[buffer].undolevels = "markdown", -1
     vim.keymap.set("n", "q", "<Cmd>quit<CR>", { buffer = buffer, nowait = true, desc = "Close" })
   end

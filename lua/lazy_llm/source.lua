@@ -7,8 +7,12 @@ local M = {}
 ---@field first integer
 ---@field last integer
 
----The host spells a path from the agent's folder, a reference in the agent's notation, and a folder's changes.
----@alias lazy_llm.Part string|{ path: string, reference?: boolean, lines?: [integer, integer] }|{ diff: string }
+---The host spells a path from the agent's folder, a reference in the agent's notation,
+---and a folder's changes.
+---@alias lazy_llm.Part
+---| string
+---| { path: string, reference?: boolean, lines?: [integer, integer] }
+---| { diff: string }
 
 ---A part as well as it can be spelled without the host.
 ---@param part lazy_llm.Part
@@ -17,7 +21,8 @@ function M.plain(part)
   if type(part) == "string" then
     return part
   end
-  return part.diff and "{diff}" or part.path .. (part.lines and (":%d-%d"):format(unpack(part.lines)) or "")
+  return part.diff and "{diff}"
+    or part.path .. (part.lines and (":%d-%d"):format(unpack(part.lines)) or "")
 end
 
 ---@return boolean
@@ -37,10 +42,12 @@ function M.range(first, last)
   return { buffer = buffer, lines = lines, first = first, last = last }
 end
 
----Exactly the selection, which this ends. Only a yank gets `$` blocks and 'selection' right on every Neovim.
+---Exactly the selection, which this ends.
+---Only a yank gets `$` blocks and 'selection' right on every Neovim.
 ---@return lazy_llm.Source
 function M.selection()
-  local first, last = math.min(vim.fn.line("v"), vim.fn.line(".")), math.max(vim.fn.line("v"), vim.fn.line("."))
+  local first = math.min(vim.fn.line("v"), vim.fn.line("."))
+  local last = math.max(vim.fn.line("v"), vim.fn.line("."))
   local saved, unnamed, report = vim.fn.getreginfo("z"), vim.fn.getreginfo('"'), vim.o.report
   vim.o.report = 2 ^ 30
   vim.cmd('noautocmd keepjumps normal! "zy')
@@ -109,7 +116,11 @@ function M.quote(source)
   end
   local place = source.first == source.last and "line " .. source.first
     or ("lines %d-%d"):format(source.first, source.last)
-  return { "`", { path = path }, "`, " .. place .. ":\n\n" .. M.fence(text, vim.bo[source.buffer].filetype) }
+  return {
+    "`",
+    { path = path },
+    "`, " .. place .. ":\n\n" .. M.fence(text, vim.bo[source.buffer].filetype),
+  }
 end
 
 return M

@@ -99,8 +99,13 @@ function M.update(agents, names)
   local changes, target = {}, target_here()
   for _, agent in ipairs(agents) do
     local old = M.get(agent.agent) or { state = "CLOSED", queued = 0 }
-    if old.state ~= agent.state or old.queued ~= agent.queued or (agent.agent == target and target ~= announced) then
-      changes[#changes + 1] = { agent = agent.agent, state = agent.state, previous = old.state, queued = agent.queued }
+    if
+      old.state ~= agent.state
+      or old.queued ~= agent.queued
+      or (agent.agent == target and target ~= announced)
+    then
+      changes[#changes + 1] =
+        { agent = agent.agent, state = agent.state, previous = old.state, queued = agent.queued }
     end
   end
   M.agents, announced = agents, target
@@ -132,7 +137,10 @@ function M.follow_project()
   announced = name
   local target = M.get(name)
   if target then
-    M.emit("State", { agent = name, state = target.state, previous = target.state, queued = target.queued })
+    M.emit(
+      "State",
+      { agent = name, state = target.state, previous = target.state, queued = target.queued }
+    )
   end
   vim.cmd("redrawstatus!")
 end

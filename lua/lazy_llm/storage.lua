@@ -6,7 +6,8 @@ local VERSION = 1
 ---@return string
 function M.state_dir()
   local base = vim.env.XDG_STATE_HOME
-  return (base and base:sub(1, 1) == "/" and base or vim.uv.os_homedir() .. "/.local/state") .. "/lazy-llm"
+  return (base and base:sub(1, 1) == "/" and base or vim.uv.os_homedir() .. "/.local/state")
+    .. "/lazy-llm"
 end
 
 ---@param path string
@@ -14,7 +15,8 @@ end
 ---@return boolean written
 ---@return string? problem
 function M.write(path, content)
-  local folder, record = vim.fs.dirname(path), vim.json.encode(vim.tbl_extend("keep", content, { version = VERSION }))
+  local folder = vim.fs.dirname(path)
+  local record = vim.json.encode(vim.tbl_extend("keep", content, { version = VERSION }))
   pcall(vim.fn.mkdir, folder, "p", tonumber("700", 8))
   local temporary = ("%s/.%s.tmp"):format(folder, vim.fs.basename(path))
   local file, problem = vim.uv.fs_open(temporary, "w", tonumber("600", 8))
@@ -41,9 +43,15 @@ function M.read(path, valid)
   end
   local parsed, content = pcall(vim.json.decode, file:read("*a"), { luanil = { object = true } })
   file:close()
-  local version = parsed and type(content) == "table" and type(content.version) == "number" and content.version
+  local version = parsed
+    and type(content) == "table"
+    and type(content.version) == "number"
+    and content.version
   if version and version > VERSION then
-    require("lazy_llm.notify").warn(path .. " was written by a newer lazy-llm and is left alone", "storage.newer")
+    require("lazy_llm.notify").warn(
+      path .. " was written by a newer lazy-llm and is left alone",
+      "storage.newer"
+    )
   elseif version and valid(content) then
     return content
   else

@@ -22,10 +22,14 @@ end
 ---@param wanted string[]
 ---@return string
 local function folder(wanted)
-  return ("%s/lazy-llm/venv-%s"):format(vim.fn.stdpath("data"), vim.fn.sha256(table.concat(wanted, "\n")):sub(1, 12))
+  return ("%s/lazy-llm/venv-%s"):format(
+    vim.fn.stdpath("data"),
+    vim.fn.sha256(table.concat(wanted, "\n")):sub(1, 12)
+  )
 end
 
----Whether it was finished, and with the interpreter that is there now: an upgrade moves or removes that.
+---Whether it was finished, and with the interpreter that is there now:
+---an upgrade moves or removes that.
 ---@param venv string
 ---@return boolean
 local function current(venv)
@@ -47,7 +51,8 @@ function M.python()
   local wanted = requirements()
   if not wanted then -- PREFIX/lib/pythonX.Y/site-packages/lazy_llm/runtime
     local prefix = vim.fn.fnamemodify(M.root, ":h:h:h:h:h")
-    return vim.env.LAZY_LLM_PYTHON or (vim.uv.fs_stat(prefix .. "/bin/python") and prefix .. "/bin/python" or "python3")
+    return vim.env.LAZY_LLM_PYTHON
+      or (vim.uv.fs_stat(prefix .. "/bin/python") and prefix .. "/bin/python" or "python3")
   end
   local venv = folder(wanted)
   return current(venv) and venv .. "/bin/python" or nil
@@ -66,13 +71,14 @@ function M.base()
     "python3",
   }) do
     local path = vim.fn.exepath(name)
-    if path ~= "" and (name == "python3" or not path:find("/shims/", 1, true)) then -- a shim may have nothing behind it
+    -- A shim may have nothing behind it.
+    if path ~= "" and (name == "python3" or not path:find("/shims/", 1, true)) then
       return path
     end
   end
 end
 
----Commands that may run a Python, in the order to try them. uv fetches one where the system has none.
+---Commands that may run a Python, in the order to try them. uv fetches one if the system has none.
 ---@return string[][]
 local function interpreters()
   local found, base = {}, M.base()
@@ -118,7 +124,8 @@ local function bootstrap(left, done)
   end
 
   local options = { stdout = progress, cwd = M.root } -- not the project, whose Python may be pinned
-  local ran, problem = pcall(vim.system, vim.list_extend(argv, wanted), options, vim.schedule_wrap(ended))
+  local ran, problem =
+    pcall(vim.system, vim.list_extend(argv, wanted), options, vim.schedule_wrap(ended))
   if not ran then
     ended({ code = 1, signal = 0, stderr = tostring(problem) })
   end

@@ -15,7 +15,8 @@ local function load()
   M.prepare()
   vim.cmd("runtime plugin/lazy_llm.lua")
   local options = vim.deepcopy(require("lazy_llm.config").options)
-  if vim.uv.fs_realpath(require("lazy_llm.venv").root) == root then -- else the user's own copy was loaded
+  -- The user's own copy of the plugin may have been loaded instead.
+  if vim.uv.fs_realpath(require("lazy_llm.venv").root) == root then
     options.python = options.python or vim.env.LAZY_LLM_PYTHON
   end
   require("lazy_llm").setup(options)

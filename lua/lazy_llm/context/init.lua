@@ -1,7 +1,8 @@
----Expands placeholders in what the user wrote. Code in fences and backticks is left alone, as is what they expand to.
+---Expands placeholders in what the user wrote.
+---Code in fences and backticks is left alone, as is what they expand to.
 local M = {}
 
----The placeholders of a line that stand outside code spans and are not part of `${name}` or `{{name}}`.
+---A line's placeholders that are outside code spans and not part of `${name}` or `{{name}}`.
 ---@param line string
 ---@return { at: integer, name: string }[]
 local function candidates(line)
@@ -9,7 +10,8 @@ local function candidates(line)
   while at do
     local ticks, name, after = line:match("^`+", at), line:match("^{([%w_-]+)}", at), at + 1
     if ticks then
-      after = (select(2, line:find("%f[`]" .. ticks .. "%f[^`]", at + #ticks)) or at + #ticks - 1) + 1
+      local _, closed = line:find("%f[`]" .. ticks .. "%f[^`]", at + #ticks)
+      after = closed and closed + 1 or at + #ticks
     elseif name and not line:sub(at - 1, at - 1):find("[${\\]") then
       found[#found + 1] = { at = at, name = name }
     end
@@ -58,9 +60,10 @@ end
 ---@param text string
 ---@param origin lazy_llm.Origin
 ---@return lazy_llm.Part[]? parts
----@return table<string, table>|lazy_llm.Problem values by the names that were used, or what went wrong
+---@return table<string, table>|lazy_llm.Problem values by the names used, or what went wrong
 function M.expand(text, origin)
-  local placeholders, parts, values, fence = require("lazy_llm.context.placeholders").all(), {}, {}, nil
+  local placeholders = require("lazy_llm.context.placeholders").all()
+  local parts, values, fence = {}, {}, nil
   local offset, copied = 0, 0
   for line in vim.gsplit(text, "\n", { plain = true }) do
     local was_fenced = fence
@@ -76,7 +79,8 @@ function M.expand(text, origin)
           return nil, problem --[[@as lazy_llm.Problem]]
         end
         values[name] = value
-        local before, rest = text:sub(copied + 1, offset + found.at - 1), line:sub(found.at + #name + 2)
+        local before = text:sub(copied + 1, offset + found.at - 1)
+        local rest = line:sub(found.at + #name + 2)
         copied = offset + found.at + #name + 1
         -- A fence or a list only counts as one on lines of its own.
         local apart = value.block and line:sub(1, found.at - 1):find("%S")

@@ -35,10 +35,14 @@ api.nvim_create_autocmd("WinLeave", {
 ---@return integer
 local function code_window()
   local current, kind = api.nvim_get_current_win(), vim.bo.buftype
-  if not (kind == "terminal" or kind == "quickfix" or vim.startswith(api.nvim_buf_get_name(0), "lazy-llm://")) then
+  local ours = vim.startswith(api.nvim_buf_get_name(0), "lazy-llm://")
+  if not (ours or kind == "terminal" or kind == "quickfix") then
     return current
   end
-  local candidates = vim.list_extend({ last or 0, vim.fn.win_getid(vim.fn.winnr("#")) }, api.nvim_tabpage_list_wins(0))
+  local candidates = vim.list_extend(
+    { last or 0, vim.fn.win_getid(vim.fn.winnr("#")) },
+    api.nvim_tabpage_list_wins(0)
+  )
   return vim.iter(candidates):find(holds_code) or current
 end
 
@@ -47,7 +51,13 @@ end
 function M.here(selection)
   local window = code_window()
   local row, column = unpack(api.nvim_win_get_cursor(window))
-  return { window = window, buffer = api.nvim_win_get_buf(window), row = row, column = column, selection = selection }
+  return {
+    window = window,
+    buffer = api.nvim_win_get_buf(window),
+    row = row,
+    column = column,
+    selection = selection,
+  }
 end
 
 return M

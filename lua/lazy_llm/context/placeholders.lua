@@ -4,7 +4,8 @@ local source = require("lazy_llm.source")
 
 local M = {}
 
----Gives parts (a user's, a string), or nil and why there are none. With `block` they stand on lines of their own.
+---Gives parts (a user's gives a string), or nil and why there are none.
+---With `block` they stand on lines of their own.
 ---@alias lazy_llm.Placeholder fun(origin: lazy_llm.Origin): any, string?
 
 local NO_FILE = "the buffer has no file"
@@ -27,14 +28,22 @@ end
 ---@return lazy_llm.Part[]
 local function finding(buffer, row, column, message)
   local path = buffer > 0 and source.path(buffer)
-  local place = row > 0 and (path and ":" or "line ") .. row .. (column > 0 and ":" .. column or "") or ""
-  return { path and { path = path } or "", place, (path or row > 0) and ": " or "", (message:gsub("\n", "\n  ")) }
+  local place = row > 0 and (path and ":" or "line ") .. row .. (column > 0 and ":" .. column or "")
+    or ""
+  return {
+    path and { path = path } or "",
+    place,
+    (path or row > 0) and ": " or "",
+    (message:gsub("\n", "\n  ")),
+  }
 end
 
 ---@param code lazy_llm.Source
 ---@return lazy_llm.Part[]?
 local function quoted(code)
-  return table.concat(code.lines):find("%S") and vim.tbl_extend("error", source.quote(code), { block = true }) or nil
+  return table.concat(code.lines):find("%S")
+      and vim.tbl_extend("error", source.quote(code), { block = true })
+    or nil
 end
 
 ---@type table<string, lazy_llm.Placeholder>
@@ -62,8 +71,13 @@ M.built_in = {
       return a.lnum < b.lnum or (a.lnum == b.lnum and a.col < b.col)
     end)
     for _, item in ipairs(found) do
-      if not chosen or (item.lnum < chosen.last and (item.end_lnum or item.lnum) + 1 >= chosen.first) then
-        local message = ("%s: %s"):format(vim.diagnostic.severity[item.severity]:lower(), item.message)
+      if
+        not chosen or (item.lnum < chosen.last and (item.end_lnum or item.lnum) + 1 >= chosen.first)
+      then
+        local message = ("%s: %s"):format(
+          vim.diagnostic.severity[item.severity]:lower(),
+          item.message
+        )
         local from = item.source and " (" .. item.source .. ")" or ""
         rows[#rows + 1] = finding(origin.buffer, item.lnum + 1, item.col + 1, message .. from)
       end
@@ -86,7 +100,10 @@ M.built_in = {
   end,
   diff = function(origin)
     local path = source.path(origin.buffer)
-    return { { diff = path and vim.fs.dirname(path) or require("lazy_llm.project").folder() }, block = true }
+    return {
+      { diff = path and vim.fs.dirname(path) or require("lazy_llm.project").folder() },
+      block = true,
+    }
   end,
 }
 

@@ -30,7 +30,8 @@ local function preview(browser)
   if browser ~= current or browser.asking or browser.count == 0 then
     return
   end
-  local number, panel = api.nvim_win_get_cursor(browser.panels.list.window)[1], browser.panels.preview
+  local number = api.nvim_win_get_cursor(browser.panels.list.window)[1]
+  local panel = browser.panels.preview
   if number == browser.shown then
     return
   end
@@ -53,7 +54,10 @@ function M.extend(id, rows)
   if current and current.id == id then
     panels.write(current.panels.list, current.count, rows)
     current.count = current.count + #rows
-    panels.title(current.panels.list, ("%s: %d responses so far"):format(current.agent, current.count))
+    panels.title(
+      current.panels.list,
+      ("%s: %d responses so far"):format(current.agent, current.count)
+    )
     preview(current)
   end
 end
@@ -73,7 +77,8 @@ local function show(id, agent, spot)
   current = browser
   local list = browser.panels.list
   require("lazy_llm.history.keys").bind(browser)
-  vim.bo[browser.panels.preview.buffer].filetype, vim.bo[list.buffer].filetype = "markdown", "lazy_llm_history"
+  vim.bo[browser.panels.preview.buffer].filetype = "markdown"
+  vim.bo[list.buffer].filetype = "lazy_llm_history"
   vim.fn.matchadd("LazyLlmHistoryNumber", [[^\s*\d\+]], -1, -1, { window = list.window })
   vim.fn.matchadd("LazyLlmHistoryTime", [[^\s*\d\+  \zs.\{16}]], -1, -1, { window = list.window })
   api.nvim_create_autocmd("CursorMoved", {
@@ -84,7 +89,10 @@ local function show(id, agent, spot)
   })
   host.request("browse.fill", { id = id, agent = agent }, function()
     if browser == current then
-      panels.title(list, ("%s: %d response%s"):format(agent, browser.count, browser.count == 1 and "" or "s"))
+      panels.title(
+        list,
+        ("%s: %d response%s"):format(agent, browser.count, browser.count == 1 and "" or "s")
+      )
     end
   end)
 end

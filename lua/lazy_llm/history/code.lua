@@ -13,7 +13,8 @@ local SAMPLE_CHARS = 60
 ---@return string
 local function describe(block)
   local count = select(2, block.code:gsub("\n", "")) + 1
-  local sample = vim.fn.strcharpart((block.code:match("%S[^\n]*") or ""):gsub("%c", " "), 0, SAMPLE_CHARS)
+  local sample =
+    vim.fn.strcharpart((block.code:match("%S[^\n]*") or ""):gsub("%c", " "), 0, SAMPLE_CHARS)
   local language = block.language ~= "" and block.language .. ", " or ""
   return ("%s%d line%s: %s"):format(language, count, count == 1 and "" or "s", sample)
 end
@@ -41,7 +42,11 @@ function M.take(selector, yank)
       return
     end
     vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
-      vim.ui.select(blocks, { prompt = "Which block?", format_item = describe, kind = "lazy_llm.code" }, chosen)
+      vim.ui.select(
+        blocks,
+        { prompt = "Which block?", format_item = describe, kind = "lazy_llm.code" },
+        chosen
+      )
     end)
   end, function(message, kind)
     pull.release(spot)

@@ -9,20 +9,26 @@ local function hold(side)
   local buffer = api.nvim_create_buf(false, true)
   api.nvim_buf_set_name(buffer, ("lazy-llm://diff/%d/%s"):format(buffer, side.name))
   api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(side.text, "\n", { plain = true }))
-  vim.bo[buffer].bufhidden, vim.bo[buffer].modifiable, vim.bo[buffer].modeline = "wipe", false, false
+  vim.bo[buffer].bufhidden = "wipe"
+  vim.bo[buffer].modifiable = false
+  vim.bo[buffer].modeline = false
   return buffer
 end
 
 ---@param sides { name: string, text: string }[]
 function M.open(sides)
   if vim.fn.getcmdwintype() ~= "" then
-    require("lazy_llm.notify").error("a diff cannot be shown from the command-line window", "cmdwin.diff")
+    require("lazy_llm.notify").error(
+      "a diff cannot be shown from the command-line window",
+      "cmdwin.diff"
+    )
     return
   end
   local buffers = vim.tbl_map(hold, sides)
   vim.cmd.sbuffer({ buffers[1], mods = { tab = vim.fn.tabpagenr() } })
   vim.cmd.stopinsert() -- split from a terminal, it has run `WinEnter term://* startinsert`
-  local windows = { api.nvim_get_current_win(), api.nvim_open_win(buffers[2], true, { split = "right" }) }
+  local windows =
+    { api.nvim_get_current_win(), api.nvim_open_win(buffers[2], true, { split = "right" }) }
   for at, window in ipairs(windows) do
     api.nvim_win_call(window, function()
       vim.bo.filetype = "markdown"

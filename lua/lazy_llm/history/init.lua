@@ -11,7 +11,10 @@ end
 ---@param number? string|integer
 ---@param options? lazy_llm.CallOptions `bang` yanks
 function M.code(number, options)
-  require("lazy_llm.history.code").take(tostring(number or ""), options ~= nil and options.bang == true)
+  require("lazy_llm.history.code").take(
+    tostring(number or ""),
+    options ~= nil and options.bang == true
+  )
 end
 
 ---@param pattern? string without it, the search under way is cancelled
@@ -22,7 +25,8 @@ function M.search(pattern, options)
   if pattern and pattern ~= "" then
     search.start(tostring(pattern), everywhere)
   elseif not search.cancel() then
-    vim.ui.input({ prompt = everywhere and "Search every conversation: " or "Search: " }, function(typed)
+    local prompt = everywhere and "Search every conversation: " or "Search: "
+    vim.ui.input({ prompt = prompt }, function(typed)
       if typed and typed ~= "" then
         search.start(typed, everywhere)
       end
@@ -58,7 +62,10 @@ end
 function M.handoff(line)
   local name, selector = tostring(line or ""):match("^%s*(%S+)%s*(.*)$")
   if not name then
-    notify.error("name the agent that carries on: `:Llm handoff AGENT [START:END]`", "handoff.usage")
+    notify.error(
+      "name the agent that carries on: `:Llm handoff AGENT [START:END]`",
+      "handoff.usage"
+    )
     return
   end
   host.request("history.handoff", { name = name, selector = selector }, function(result)

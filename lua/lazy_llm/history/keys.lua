@@ -10,8 +10,11 @@ local HELP = " <CR> pull  y yank  r resend  d diff  <Tab> preview  q close "
 local namespace = api.nvim_create_namespace("lazy_llm.history")
 api.nvim_set_hl(0, "LazyLlmHistoryMarked", { link = "DiffText", default = true })
 
+---@alias lazy_llm.RowAction
+---| fun(browser: lazy_llm.Browser, first: integer, last: integer, register: string)
+
 ---Each asks before it closes the browser, because the host lets the turns go then.
----@type table<string, [string, fun(browser: lazy_llm.Browser, first: integer, last: integer, register: string)]>
+---@type table<string, [string, lazy_llm.RowAction]>
 local ACTIONS = {
   ["<CR>"] = {
     "Pull",
@@ -101,7 +104,12 @@ function M.bind(browser)
       api.nvim_set_current_win(other.window)
     end, { buffer = panel.buffer, desc = "Go to the other window" })
     for _, key in ipairs({ "q", "<Esc>" }) do
-      vim.keymap.set("n", key, browser.panels.close, { buffer = panel.buffer, nowait = true, desc = "Close" })
+      vim.keymap.set(
+        "n",
+        key,
+        browser.panels.close,
+        { buffer = panel.buffer, nowait = true, desc = "Close" }
+      )
     end
   end
 end

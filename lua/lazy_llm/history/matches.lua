@@ -11,19 +11,28 @@ local texts = {}
 ---Fill the current buffer, by its name.
 function M.fill()
   local list, index = api.nvim_buf_get_name(0):sub(#SCHEME + 1):match("^(%d+)/(%d+)/")
-  local text = (texts[tonumber(list) or 0] or {})[tonumber(index) or 0] or "This search's matches are no longer kept."
+  local text = (texts[tonumber(list) or 0] or {})[tonumber(index) or 0]
+    or "This search's matches are no longer kept."
   local options = vim.bo
-  -- 'buftype' stays empty: quickfix would split a new window for each match rather than reuse a special one.
-  options.swapfile, options.modeline, options.modifiable, options.readonly = false, false, true, false
+  -- 'buftype' stays empty:
+  -- quickfix would split a new window for each match rather than reuse a special one.
+  options.swapfile = false
+  options.modeline = false
+  options.modifiable = true
+  options.readonly = false
   api.nvim_buf_set_lines(0, 0, -1, false, vim.split(text, "\n", { plain = true }))
-  options.modified, options.modifiable, options.readonly, options.buflisted = false, false, true, false
+  options.modified = false
+  options.modifiable = false
+  options.readonly = true
+  options.buflisted = false
   options.filetype = "markdown"
 end
 
 api.nvim_create_autocmd("BufReadCmd", {
   group = api.nvim_create_augroup("lazy_llm.matches", {}),
   pattern = SCHEME .. "*",
-  command = "lockmarks lua require('lazy_llm.history.matches').fill()", -- else the new lines shift the entries
+  -- Without :lockmarks, the new lines would shift the quickfix entries.
+  command = "lockmarks lua require('lazy_llm.history.matches').fill()",
   nested = true,
 })
 
@@ -52,9 +61,15 @@ function M.add(list, passages)
   local items = {}
   for _, passage in ipairs(passages) do
     table.insert(texts[list], passage.text)
-    local name = ("%s%d/%d/%s"):format(SCHEME, list, #texts[list], (passage.label:gsub("[^%w]+", "-")))
+    local name = ("%s%d/%d/%s"):format(
+      SCHEME,
+      list,
+      #texts[list],
+      (passage.label:gsub("[^%w]+", "-"))
+    )
     for _, hit in ipairs(passage.hits) do
-      items[#items + 1] = { filename = name, module = passage.label, lnum = hit.lnum, col = hit.col, text = hit.text }
+      items[#items + 1] =
+        { filename = name, module = passage.label, lnum = hit.lnum, col = hit.col, text = hit.text }
     end
   end
   vim.fn.setqflist({}, "a", { id = list, items = items })

@@ -17,9 +17,11 @@ local LIST_SHARE = 0.35
 ---@return table list
 ---@return table preview
 local function places()
-  local width = math.max(1, math.min(vim.o.columns - 2, math.max(78, math.floor(vim.o.columns * 0.85))))
+  local width =
+    math.max(1, math.min(vim.o.columns - 2, math.max(78, math.floor(vim.o.columns * 0.85))))
   local rows = math.max(2, vim.o.lines - vim.o.cmdheight - 6)
-  local height, column = math.max(1, math.floor(rows * LIST_SHARE)), math.floor((vim.o.columns - width - 2) / 2)
+  local height = math.max(1, math.floor(rows * LIST_SHARE))
+  local column = math.floor((vim.o.columns - width - 2) / 2)
   return { relative = "editor", row = 1, col = column, width = width, height = height }, {
     relative = "editor",
     row = height + 3,
@@ -35,7 +37,9 @@ local function panel(place)
   local buffer = api.nvim_create_buf(false, true)
   vim.bo[buffer].bufhidden, vim.bo[buffer].modifiable, vim.bo[buffer].undolevels = "wipe", false, -1
   vim.bo[buffer].modeline = false
-  local look = vim.tbl_extend("force", place, { style = "minimal", border = "rounded", zindex = 48 }) -- under notices
+  -- Its zindex puts it under notices.
+  local look =
+    vim.tbl_extend("force", place, { style = "minimal", border = "rounded", zindex = 48 })
   local window = api.nvim_open_win(buffer, false, look)
   vim.wo[window][0].foldenable, vim.wo[window][0].winfixbuf = false, true
   return { buffer = buffer, window = window }

@@ -11,7 +11,7 @@ local M = {}
 ---@field title string
 ---@field window integer where it was asked for
 ---@field count integer
----@field list? integer made at the first match, so that a search in vain leaves the user's list alone
+---@field list? integer made at the first match, so a search in vain leaves the user's list alone
 ---@field echoed? boolean
 
 ---@type lazy_llm.Search?
@@ -28,10 +28,13 @@ end
 ---@param status? string nil once it has ended
 local function show(search, status)
   if search.list then
-    vim.fn.setqflist({}, "a", { id = search.list, title = search.title .. (status and " (" .. status .. ")" or "") })
+    local title = search.title .. (status and " (" .. status .. ")" or "")
+    vim.fn.setqflist({}, "a", { id = search.list, title = title })
   end
   if api.nvim_get_mode().mode == "n" and (status or search.echoed) then
-    local line = status and ("lazy-llm: searching: " .. status):sub(1, math.max(0, vim.v.echospace - 1)) or ""
+    local line = status
+        and ("lazy-llm: searching: " .. status):sub(1, math.max(0, vim.v.echospace - 1))
+      or ""
     api.nvim_echo({ { line } }, false, {})
     search.echoed = true
   end
@@ -42,7 +45,8 @@ end
 local function reveal(search)
   local window = api.nvim_get_current_win()
   local waiting = window == search.window and api.nvim_get_mode().mode == "n"
-  if pcall(api.nvim_command, "botright copen") and not waiting then -- it fails in the command-line window
+  -- :copen fails in the command-line window.
+  if pcall(api.nvim_command, "botright copen") and not waiting then
     api.nvim_set_current_win(window)
   end
 end
@@ -63,7 +67,8 @@ function M.found(id, passages, progress)
       reveal(search)
     end
   end
-  show(search, ("%s%s; :Llm search cancels"):format(progress ~= "" and progress .. ", " or "", tally(search.count)))
+  local place = progress ~= "" and progress .. ", " or ""
+  show(search, place .. tally(search.count) .. "; :Llm search cancels")
 end
 
 ---@return lazy_llm.Search? search the one that was under way
@@ -81,7 +86,10 @@ end
 function M.cancel()
   local search = stop()
   if search then
-    notify.info("the search is cancelled, with " .. tally(search.count) .. " so far", "search.cancelled")
+    notify.info(
+      "the search is cancelled, with " .. tally(search.count) .. " so far",
+      "search.cancelled"
+    )
   end
   return search ~= nil
 end

@@ -13,7 +13,8 @@ M.known = {}
 ---@type string? how that agent refers to a file named "X Y"
 M.spaced = nil
 
----@param done? fun(listing: { agent: string, commands: lazy_llm.Command[] }) without it, nothing is asked or said
+---Without `done`, the user is asked and told nothing.
+---@param done? fun(listing: { agent: string, commands: lazy_llm.Command[] })
 ---@param project? string
 function M.refresh(done, project)
   require("lazy_llm.host").request("commands", { quietly = done == nil }, function(listing)

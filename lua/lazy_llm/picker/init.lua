@@ -13,15 +13,19 @@ local DESCRIPTION_CHARS = 80
 ---@param origin lazy_llm.Origin
 ---@param unlisted? boolean run it even if the agent is not known to have it
 local function run(name, arguments, origin, unlisted)
-  local options =
-    { placeholders = true, origin = origin, kind = not config.options.submit_commands and "insert" or nil }
+  local options = {
+    placeholders = true,
+    origin = origin,
+    kind = not config.options.submit_commands and "insert" or nil,
+  }
   local text = library.text(name, origin)
   if text then
     options.commands = true
     text = arguments ~= "" and text .. "\n\n" .. arguments or text
   else
     options.kind, options.lookup = options.kind or "command", not unlisted
-    text = vim.trim(((unlisted and not name:find("^[/$]")) and "/" or "") .. name .. " " .. arguments)
+    text =
+      vim.trim(((unlisted and not name:find("^[/$]")) and "/" or "") .. name .. " " .. arguments)
   end
   send.compose(text, origin.selection, options)
 end
@@ -68,7 +72,11 @@ function M.command(line, options)
   end
   require("lazy_llm.picker.catalog").refresh(function(listing)
     local entries = vim.list_extend(library.list(), listing.commands)
-    local style = { prompt = "Command for " .. listing.agent, kind = "lazy_llm", format_item = formatter(entries) }
+    local style = {
+      prompt = "Command for " .. listing.agent,
+      kind = "lazy_llm",
+      format_item = formatter(entries),
+    }
     vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
       vim.ui.select(entries, style, function(entry)
         chosen(entry, origin)
@@ -77,7 +85,7 @@ function M.command(line, options)
   end)
 end
 
----For command-line completion, which cannot wait: the agent's commands come from the listing before.
+---For command-line completion, which cannot wait: the agent's commands are those last listed.
 ---@return string[]
 function M.names()
   local catalog = require("lazy_llm.picker.catalog")

@@ -5,7 +5,8 @@ local M = {}
 
 ---Each is followed by the selection, or else by the file.
 local BUILT_IN = {
-  document = "Write documentation comments for this code, in the project's style, and change nothing else",
+  document = "Write documentation comments for this code, in the project's style, "
+    .. "and change nothing else",
   explain = "Explain what this code does, and why",
   fix = "Find and fix the problems in this code",
   review = "Review this code for bugs, missed cases and unclear parts, the most serious first",
@@ -22,14 +23,17 @@ function M.list()
 end
 
 ---@param name string
----@param origin lazy_llm.Origin gains the whole buffer as its selection, where no file holds that text
+---@param origin lazy_llm.Origin gains the whole buffer as its selection, if no file has that text
 ---@return string? text nil where there is no such prompt
 function M.text(name, origin)
   if config.options.prompts[name] or not BUILT_IN[name] then
     return config.options.prompts[name]
   end
   local buffer = origin.buffer
-  if not origin.selection and (vim.bo[buffer].modified or not require("lazy_llm.source").path(buffer)) then
+  if
+    not origin.selection
+    and (vim.bo[buffer].modified or not require("lazy_llm.source").path(buffer))
+  then
     local lines = vim.api.nvim_buf_get_lines(buffer, 0, -1, false)
     origin.selection = { buffer = buffer, lines = lines, first = 1, last = #lines }
   end

@@ -1,4 +1,5 @@
----The prompt buffer's 'omnifunc': commands as the first word, paths after `@`, and placeholders after `{`.
+---The prompt buffer's 'omnifunc':
+---commands as the first word, paths after `@`, and placeholders after `{`.
 local api = vim.api
 
 local M = {}
@@ -15,8 +16,14 @@ local function paths(project, typed)
   local folder, start = typed:match("^(.-)([^/]*)$")
   local found, seen = {}, {}
   for name in vim.fs.dir(folder:sub(1, 1) == "/" and folder or project .. "/" .. folder) do
-    if vim.startswith(name, start) and (start ~= "" or name:sub(1, 1) ~= ".") and name ~= ".git" then
-      local path = folder .. name .. (vim.fn.isdirectory(project .. "/" .. folder .. name) == 1 and "/" or "")
+    if
+      vim.startswith(name, start)
+      and (start ~= "" or name:sub(1, 1) ~= ".")
+      and name ~= ".git"
+    then
+      local path = folder
+        .. name
+        .. (vim.fn.isdirectory(project .. "/" .. folder .. name) == 1 and "/" or "")
       found[#found + 1], seen[path] = path, true
     end
   end
@@ -27,9 +34,13 @@ local function paths(project, typed)
     end
     found[#found + 1] = not seen[path] and path:find(typed, 1, true) and path or nil
   end
-  local before, space, after = (require("lazy_llm.picker.catalog").spaced or ""):match("^(.-)X(.-)Y(.*)$")
+  local before, space, after = (require("lazy_llm.picker.catalog").spaced or ""):match(
+    "^(.-)X(.-)Y(.*)$"
+  )
   return vim.tbl_map(function(path)
-    local quoted = before and path:find(" ") and before .. table.concat(vim.split(path, " "), space) .. after
+    local quoted = before
+      and path:find(" ")
+      and before .. table.concat(vim.split(path, " "), space) .. after
     return { word = quoted or ("@" .. path), abbr = "@" .. path }
   end, found)
 end
@@ -52,7 +63,8 @@ local function matches(word)
   end
   local items = {}
   for _, command in ipairs(require("lazy_llm.picker.catalog").known) do
-    items[#items + 1] = { word = command.name, menu = vim.fn.strcharpart(command.description, 0, 60) }
+    items[#items + 1] =
+      { word = command.name, menu = vim.fn.strcharpart(command.description, 0, 60) }
   end
   for name in vim.spairs(require("lazy_llm.context.placeholders").all()) do
     items[#items + 1] = { word = "{" .. name .. "}" }
@@ -69,7 +81,7 @@ function M.omnifunc(find, base)
   return find == 1 and (start() or -3) or matches(base)
 end
 
----@param spellings table<string, string> from a word of the menu to what takes its place once chosen
+---@param spellings table<string, string> from a word of the menu to what replaces it once chosen
 local function respell(spellings)
   local word = vim.v.completed_item.word or ""
   local row, column = unpack(api.nvim_win_get_cursor(0))
@@ -83,12 +95,16 @@ end
 ---Open the menu after `/`, `$` or `@`, with nothing chosen, so that typing on is not disturbed.
 local function offer()
   local column, word = start()
-  local wanted = column and word:find("[/$@]$") and vim.fn.mode(true) == "i" and vim.fn.pumvisible() == 0
+  local wanted = column
+    and word:find("[/$@]$")
+    and vim.fn.mode(true) == "i"
+    and vim.fn.pumvisible() == 0
   local items = wanted and matches(word) or {}
   if #items > 0 then
     local saved, spellings = vim.go.completeopt, {}
     for _, item in ipairs(items) do
-      if item.abbr and item.abbr ~= item.word then -- typing on filters by the word, and would drop a quoted path
+      -- Typing on filters by the word, and would drop a quoted path.
+      if item.abbr and item.abbr ~= item.word then
         spellings[item.abbr], item.word = item.word, item.abbr
       end
     end
@@ -100,7 +116,8 @@ local function offer()
         if event.event == "CompleteDone" then
           respell(spellings)
         end
-        vim.go.completeopt = vim.go.completeopt == "menuone,noselect" and saved or vim.go.completeopt
+        vim.go.completeopt = vim.go.completeopt == "menuone,noselect" and saved
+          or vim.go.completeopt
       end,
     })
   end
@@ -110,8 +127,10 @@ local function refresh()
   local project = vim.b.lazy_llm_project
   require("lazy_llm.picker.catalog").refresh(nil, project)
   local argv = { "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard" }
-  pcall(vim.system, argv, { cwd = project }, function(result) -- without git, folders complete one by one
-    tracked[project] = result.code == 0 and vim.split(result.stdout, "\0", { plain = true, trimempty = true }) or nil
+  -- Without git, folders complete one by one.
+  pcall(vim.system, argv, { cwd = project }, function(result)
+    local listed = result.code == 0 and result.stdout
+    tracked[project] = listed and vim.split(listed, "\0", { plain = true, trimempty = true }) or nil
   end)
 end
 

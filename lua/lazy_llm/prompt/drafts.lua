@@ -1,4 +1,5 @@
----Drafts and sent prompts on disk. Each editor writes files of its own, so two never overwrite each other.
+---Drafts and sent prompts on disk.
+---Each editor writes files of its own, so two never overwrite each other.
 local storage = require("lazy_llm.storage")
 
 local M = {}
@@ -27,9 +28,10 @@ end
 ---@param kind type
 ---@return boolean
 local function list_of(value, kind)
-  return vim.islist(value) and vim.iter(value):all(function(item)
-    return type(item) == kind
-  end)
+  return vim.islist(value)
+    and vim.iter(value):all(function(item)
+      return type(item) == kind
+    end)
 end
 
 ---@param content table
@@ -93,7 +95,8 @@ end
 function M.load(project)
   local found, claimed = {}, {}
   for _, path in ipairs(storage.list(folder(project))) do
-    local content, claim = storage.read(path, valid), ("%s/%s.json"):format(folder(project), storage.unique())
+    local content = storage.read(path, valid)
+    local claim = ("%s/%s.json"):format(folder(project), storage.unique())
     -- Of two editors that start together, only one can rename it.
     if content and not in_use(content) and vim.uv.fs_rename(path, claim) then
       found[#found + 1], claimed[#claimed + 1] = content, claim
@@ -106,11 +109,15 @@ function M.load(project)
   return draft
 end
 
----Hand the drafts that were left in a subfolder to its project, as 'autochdir' gives no other way to them.
+---Hand the drafts that were left in a subfolder to its project,
+---as 'autochdir' gives no other way to them.
 ---@param from string
 ---@param project string
 function M.move(from, project)
-  for _, path in ipairs(vim.startswith(from, project .. "/") and storage.list(folder(from)) or {}) do
+  if not vim.startswith(from, project .. "/") then
+    return
+  end
+  for _, path in ipairs(storage.list(folder(from))) do
     local content = storage.read(path, valid)
     local moved = ("%s/%s.json"):format(folder(project), storage.unique())
     if content and not in_use(content) and storage.write(moved, content) then
@@ -137,7 +144,10 @@ function M.remember(project, lines)
   local earlier = M.sent(project)
   local last = #earlier > 0 and M.recall(earlier[#earlier])
   if not (last and vim.deep_equal(last.lines, lines)) then
-    storage.write(("%s/sent/%s.json"):format(folder(project), storage.unique()), { lines = lines, pulled = {} })
+    storage.write(
+      ("%s/sent/%s.json"):format(folder(project), storage.unique()),
+      { lines = lines, pulled = {} }
+    )
     vim.iter(vim.list_slice(earlier, 1, #earlier + 1 - RECALLED)):each(os.remove)
   end
 end

@@ -21,10 +21,14 @@ local pads = {}
 local function load(pad)
   local buffer = pad.buffer
   local options = vim.bo[buffer]
-  options.buftype, options.bufhidden, options.swapfile, options.undofile = "acwrite", "hide", false, false
+  options.buftype = "acwrite"
+  options.bufhidden = "hide"
+  options.swapfile = false
+  options.undofile = false
   options.undolevels, pad.recalling = -1, nil -- undo must not take the restored draft away
   pad:show(drafts.load(pad.project))
-  options.undolevels, options.modified, options.filetype = -123456, false, "markdown" -- that is, the global value
+  options.undolevels = -123456 -- that is, the global value
+  options.modified, options.filetype = false, "markdown"
   vim.b[buffer].lazy_llm_project = pad.project
   completion.attach(buffer)
   api.nvim_buf_attach(buffer, false, {
@@ -33,9 +37,10 @@ local function load(pad)
     end,
   })
   for key, by in pairs({ ["<C-p>"] = -1, ["<C-n>"] = 1 }) do
+    local desc = by < 0 and "Recall an earlier prompt" or "Recall a later prompt"
     vim.keymap.set("n", key, function()
       pad:recall(by)
-    end, { buffer = buffer, desc = by < 0 and "Recall an earlier prompt" or "Recall a later prompt" })
+    end, { buffer = buffer, desc = desc })
   end
 end
 
@@ -90,7 +95,10 @@ end
 local function dress(window)
   local options = vim.wo[window][0]
   options.winbar, options.winfixheight, options.wrap, options.linebreak = HELP, true, true, true
-  options.diff, options.scrollbind, options.cursorbind, options.foldenable = false, false, false, false
+  options.diff = false
+  options.scrollbind = false
+  options.cursorbind = false
+  options.foldenable = false
   api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(api.nvim_win_get_buf(window)), 0 })
 end
 
@@ -117,7 +125,8 @@ function M.follow_project()
     local pad = pads[vim.b[api.nvim_win_get_buf(window)].lazy_llm_project]
     local project = pad and folder(window)
     if pad and project ~= pad.project and not pad.sending and drafts.blank(pad:draft()) then
-      if pcall(api.nvim_win_set_buf, window, pad_of(project).buffer) then -- 'winfixbuf' may forbid it
+      -- 'winfixbuf' may forbid it.
+      if pcall(api.nvim_win_set_buf, window, pad_of(project).buffer) then
         dress(window)
       end
     end
@@ -138,7 +147,10 @@ local function show(focus)
     local place = { split = "below", win = floating and -1 or code, height = height }
     local opened, result = pcall(api.nvim_open_win, pad.buffer, false, place)
     if not opened then
-      require("lazy_llm.notify").error("the prompt buffer cannot be shown: " .. tostring(result), "prompt.unshown")
+      require("lazy_llm.notify").error(
+        "the prompt buffer cannot be shown: " .. tostring(result),
+        "prompt.unshown"
+      )
       return pad, nil
     end
     window = result
@@ -159,7 +171,7 @@ end
 
 ---Add text on lines of its own, at the end.
 ---@param text string
----@param options? { focus?: boolean, pulled?: boolean } pulled lines are not sent unless they are edited
+---@param options? { focus?: boolean, pulled?: boolean } pulled lines are sent only if edited
 function M.append(text, options)
   options = options or {}
   local pad, window = show(options.focus ~= false)

@@ -65,7 +65,8 @@ function Pad:save()
   end
   local draft, recalling = self:draft(), self.recalling
   if recalling then
-    draft = vim.deep_equal(draft.lines, recalling.shown) and recalling.aside or drafts.join({ recalling.aside, draft })
+    draft = vim.deep_equal(draft.lines, recalling.shown) and recalling.aside
+      or drafts.join({ recalling.aside, draft })
   end
   local written, problem = drafts.save(self.project, draft)
   if not written and not self.warned then
@@ -75,7 +76,8 @@ function Pad:save()
 end
 
 function Pad:changed()
-  -- Never modified, so that `:wall`, 'autowrite' and auto-save plugins send nothing, and `:qall` asks nothing.
+  -- Never modified, so that `:wall`, 'autowrite' and auto-save plugins send nothing,
+  -- and `:qall` asks nothing.
   vim.bo[self.buffer].modified = false
   if not self.due then
     self.due = true
@@ -96,10 +98,14 @@ function Pad:recall(by)
   end
   local at = recalling.at + by
   if at < 1 or at > #recalling.paths + 1 then
-    notify.info(by < 0 and "there is no earlier prompt" or "there is no later prompt", "recall.none")
+    notify.info(
+      by < 0 and "there is no earlier prompt" or "there is no later prompt",
+      "recall.none"
+    )
     return
   elseif recalling.shown and not vim.deep_equal(self:lines(), recalling.shown) then
-    recalling.aside = drafts.join({ recalling.aside, self:draft() }) -- an edit of a recalled prompt is a draft too
+    -- An edit of a recalled prompt is a draft too.
+    recalling.aside = drafts.join({ recalling.aside, self:draft() })
   end
   local path = recalling.paths[at]
   self:show(path and (drafts.recall(path) or { lines = {}, pulled = {} }) or recalling.aside)
@@ -112,7 +118,10 @@ end
 function Pad:clear(sent)
   local now = table.concat(self:lines(), "\n")
   if vim.startswith(now, sent) then
-    local rest = { lines = vim.split(now:sub(#sent + 1):gsub("^\n+", ""), "\n", { plain = true }), pulled = {} }
+    local rest = {
+      lines = vim.split(now:sub(#sent + 1):gsub("^\n+", ""), "\n", { plain = true }),
+      pulled = {},
+    }
     self:show(drafts.join(self.recalling and { self.recalling.aside, rest } or { rest }))
     self.recalling = nil
     self:save()
@@ -147,7 +156,10 @@ function Pad:send()
           self:send()
         end
       else
-        drafts.save(self.project, self.recalling and self.recalling.aside or { lines = {}, pulled = {} })
+        drafts.save(
+          self.project,
+          self.recalling and self.recalling.aside or { lines = {}, pulled = {} }
+        )
         self.recalling = nil
       end
     end,

@@ -13,7 +13,10 @@ local namespace = api.nvim_create_namespace("lazy_llm.pull")
 ---@return lazy_llm.Spot
 function M.spot()
   local buffer = api.nvim_get_current_buf()
-  return { buffer = buffer, mark = api.nvim_buf_set_extmark(buffer, namespace, vim.fn.line(".") - 1, 0, {}) }
+  return {
+    buffer = buffer,
+    mark = api.nvim_buf_set_extmark(buffer, namespace, vim.fn.line(".") - 1, 0, {}),
+  }
 end
 
 ---@param spot lazy_llm.Spot

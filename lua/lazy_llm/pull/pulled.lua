@@ -52,7 +52,7 @@ function M.insert(buffer, row, text)
   table.insert(pulls[buffer], pull)
 end
 
----Redo brings a pull's lines back but not its marks, so look for the lines where the marks were left.
+---Redo brings a pull's lines back but not its marks, so look for them where the marks were left.
 ---@param buffer integer
 ---@param lines string[]
 ---@param pull lazy_llm.Pull
@@ -60,7 +60,9 @@ local function revive(buffer, lines, pull)
   local first = api.nvim_buf_get_extmark_by_id(buffer, namespace, pull.marks[1], { details = true })
   if first[3] and first[3].invalid then
     for _, row in ipairs({ first[1] - #pull.lines, first[1] }) do
-      if row >= 0 and vim.deep_equal(vim.list_slice(lines, row + 1, row + #pull.lines), pull.lines) then
+      if
+        row >= 0 and vim.deep_equal(vim.list_slice(lines, row + 1, row + #pull.lines), pull.lines)
+      then
         tag(buffer, row, pull)
         return
       end

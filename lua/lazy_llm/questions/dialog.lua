@@ -56,7 +56,8 @@ end
 
 local function count_down()
   local dialog = M.waiting[1]
-  ticks, dialog.seconds = ticks + 1, dialog.seconds or require("lazy_llm.config").options.question_timeout
+  ticks = ticks + 1
+  dialog.seconds = dialog.seconds or require("lazy_llm.config").options.question_timeout
   if not dialog.seconds then
     return
   end
@@ -96,7 +97,10 @@ end
 local function hide()
   M.waiting[1].hidden = true
   close()
-  require("lazy_llm.notify").info("the dialog is hidden: :Llm answer brings it back", "question.hidden")
+  require("lazy_llm.notify").info(
+    "the dialog is hidden: :Llm answer brings it back",
+    "question.hidden"
+  )
 end
 
 function show(enter)
@@ -104,7 +108,10 @@ function show(enter)
   if not dialog or dialog.hidden or vim.fn.getcmdwintype() ~= "" then
     return
   elseif not window.id then
-    require("lazy_llm.questions.keys").bind(window.open(), { act = act, hide = hide, cancel = finish })
+    require("lazy_llm.questions.keys").bind(
+      window.open(),
+      { act = act, hide = hide, cancel = finish }
+    )
     count_down()
     enter = enter or (enter == nil and not dialog.agent)
   end
@@ -127,7 +134,10 @@ function M.add(dialog)
     table.insert(M.waiting, dialog)
   end
   if first and M.waiting[1].hidden then
-    require("lazy_llm.notify").info(("%s has a question too: :Llm answer"):format(dialog.agent), "question.queued")
+    require("lazy_llm.notify").info(
+      ("%s has a question too: :Llm answer"):format(dialog.agent),
+      "question.queued"
+    )
   end
   show()
 end

@@ -29,7 +29,13 @@ end
 local function place(parent)
   local row, width = api.nvim_win_get_height(parent) - HEIGHT - 1, api.nvim_win_get_width(parent)
   local config = api.nvim_win_get_config(parent)
-  return { relative = "editor", row = config.row + row + 1, col = config.col, width = width, height = HEIGHT }
+  return {
+    relative = "editor",
+    row = config.row + row + 1,
+    col = config.col,
+    width = width,
+    height = HEIGHT,
+  }
 end
 
 ---@param parent integer
@@ -55,7 +61,9 @@ function M.open(parent, title, marks, done)
   local opened = window
 
   local function keep()
-    marks.text = vim.trim((table.concat(api.nvim_buf_get_lines(buffer, 0, -1, false), " "):gsub("[%z\1-\31\127]", " ")))
+    marks.text = vim.trim(
+      (table.concat(api.nvim_buf_get_lines(buffer, 0, -1, false), " "):gsub("[%z\1-\31\127]", " "))
+    )
   end
   api.nvim_create_autocmd("WinLeave", {
     buffer = buffer,

@@ -28,9 +28,12 @@ end
 ---@param input any
 ---@param given? string|fun(output: table)
 function M.ask(input, given)
-  local callback = type(given) == "string" and named(given) or vim.is_callable(given) and given or nil
+  local callback = type(given) == "string" and named(given)
+    or vim.is_callable(given) and given
+    or nil
   ---@cast callback function?
-  if given ~= nil and given ~= vim.NIL and not callback then -- said now, or the user would answer for nothing
+  -- A bad callback is reported now, or the user would answer for nothing.
+  if given ~= nil and given ~= vim.NIL and not callback then
     notify.error(
       "the callback of a question must be a function or its name, not " .. vim.inspect(given),
       "question.bad_callback"
@@ -42,7 +45,10 @@ function M.ask(input, given)
   local function deliver(output, kind)
     local ok, problem = pcall(callback or function() end, vim.deepcopy(output))
     if not ok then
-      notify.error("the callback of a question failed: " .. tostring(problem), "question.callback_failed")
+      notify.error(
+        "the callback of a question failed: " .. tostring(problem),
+        "question.callback_failed"
+      )
     elseif output.error and not callback then
       notify.error(output.error, kind or "question.invalid")
     end
@@ -64,7 +70,8 @@ function M.ask(input, given)
     dialogs.add({
       progress = Progress.new(pages),
       done = function(picks, timed_out)
-        host.request("questions.output", { input = input, picks = picks, timed_out = timed_out }, deliver, failed)
+        local params = { input = input, picks = picks, timed_out = timed_out }
+        host.request("questions.output", params, deliver, failed)
       end,
     })
   end, failed)
@@ -117,7 +124,8 @@ function M.raise(request)
       if timed_out then
         notify.warn(agent .. ": time ran out, and no answer was picked", "question.timed_out")
       end
-      host.request("questions.settle", { key = key, picks = picks, timed_out = timed_out }, function(output)
+      local params = { key = key, picks = picks, timed_out = timed_out }
+      host.request("questions.settle", params, function(output)
         if output then
           state.emit("Answer", vim.tbl_extend("error", output, { agent = agent }))
         end
@@ -131,7 +139,10 @@ end
 local function drop(test)
   for _, dialog in ipairs(vim.tbl_filter(test, dialogs.waiting)) do
     if dialogs.remove(dialog) then
-      notify.info(dialog.agent .. ": it no longer asks that, so nothing was sent", "question.withdrawn")
+      notify.info(
+        dialog.agent .. ": it no longer asks that, so nothing was sent",
+        "question.withdrawn"
+      )
     end
   end
 end

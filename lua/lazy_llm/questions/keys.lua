@@ -4,8 +4,14 @@ local window = require("lazy_llm.questions.window")
 
 local M = {}
 
+---One that gives true submits the dialog.
+---@alias lazy_llm.Change fun(progress: lazy_llm.Progress): boolean?
+
+---@alias lazy_llm.KeyAction
+---| fun(progress: lazy_llm.Progress, page: lazy_llm.Page, marks: lazy_llm.Marks): boolean?
+
 ---@class lazy_llm.Controls
----@field act fun(change: fun(progress: lazy_llm.Progress): boolean?) a change that gives true submits
+---@field act fun(change: lazy_llm.Change)
 ---@field cancel fun()
 ---@field hide fun()
 
@@ -21,18 +27,20 @@ local function take_text(progress)
 end
 
 ---@param progress lazy_llm.Progress
----@param act fun(change: fun(progress: lazy_llm.Progress): boolean?)
+---@param act fun(change: lazy_llm.Change)
 ---@param problem? string with what was typed before
 local function type_other(progress, act, problem)
   local page, marks = progress:current()
-  field.open(assert(window.id, "no dialog is open"), problem or page.other.label, marks, function(accepted)
+  local parent = assert(window.id, "no dialog is open")
+  field.open(parent, problem or page.other.label, marks, function(accepted)
     if not accepted or marks.text == "" then
       return act(function() end)
     elseif not page.pattern then
       return act(take_text)
     end
     local text = marks.text
-    require("lazy_llm.host").request("questions.matches", { pattern = page.pattern, words = text }, function(matches)
+    local params = { pattern = page.pattern, words = text }
+    require("lazy_llm.host").request("questions.matches", params, function(matches)
       local refusal
       act(function(now)
         if now ~= progress or now:current() ~= page or not now:on_other() or marks.text ~= text then
@@ -42,7 +50,8 @@ local function type_other(progress, act, problem)
         refusal = now.problem
         return matches and take_text(now)
       end)
-      if refusal and window.id == vim.api.nvim_get_current_win() then -- or the correction would act as dialog keys
+      -- The field opens again, or the correction would act as dialog keys.
+      if refusal and window.id == vim.api.nvim_get_current_win() then
         type_other(progress, act, refusal)
       end
     end)
@@ -54,7 +63,7 @@ end
 function M.bind(buffer, controls)
   ---@param keys string[]
   ---@param desc string
-  ---@param change fun(progress: lazy_llm.Progress, page: lazy_llm.Page, marks: lazy_llm.Marks): boolean?
+  ---@param change lazy_llm.KeyAction
   local function map(keys, desc, change)
     for _, key in ipairs(keys) do
       vim.keymap.set("n", key, function()
@@ -75,7 +84,8 @@ function M.bind(buffer, controls)
       progress:jump(number)
     end)
   end
-  for key, step in pairs({ ["<C-d>"] = 1, ["<C-u>"] = -1, ["<PageDown>"] = 1, ["<PageUp>"] = -1 }) do
+  local scrolls = { ["<C-d>"] = 1, ["<C-u>"] = -1, ["<PageDown>"] = 1, ["<PageUp>"] = -1 }
+  for key, step in pairs(scrolls) do
     map({ key }, "Scroll the text", function(_, _, marks)
       marks.scroll = marks.scroll + step * (marks.shown or 0)
     end)

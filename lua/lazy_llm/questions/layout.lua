@@ -24,8 +24,10 @@ local wrapped = setmetatable({}, { __mode = "k" })
 ---@return lazy_llm.Row[]
 local function text_rows(page, marks, width, room)
   if not (wrapped[page] and wrapped[page].width == width) then
-    wrapped[page] =
-      { width = width, rows = (page.kind == "permission" and wrap.exactly or wrap.words)(page.text, width) }
+    wrapped[page] = {
+      width = width,
+      rows = (page.kind == "permission" and wrap.exactly or wrap.words)(page.text, width),
+    }
   end
   local all, rows = wrapped[page].rows, {}
   local shown = #all <= room and #all or room - 1
@@ -34,7 +36,11 @@ local function text_rows(page, marks, width, room)
     rows[at] = { text = " " .. all[marks.scroll + at], group = "LazyLlmQuestion" }
   end
   if shown < #all then
-    local place = (" Rows %d-%d of %d: ^D ^U scroll"):format(marks.scroll + 1, marks.scroll + shown, #all)
+    local place = (" Rows %d-%d of %d: ^D ^U scroll"):format(
+      marks.scroll + 1,
+      marks.scroll + shown,
+      #all
+    )
     rows[#rows + 1] = { text = place, group = "LazyLlmProblem" }
   end
   return rows
@@ -47,10 +53,10 @@ local function option_rows(progress, width)
   local page, marks = progress:current()
   local rows, choices = {}, vim.list_slice(page.options)
   if page.other then
-    table.insert(
-      choices,
-      { label = page.other.label, description = marks.text ~= "" and marks.text or page.other.description }
-    )
+    table.insert(choices, {
+      label = page.other.label,
+      description = marks.text ~= "" and marks.text or page.other.description,
+    })
   end
   for at, choice in ipairs(choices) do
     local current = at == marks.cursor
@@ -60,12 +66,15 @@ local function option_rows(progress, width)
     local lit = current or (page.kind == "multi" and marks.ticked[at])
     for number, text in ipairs(wrap.words(choice.label, room)) do
       local start = number == 1 and " " .. lead or indent
-      rows[#rows + 1] = { text = start .. text, group = lit and M.ACCENTS[page.kind] or nil, current = current }
+      rows[#rows + 1] =
+        { text = start .. text, group = lit and M.ACCENTS[page.kind] or nil, current = current }
     end
-    for _, text in ipairs(choice.description ~= "" and wrap.words(choice.description, room) or {}) do
+    local description = choice.description ~= "" and wrap.words(choice.description, room) or {}
+    for _, text in ipairs(description) do
       rows[#rows + 1] = { text = indent .. text, group = "LazyLlmDetail", current = current }
     end
-    for _, text in ipairs(current and progress.problem and wrap.words(progress.problem, room) or {}) do
+    local problem = current and progress.problem and wrap.words(progress.problem, room) or {}
+    for _, text in ipairs(problem) do
       rows[#rows + 1] = { text = indent .. text, group = "LazyLlmProblem", current = true }
     end
   end

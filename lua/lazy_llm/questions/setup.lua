@@ -16,12 +16,21 @@ local function show(name, plan)
   api.nvim_buf_set_lines(buffer, 0, -1, false, plan.diff)
   vim.bo[buffer].bufhidden, vim.bo[buffer].modifiable = "wipe", false
   local window = api.nvim_open_win(buffer, true, { split = "below", win = -1 })
-  vim.wo[window][0].winbar, vim.wo[window][0].wrap = "y write these changes  q leave all as it is", true
-  vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = buffer, nowait = true, desc = "Write nothing" })
+  vim.wo[window][0].winbar = "y write these changes  q leave all as it is"
+  vim.wo[window][0].wrap = true
+  vim.keymap.set(
+    "n",
+    "q",
+    "<Cmd>bwipeout<CR>",
+    { buffer = buffer, nowait = true, desc = "Write nothing" }
+  )
   vim.keymap.set("n", "y", function()
     api.nvim_buf_delete(buffer, { force = true })
     host.request("setup.write", { name = name, shown = plan.diff }, function(paths)
-      notify.info(("wrote %s; restart %s if it runs"):format(table.concat(paths, ", "), plan.agent), "setup.written")
+      notify.info(
+        ("wrote %s; restart %s if it runs"):format(table.concat(paths, ", "), plan.agent),
+        "setup.written"
+      )
     end)
   end, { buffer = buffer, nowait = true, desc = "Write these changes" })
   vim.bo[buffer].filetype = "diff"

@@ -27,13 +27,15 @@ function M.focused()
   return M.id == api.nvim_get_current_win()
 end
 
----The part of the screen that holds no terminal, if that is enough: the agent's own dialog must stay in sight.
+---The part of the screen that holds no terminal, if that is enough:
+---the agent's own dialog must stay in sight.
 ---@return { row: integer, col: integer, height: integer, width: integer }
 local function area()
   local top, left, bottom, right = math.huge, math.huge, 0, 0
   for _, window in ipairs(api.nvim_tabpage_list_wins(0)) do
     if
-      api.nvim_win_get_config(window).relative == "" and vim.bo[api.nvim_win_get_buf(window)].buftype ~= "terminal"
+      api.nvim_win_get_config(window).relative == ""
+      and vim.bo[api.nvim_win_get_buf(window)].buftype ~= "terminal"
     then
       local row, col = unpack(api.nvim_win_get_position(window))
       top, bottom = math.min(top, row), math.max(bottom, row + api.nvim_win_get_height(window))
@@ -50,8 +52,17 @@ end
 function M.open()
   local buffer = api.nvim_create_buf(false, true)
   vim.bo[buffer].bufhidden, vim.bo[buffer].undolevels = "wipe", -1
-  at_top = vim.fn.win_screenpos(0)[1] + vim.fn.winline() > vim.o.lines / 2 -- away from what is being typed
-  local config = { relative = "editor", row = 0, col = 0, width = 1, height = 1, style = "minimal", focusable = false }
+  -- It opens away from what is being typed.
+  at_top = vim.fn.win_screenpos(0)[1] + vim.fn.winline() > vim.o.lines / 2
+  local config = {
+    relative = "editor",
+    row = 0,
+    col = 0,
+    width = 1,
+    height = 1,
+    style = "minimal",
+    focusable = false,
+  }
   M.id = api.nvim_open_win(buffer, false, config)
   local options = vim.wo[M.id][0]
   options.wrap, options.foldenable, options.scrolloff, options.sidescrolloff = false, false, 0, 0
@@ -88,14 +99,23 @@ local function fill(window, rows, height)
   api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   local first, last
   for at, row in ipairs(rows) do
-    local mark = { end_col = #row.text, hl_group = row.group, line_hl_group = row.current and "LazyLlmCurrent" or nil }
+    local mark = {
+      end_col = #row.text,
+      hl_group = row.group,
+      line_hl_group = row.current and "LazyLlmCurrent" or nil,
+    }
     api.nvim_buf_set_extmark(buffer, namespace, at - 1, 0, mark)
     if row.current then
       first, last = first or at, at
     end
   end
   api.nvim_win_call(window, function()
-    vim.fn.winrestview({ lnum = first, col = 0, leftcol = 0, topline = math.max(1, math.min(first, last - height + 1)) })
+    vim.fn.winrestview({
+      lnum = first,
+      col = 0,
+      leftcol = 0,
+      topline = math.max(1, math.min(first, last - height + 1)),
+    })
   end)
 end
 

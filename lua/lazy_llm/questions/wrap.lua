@@ -3,7 +3,7 @@ local M = {}
 
 local cells = vim.api.nvim_strwidth
 
----The cells that a character adds: none for an accent, and one for the selector that widens an emoji.
+---The cells that a character adds: 0 for an accent, and 1 for the selector that widens an emoji.
 ---@type table<string, integer>
 local sizes = setmetatable({ ["\239\184\143"] = 1 }, {
   __index = function(known, character)
@@ -65,7 +65,8 @@ end
 function M.exactly(text, width)
   local rows = {}
   for line in vim.gsplit(text, "\n", { plain = true }) do
-    for at, piece in ipairs(cells(line) <= width and { line } or chop(line, math.max(width - 1, 1))) do
+    local pieces = cells(line) <= width and { line } or chop(line, math.max(width - 1, 1))
+    for at, piece in ipairs(pieces) do
       rows[#rows + 1] = (at > 1 and "↪" or "") .. piece
     end
   end

@@ -12,7 +12,9 @@ function M.open(id, taken, saved)
   local editor = api.nvim_create_buf(false, true)
   api.nvim_buf_set_name(editor, ("lazy-llm://queue/%s/%d"):format(id, editor))
   api.nvim_buf_set_lines(editor, 0, -1, false, vim.split(taken.text, "\n", { plain = true }))
-  vim.bo[editor].buftype, vim.bo[editor].bufhidden, vim.bo[editor].modified = "acwrite", "wipe", false
+  vim.bo[editor].buftype = "acwrite"
+  vim.bo[editor].bufhidden = "wipe"
+  vim.bo[editor].modified = false
   api.nvim_open_win(editor, true, { split = "above" })
   vim.bo[editor].filetype = "markdown"
   api.nvim_create_autocmd("BufWriteCmd", {

@@ -6,6 +6,7 @@ local project = require("lazy_llm.project")
 local M = {}
 
 local HELP = "e edit  d drop  r resend  f force  K/J move  q close"
+local EMPTY = "No prompts are waiting or unsent."
 local namespace = api.nvim_create_namespace("lazy_llm.queue")
 api.nvim_set_hl(0, "LazyLlmWaiting", { link = "DiagnosticInfo", default = true })
 api.nvim_set_hl(0, "LazyLlmUnsent", { link = "DiagnosticWarn", default = true })
@@ -42,13 +43,14 @@ local function draw(list, prompts)
     lines[#lines + 1] = (" "):rep(9) .. prompt.reason:gsub("%c", " ")
   end
   vim.bo[list].modifiable = true
-  api.nvim_buf_set_lines(list, 0, -1, false, #lines > 0 and lines or { "No prompts are waiting or unsent." })
+  api.nvim_buf_set_lines(list, 0, -1, false, #lines > 0 and lines or { EMPTY })
   vim.bo[list].modifiable = false
   api.nvim_buf_clear_namespace(list, namespace, 0, -1)
   for at, prompt in ipairs(prompts) do
     local group = prompt.status == "waiting" and "LazyLlmWaiting" or "LazyLlmUnsent"
     api.nvim_buf_set_extmark(list, namespace, at * 2 - 2, 0, { end_col = 7, hl_group = group })
-    api.nvim_buf_set_extmark(list, namespace, at * 2 - 1, 0, { end_col = #lines[at * 2], hl_group = "LazyLlmDetail" })
+    local reason = { end_col = #lines[at * 2], hl_group = "LazyLlmDetail" }
+    api.nvim_buf_set_extmark(list, namespace, at * 2 - 1, 0, reason)
   end
   if cursor then
     api.nvim_win_set_cursor(window, { cursor, 0 })
@@ -94,7 +96,10 @@ end
 
 function M.open()
   if vim.fn.getcmdwintype() ~= "" then
-    require("lazy_llm.notify").error("the queue cannot be shown from the command-line window", "cmdwin.queue")
+    require("lazy_llm.notify").error(
+      "the queue cannot be shown from the command-line window",
+      "cmdwin.queue"
+    )
     return
   end
   if buffer and api.nvim_buf_is_valid(buffer) then
@@ -104,10 +109,13 @@ function M.open()
   api.nvim_buf_set_name(buffer, "lazy-llm://queue")
   api.nvim_buf_set_lines(buffer, 0, -1, false, { "Loading…" })
   vim.bo[buffer].bufhidden, vim.bo[buffer].modifiable = "wipe", false
-  -- Entered only once it has its buffer: split from a terminal, it would run `WinEnter term://* startinsert`.
+  -- Entered only once it has its buffer:
+  -- split from a terminal, it would run `WinEnter term://* startinsert`.
   local window = api.nvim_open_win(buffer, false, { split = "below", win = -1, height = 10 })
   api.nvim_set_current_win(window)
-  vim.wo[window][0].winbar, vim.wo[window][0].number, vim.wo[window][0].cursorline = HELP, false, true
+  vim.wo[window][0].winbar = HELP
+  vim.wo[window][0].number = false
+  vim.wo[window][0].cursorline = true
   for key, action in pairs(KEYS) do
     vim.keymap.set("n", key, function()
       act(action[2], action[3])

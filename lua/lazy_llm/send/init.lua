@@ -12,12 +12,12 @@ local MAX_BYTES = 1024 * 1024
 
 ---@class lazy_llm.SendOptions: lazy_llm.TextOptions
 ---@field kind? "text"|"command"|"insert"
----@field lookup? boolean the first word must name one of the agent's commands, with or without its "/" or "$"
+---@field lookup? boolean the first word must name an agent's command; its "/" or "$" is optional
 ---@field origin? lazy_llm.Origin
 ---@field project? string the folder whose draft it is
 ---@field everyone? boolean
----@field held? boolean the caller keeps the text until `done`, so a failure leaves nothing in the outbox
----@field done? fun(safe: boolean) called once: the prompt is safe in the outbox, or the user has been told why not
+---@field held? boolean the caller keeps the text until `done`, so a failure leaves no outbox file
+---@field done? fun(safe: boolean) called once: it is in the outbox, or the user was told why not
 
 ---@param options lazy_llm.SendOptions
 ---@param problem? string
@@ -78,7 +78,7 @@ end
 function M.compose(instruction, quoted, options)
   options = vim.tbl_extend("force", {}, options or {})
   instruction = instruction or ""
-  -- Only a word that the user wrote can be a command: never sent code, nor what a placeholder gives.
+  -- Only a word that the user wrote can be a command: never sent code, nor a placeholder's text.
   options.commands = options.commands and instruction:find("^%s*[/$]") ~= nil
   local parts = instruction:find("%S") and { instruction } or {}
   if options.placeholders and instruction:find("{", 1, true) then

@@ -10,9 +10,10 @@ function M.apply(kind)
   if from[2] > to[2] or (kind == "char" and from[2] == to[2] and from[3] > to[3]) then
     taken.lines = {} -- an empty text object, as in `i(` on "()"
   elseif kind ~= "line" then
+    local shape = { type = kind == "char" and "v" or "\22", exclusive = false }
     taken.lines = vim.tbl_map(function(line)
       return (line:gsub("\n", "\0"))
-    end, vim.fn.getregion(from, to, { type = kind == "char" and "v" or "\22", exclusive = false }))
+    end, vim.fn.getregion(from, to, shape))
   end
   require("lazy_llm.send").compose(nil, taken)
 end

@@ -1,4 +1,5 @@
----Notices a :terminal that someone else opened with an agent in it. Any other terminal starts no Python.
+---Notices a :terminal that someone else opened with an agent in it.
+---Any other terminal starts no Python.
 local M = {}
 
 local ATTEMPTS = 20 -- the agent's process may come only after a shell's or a wrapper's

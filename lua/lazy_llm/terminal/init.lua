@@ -1,4 +1,5 @@
----The editor's half of lazy_llm/terminals/neovim.py. A function returns nil where its terminal has gone.
+---The editor's half of lazy_llm/terminals/neovim.py.
+---A function returns nil where its terminal has gone.
 local api = vim.api
 local host = require("lazy_llm.host")
 local quietly = require("lazy_llm.ui.quietly")
@@ -16,7 +17,9 @@ local started = {}
 ---@param buffer integer
 ---@return integer? channel
 local function channel_of(buffer)
-  local channel = api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == "terminal" and vim.bo[buffer].channel
+  local channel = api.nvim_buf_is_loaded(buffer)
+    and vim.bo[buffer].buftype == "terminal"
+    and vim.bo[buffer].channel
   return channel and pcall(vim.fn.jobpid, channel) and channel or nil
 end
 
@@ -25,10 +28,11 @@ end
 local function describe(buffer)
   local channel = channel_of(buffer)
   local tty = channel and api.nvim_get_chan_info(channel).pty
-  return channel
-      and tty
-      and { buffer = buffer, pid = vim.fn.jobpid(channel), tty = tty, tag = vim.b[buffer].lazy_llm_tag or "" }
-    or nil
+  if not (channel and tty) then
+    return nil
+  end
+  local tag = vim.b[buffer].lazy_llm_tag or ""
+  return { buffer = buffer, pid = vim.fn.jobpid(channel), tty = tty, tag = tag }
 end
 
 ---@return table[]
@@ -36,7 +40,8 @@ function M.list()
   return vim.iter(api.nvim_list_bufs()):map(describe):totable()
 end
 
----Report the next change and then detach until the host has read: a flood costs a few calls, not one a line.
+---Report the next change and then detach until the host has read:
+---a flood costs a few calls, not one a line.
 ---@param buffer integer
 local function arm(buffer)
   local watch = watched[buffer]
@@ -60,11 +65,13 @@ function M.watch(buffer)
   require("lazy_llm.ui.side").admit(buffer)
   local group = api.nvim_create_augroup("lazy_llm.terminal." .. buffer, {})
   watched[buffer] = { armed = false, group = group }
-  api.nvim_create_autocmd({ "TermClose", "TermRequest", "TextChanged", "TextChangedT", "BufUnload" }, {
+  local events = { "TermClose", "TermRequest", "TextChanged", "TextChangedT", "BufUnload" }
+  api.nvim_create_autocmd(events, {
     group = group,
     buffer = buffer,
     callback = function(event)
-      local sequence = type(event.data) == "table" and event.data.sequence or event.data -- a string before 0.11
+      -- Before Neovim 0.11, the data is the sequence itself.
+      local sequence = type(event.data) == "table" and event.data.sequence or event.data
       host.output(buffer, type(sequence) == "string" and sequence .. "\a" or "")
     end,
   })
@@ -173,13 +180,16 @@ end
 ---@param cwd string
 ---@param split lazy_llm.Split
 ---@param tag string
----@return table|string|nil result what `list` would say of it, or why it failed; nil to ask again when woken
+---@return table|string|nil result its entry in `list`, or why it failed; nil to ask when woken
 function M.start(buffer, argv, env, cwd, split, tag)
   local postponed = quietly.postpone(function()
     host.output(buffer, "")
   end)
   if postponed then
-    require("lazy_llm.notify").info("the agent starts once the command-line window is closed", "cmdwin.agent")
+    require("lazy_llm.notify").info(
+      "the agent starts once the command-line window is closed",
+      "cmdwin.agent"
+    )
     return nil
   end
   local terminal = raw.new()
@@ -213,7 +223,8 @@ function M.start(buffer, argv, env, cwd, split, tag)
     api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 })
     M.watch(buffer)
     -- One that has ended already still has its last words.
-    return describe(buffer) or { buffer = buffer, pid = vim.b[buffer].terminal_job_pid, tty = "", tag = tag }
+    return describe(buffer)
+      or { buffer = buffer, pid = vim.b[buffer].terminal_job_pid, tty = "", tag = tag }
   end)
   if not ok then
     M.close(buffer)

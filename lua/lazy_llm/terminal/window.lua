@@ -29,7 +29,8 @@ function M.open(buffer, split)
   for option, value in pairs(PLAIN) do
     vim.wo[window][0][option] = value
   end
-  api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 }) -- so that it follows output
+  -- With its cursor on the last line, the window follows output.
+  api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 })
   return window
 end
 

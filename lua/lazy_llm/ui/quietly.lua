@@ -1,4 +1,5 @@
----Changing windows behind the user's back, whatever their autocommands do when a terminal comes or goes.
+---Changing windows behind the user's back, whatever their autocommands do when a
+---terminal comes or goes.
 local api = vim.api
 
 local M = {}

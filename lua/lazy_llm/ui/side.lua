@@ -12,9 +12,11 @@ local M = {}
 ---@field set fun(window: integer, size: integer)
 
 ---@type lazy_llm.Axis
-local COLUMN = { next = "below", across = 2, get = api.nvim_win_get_height, set = api.nvim_win_set_height }
+local COLUMN =
+  { next = "below", across = 2, get = api.nvim_win_get_height, set = api.nvim_win_set_height }
 ---@type lazy_llm.Axis
-local ROW = { next = "right", across = 1, get = api.nvim_win_get_width, set = api.nvim_win_set_width }
+local ROW =
+  { next = "right", across = 1, get = api.nvim_win_get_width, set = api.nvim_win_set_width }
 
 ---@return integer[] tenants the windows of this tab page that show an agent or its response
 ---@return integer others
@@ -42,7 +44,8 @@ local function line_of(window, windows)
   ---@return integer[]
   local function along(axis)
     return vim.tbl_filter(function(other)
-      return api.nvim_win_get_position(other)[axis.across] == api.nvim_win_get_position(window)[axis.across]
+      return api.nvim_win_get_position(other)[axis.across]
+        == api.nvim_win_get_position(window)[axis.across]
     end, windows)
   end
   local row, width = along(ROW), -1
@@ -62,8 +65,13 @@ local function share(buffer, windows)
   local last = windows[#windows]
   local axis, line = line_of(last, windows)
   -- A size keeps 'equalalways' from resizing the user's own windows.
-  local size = { [axis == ROW and "width" or "height"] = math.max(1, math.floor(axis.get(last) / 2)) }
-  local window = api.nvim_open_win(buffer, false, vim.tbl_extend("error", size, { split = axis.next, win = last }))
+  local size =
+    { [axis == ROW and "width" or "height"] = math.max(1, math.floor(axis.get(last) / 2)) }
+  local window = api.nvim_open_win(
+    buffer,
+    false,
+    vim.tbl_extend("error", size, { split = axis.next, win = last })
+  )
   local total = axis.get(window)
   for _, other in ipairs(line) do
     total = total + axis.get(other)
@@ -106,7 +114,10 @@ function M.open(buffer, split)
   window = shared and window or claim(buffer, split)
   M.admit(buffer)
   local options = vim.wo[window][0] -- it has inherited the code's
-  options.diff, options.scrollbind, options.cursorbind, options.foldenable = false, false, false, false
+  options.diff = false
+  options.scrollbind = false
+  options.cursorbind = false
+  options.foldenable = false
   return window
 end
 

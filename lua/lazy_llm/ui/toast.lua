@@ -24,7 +24,13 @@ local function draw()
   for _, notice in ipairs(shown) do
     local lines = vim.split(notice.message, "\n", { plain = true })
     api.nvim_buf_set_lines(buffer, row, -1, false, lines)
-    api.nvim_buf_set_extmark(buffer, namespace, row, 0, { end_row = row + #lines, hl_group = GROUPS[notice.level] })
+    api.nvim_buf_set_extmark(
+      buffer,
+      namespace,
+      row,
+      0,
+      { end_row = row + #lines, hl_group = GROUPS[notice.level] }
+    )
     row = row + #lines
     for _, line in ipairs(lines) do
       width = math.max(width, vim.fn.strdisplaywidth(line))
@@ -44,7 +50,10 @@ local function draw()
     zindex = 49, -- under a dialog, whose question must be read
   })
   vim.wo[window].wrap, vim.wo[window].linebreak = true, true
-  api.nvim_win_set_height(window, math.min(api.nvim_win_text_height(window, {}).all, math.ceil(vim.o.lines / 2)))
+  api.nvim_win_set_height(
+    window,
+    math.min(api.nvim_win_text_height(window, {}).all, math.ceil(vim.o.lines / 2))
+  )
 end
 
 ---@param message string
