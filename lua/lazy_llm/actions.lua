@@ -26,8 +26,17 @@ return {
   broadcast = { desc = "Send one prompt to every agent", visual = true },
   answer = { desc = "Enter the dialog that waits for an answer", key = "a" },
   teach = { desc = "Tell the agent how to ask questions" },
-  setup = { desc = "Set up a hand-started agent's config", complete = "agent", call = "setup_agent" },
-  command = { desc = "Pick a command or a library prompt", key = "c", visual = true, complete = "command" },
+  setup = {
+    desc = "Set up a hand-started agent's config",
+    complete = "agent",
+    call = "setup_agent",
+  },
+  command = {
+    desc = "Pick a command or a library prompt",
+    key = "c",
+    visual = true,
+    complete = "command",
+  },
   prompt = { desc = "Open the prompt buffer", key = "o" },
   reference = { desc = "Add a reference to the prompt buffer", key = "r", visual = true },
   operator = { desc = "Send the text of a motion", key = "m", command = false },
@@ -38,4 +47,5 @@ return {
   export = { desc = "Export the conversation", complete = "file" },
   handoff = { desc = "Hand turns to another agent", complete = "agent" },
   clean = { desc = "Remove the state of panes that are gone" },
+  log = { desc = "Open the log" },
 }

@@ -18,7 +18,10 @@ end
 
 ---@param command lazy_llm.Invocation
 function M.send(command)
-  require("lazy_llm").send(command.args, { range = range(command), placeholders = true, commands = true })
+  require("lazy_llm").send(
+    command.args,
+    { range = range(command), placeholders = true, commands = true }
+  )
 end
 
 ---@param command lazy_llm.Invocation
@@ -48,7 +51,8 @@ function M.run(command)
     )
   else
     require("lazy_llm.notify").error(
-      ("no subcommand %q: choose from %s"):format(name, table.concat(subcommands(), ", "))
+      ("no subcommand %q: choose from %s"):format(name, table.concat(subcommands(), ", ")),
+      "subcommand.unknown"
     )
   end
 end

@@ -1,4 +1,5 @@
----Our own Python host. The shared one blocks the editor while it starts, and stays dead after a crash.
+---Our own Python host.
+---The shared one blocks the editor while it starts, and stays dead after a crash.
 local config = require("lazy_llm.config")
 local notify = require("lazy_llm.notify")
 local project = require("lazy_llm.project")
@@ -15,14 +16,23 @@ import runpy; runpy.run_path(sys.argv[1]); import lazy_llm.editor.engine
 pynvim.start_host(); os._exit(0)
 ]]
 
+---@class lazy_llm.Reply
+---@field result? any
+---@field error? string
+---@field kind? string the error's
+---@field kept? true the error already tells where the prompt is
+---@field choices? lazy_llm.AgentState[] the agents that the request could mean
+---@field cwd? string the project that they are choices for
+
+---There is no reply where the host itself has failed.
+---@alias lazy_llm.Failed fun(message: string, kind?: string, reply?: lazy_llm.Reply)
+
 ---@class lazy_llm.Request
 ---@field method string
 ---@field params table
 ---@field cwd string
 ---@field done? fun(result: any)
----@field failed fun(message: string)
-
----@alias lazy_llm.Reply { result: any, error: string?, choices: lazy_llm.AgentState[], cwd: string? }
+---@field failed lazy_llm.Failed
 
 ---@type table<integer, lazy_llm.Request> requests with no reply yet, by number
 local pending = {}
@@ -36,24 +46,26 @@ local channel
 local function transmit(number)
   local request = pending[number]
   local arguments = { number, request.method, request.params, request.cwd, project.visited }
-  pcall(vim.rpcnotify, channel, ENTRY .. ":function:LazyLlmRequest", arguments) -- on_exit handles a dead host
+  -- on_exit handles a dead host.
+  pcall(vim.rpcnotify, channel, ENTRY .. ":function:LazyLlmRequest", arguments)
 end
 
 ---The `failed` of a request whose failure the user need not hear of.
 function M.quietly() end
 
 ---@param message string
-local function fail_all(message)
+---@param kind? string
+local function fail_all(message, kind)
   local requests, told = pending, false
   pending = {}
   for _, request in vim.spairs(requests) do
     if request.failed ~= M.quietly and (request.failed ~= notify.error or not told) then
       told = true
-      request.failed(message)
+      request.failed(message, kind)
     end
   end
   if not told then
-    notify.error(message)
+    notify.error(message, kind)
   end
 end
 
@@ -65,34 +77,22 @@ local function exited(stderr)
   if vim.v.exiting ~= vim.NIL then
     return
   end
-  local reattach, last = require("lazy_llm.state").reset(), vim.trim(table.concat(stderr, "\n")):match("[^\n]*$")
+  local reattach = require("lazy_llm.state").reset()
+  local last = vim.trim(table.concat(stderr, "\n")):match("[^\n]*$")
   if answered then
-    fail_all("the Python host crashed and is being restarted" .. (last ~= "" and ": " .. last or ""))
+    local cause = last ~= "" and ": " .. last or ""
+    fail_all("the Python host crashed and is being restarted" .. cause, "host.crashed")
     start(reattach)
   else
-    fail_all(("the Python host could not start (%s); see :checkhealth lazy_llm"):format(last))
+    local message = "the Python host could not start (%s); see :checkhealth lazy_llm"
+    fail_all(message:format(last), "host.failed")
   end
 end
 
----@return table
-function M.options()
-  local o = config.options
-  local agents = next(o.agents) and o.agents or nil
-  return {
-    agent = o.agent,
-    backend = o.backend,
-    agents = agents,
-    split = o.split,
-    focus_on_send = o.focus_on_send,
-    stale_after = o.stale_after,
-    keep_days = o.keep_days,
-  }
-end
-
----@param failed? fun(message: string)
+---@param failed? lazy_llm.Failed
 function M.configure(failed)
   if channel then
-    M.request("configure", { options = M.options() }, nil, failed)
+    M.request("configure", { options = config.for_host() }, nil, failed)
   end
 end
 
@@ -103,13 +103,13 @@ function start(reattach)
     return venv.build(function(problem)
       building = false
       if problem then
-        return fail_all(problem)
+        return fail_all(problem.message, problem.kind)
       end
       start()
     end)
   end
   if vim.fn.executable(python) == 0 then
-    return fail_all(("option python: %s is not an executable"):format(python))
+    return fail_all(("option python: %s is not an executable"):format(python), "option.python")
   end
   local stderr, early, prompts = {}, vim.tbl_keys(pending), {}
   answered = false
@@ -128,7 +128,8 @@ function start(reattach)
   end
   M.configure(M.quietly) -- the request that needs the options reports a bad one
   local seconds, micros = vim.uv.gettimeofday()
-  M.request("greet", { skip = prompts, now = seconds + micros / 1e6, reattach = reattach or {} }, nil, M.quietly)
+  local greeting = { skip = prompts, now = seconds + micros / 1e6, reattach = reattach or {} }
+  M.request("greet", greeting, nil, M.quietly)
   vim.iter(early):each(transmit)
 end
 
@@ -147,11 +148,17 @@ end
 ---@param method string a route in lazy_llm/editor/handlers/
 ---@param params table
 ---@param done? fun(result: any)
----@param failed? fun(message: string) by default, an error notice
----@param cwd? string a folder of the project that it concerns, by default the one that the user works in
+---@param failed? lazy_llm.Failed by default, an error notice
+---@param cwd? string a folder of the project that it concerns, by default where the user works
 function M.request(method, params, done, failed, cwd)
   cwd = cwd or project.folder()
-  submit({ method = method, params = params, cwd = cwd, done = done, failed = failed or notify.error })
+  submit({
+    method = method,
+    params = params,
+    cwd = cwd,
+    done = done,
+    failed = failed or notify.error,
+  })
 end
 
 ---Tell a running engine of a terminal's output. There is no reply.
@@ -189,7 +196,7 @@ local function decide(request, reply)
       if chosen then
         submit(each)
       else
-        each.failed(reply.error .. ", and none was chosen")
+        each.failed(reply.error .. ", and none was chosen", "agent.unchosen", reply)
       end
     end
   end, reply.cwd)
@@ -203,7 +210,7 @@ function M.reply(number, reply)
   if request and reply.choices then
     decide(request, reply)
   elseif request and reply.error then
-    request.failed(reply.error)
+    request.failed(reply.error, reply.kind, reply)
   elseif request and request.done then
     request.done(reply.result)
   end

@@ -21,7 +21,8 @@ function M.status()
   return require("lazy_llm.state").status()
 end
 
----@param text? string the prompt, or the instruction for a range; with neither, the selection or buffer is sent
+---With neither text nor a range, the selection or the buffer is sent.
+---@param text? string the prompt, or the instruction for a range
 ---@param options? lazy_llm.TextOptions
 function M.send(text, options)
   require("lazy_llm.send").send(text, options)
@@ -73,7 +74,7 @@ function M.key(key)
 end
 
 function M.queue()
-  require("lazy_llm.ui.queue").open()
+  require("lazy_llm.queue").open()
 end
 
 ---@param name? string without it, a picker
@@ -105,7 +106,7 @@ end
 
 ---@param name? string
 function M.setup_agent(name)
-  require("lazy_llm.setup").run(name)
+  require("lazy_llm.questions.setup").run(name)
 end
 
 ---@param line? string `NAME [args]`; without it, a picker
@@ -125,7 +126,7 @@ function M.reference(_, options)
 end
 
 function M.operator()
-  require("lazy_llm.operator").start()
+  require("lazy_llm.send.operator").start()
 end
 
 ---@return string
@@ -167,6 +168,10 @@ end
 
 function M.clean()
   require("lazy_llm.history").clean()
+end
+
+function M.log()
+  require("lazy_llm.log").open()
 end
 
 return M

@@ -63,11 +63,12 @@ end
 
 ---@param name string
 ---@param news string
-local function tell_if_unseen(name, news)
+---@param kind string
+local function tell_if_unseen(name, news, kind)
   if require("lazy_llm.config").options.notices then
     require("lazy_llm.host").request("hidden", { name = name }, function(hidden)
       if hidden then
-        require("lazy_llm.notify").info(name .. " " .. news)
+        require("lazy_llm.notify").info(name .. " " .. news, kind)
       end
     end, require("lazy_llm.host").quietly)
   end
@@ -98,8 +99,13 @@ function M.update(agents, names)
   local changes, target = {}, target_here()
   for _, agent in ipairs(agents) do
     local old = M.get(agent.agent) or { state = "CLOSED", queued = 0 }
-    if old.state ~= agent.state or old.queued ~= agent.queued or (agent.agent == target and target ~= announced) then
-      changes[#changes + 1] = { agent = agent.agent, state = agent.state, previous = old.state, queued = agent.queued }
+    if
+      old.state ~= agent.state
+      or old.queued ~= agent.queued
+      or (agent.agent == target and target ~= announced)
+    then
+      changes[#changes + 1] =
+        { agent = agent.agent, state = agent.state, previous = old.state, queued = agent.queued }
     end
   end
   M.agents, announced = agents, target
@@ -107,7 +113,7 @@ function M.update(agents, names)
     M.emit("State", change)
     if change.state == "WAITING" and change.previous ~= "WAITING" then
       local hold = (M.get(change.agent) or {}).hold
-      tell_if_unseen(change.agent, "needs you" .. (hold and ": " .. hold or ""))
+      tell_if_unseen(change.agent, "needs you" .. (hold and ": " .. hold or ""), "agent.waiting")
     end
   end
   if #changes > 0 then
@@ -117,8 +123,8 @@ function M.update(agents, names)
     end
     vim.cmd("redrawstatus!")
   end
-  if package.loaded["lazy_llm.ui.queue"] then
-    require("lazy_llm.ui.queue").refresh()
+  if package.loaded["lazy_llm.queue"] then
+    require("lazy_llm.queue").refresh()
   end
 end
 
@@ -131,7 +137,10 @@ function M.follow_project()
   announced = name
   local target = M.get(name)
   if target then
-    M.emit("State", { agent = name, state = target.state, previous = target.state, queued = target.queued })
+    M.emit(
+      "State",
+      { agent = name, state = target.state, previous = target.state, queued = target.queued }
+    )
   end
   vim.cmd("redrawstatus!")
 end
@@ -139,11 +148,17 @@ end
 ---@param response { agent: string, prompt: string, text: string }
 function M.responded(response)
   if require("lazy_llm.config").options.show_responses then
-    require("lazy_llm.ui.response").show(response)
+    require("lazy_llm.response").show(response)
   else
-    tell_if_unseen(response.agent, "has finished")
+    tell_if_unseen(response.agent, "has finished", "agent.finished")
   end
   M.emit("Response", response)
+end
+
+---@param phase "Start"|"End"
+---@param data { agent: string, prompt: string, text?: string } `text` comes with the end
+function M.turn(phase, data)
+  M.emit("Turn" .. phase, data)
 end
 
 ---@alias lazy_llm.Followed { terminal: string, projects: string[] }

@@ -95,7 +95,7 @@ def test_damaged_and_newer_drafts_are_not_overwritten(world):
     (folder / "2.json").write_text('{"version": 2}')
     editor.keys(" llmo")
     wait_lines(editor, ["mine"])
-    editor.wait_notice("newer lazy-llm")
+    assert "2.json" in editor.wait_kind("storage.newer")
     assert (folder / "2.json").read_text() == '{"version": 2}'
     assert [path.read_text() for path in folder.glob("1.json.corrupt-*")] == ['{"version": 1, "lines": "cut']
 
@@ -122,7 +122,7 @@ def test_references_use_the_agents_notation_and_send_nothing(world):
     assert editor.lines() == ["1", "2", "3"]
     assert editor.queue() == []
     editor.keys(":enew<CR> llmr")
-    editor.wait_notice("no file to refer to")
+    editor.wait_kind("reference.no_file")
 
 
 def test_commands_paths_and_placeholders_complete(world):
@@ -131,7 +131,7 @@ def test_commands_paths_and_placeholders_complete(world):
     edit(editor, "src/a b.py", "")
     completeopt = editor.nvim.options["completeopt"]
     editor.keys(" llmo")
-    editor.until(lambda: editor.lua("return #require('lazy_llm.catalog').known > 0"))
+    editor.until(lambda: editor.lua("return #require('lazy_llm.picker.catalog').known > 0"))
     editor.keys("i/")
     editor.until(lambda: "/add-dir" in world.screen(editor.pane))
     assert editor.lines() == ["/"]
@@ -146,7 +146,7 @@ def test_a_name_with_a_space_stays_in_the_menu_and_is_quoted_once_chosen(world):
     editor = world.editor(options={"agent": "claude"}, screen=True)
     edit(editor, "my notes.txt", "")
     editor.keys(" llmo")
-    editor.until(lambda: editor.lua("return #require('lazy_llm.catalog').known > 0"))
+    editor.until(lambda: editor.lua("return #require('lazy_llm.picker.catalog').known > 0"))
     for after in (" and ", "<Esc>"):
         editor.keys("@" if editor.lines() != [""] else "i@")
         editor.until(lambda: editor.nvim.call("pumvisible"))

@@ -1,6 +1,6 @@
 ---`:Llm command`: the agent's commands and the prompt library.
 local config = require("lazy_llm.config")
-local library = require("lazy_llm.library")
+local library = require("lazy_llm.picker.library")
 local send = require("lazy_llm.send")
 
 local M = {}
@@ -13,15 +13,19 @@ local DESCRIPTION_CHARS = 80
 ---@param origin lazy_llm.Origin
 ---@param unlisted? boolean run it even if the agent is not known to have it
 local function run(name, arguments, origin, unlisted)
-  local options =
-    { placeholders = true, origin = origin, kind = not config.options.submit_commands and "insert" or nil }
+  local options = {
+    placeholders = true,
+    origin = origin,
+    kind = not config.options.submit_commands and "insert" or nil,
+  }
   local text = library.text(name, origin)
   if text then
     options.commands = true
     text = arguments ~= "" and text .. "\n\n" .. arguments or text
   else
     options.kind, options.lookup = options.kind or "command", not unlisted
-    text = vim.trim(((unlisted and not name:find("^[/$]")) and "/" or "") .. name .. " " .. arguments)
+    text =
+      vim.trim(((unlisted and not name:find("^[/$]")) and "/" or "") .. name .. " " .. arguments)
   end
   send.compose(text, origin.selection, options)
 end
@@ -66,9 +70,13 @@ function M.command(line, options)
     run(name, arguments, origin, options and options.bang)
     return
   end
-  require("lazy_llm.catalog").refresh(function(listing)
+  require("lazy_llm.picker.catalog").refresh(function(listing)
     local entries = vim.list_extend(library.list(), listing.commands)
-    local style = { prompt = "Command for " .. listing.agent, kind = "lazy_llm", format_item = formatter(entries) }
+    local style = {
+      prompt = "Command for " .. listing.agent,
+      kind = "lazy_llm",
+      format_item = formatter(entries),
+    }
     vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
       vim.ui.select(entries, style, function(entry)
         chosen(entry, origin)
@@ -77,10 +85,10 @@ function M.command(line, options)
   end)
 end
 
----For command-line completion, which cannot wait: the agent's commands come from the listing before.
+---For command-line completion, which cannot wait: the agent's commands are those last listed.
 ---@return string[]
 function M.names()
-  local catalog = require("lazy_llm.catalog")
+  local catalog = require("lazy_llm.picker.catalog")
   catalog.refresh()
   return vim.tbl_map(function(entry)
     return entry.name

@@ -10,8 +10,11 @@ local HELP = " <CR> pull  y yank  r resend  d diff  <Tab> preview  q close "
 local namespace = api.nvim_create_namespace("lazy_llm.history")
 api.nvim_set_hl(0, "LazyLlmHistoryMarked", { link = "DiffText", default = true })
 
+---@alias lazy_llm.RowAction
+---| fun(browser: lazy_llm.Browser, first: integer, last: integer, register: string)
+
 ---Each asks before it closes the browser, because the host lets the turns go then.
----@type table<string, [string, fun(browser: lazy_llm.Browser, first: integer, last: integer, register: string)]>
+---@type table<string, [string, lazy_llm.RowAction]>
 local ACTIONS = {
   ["<CR>"] = {
     "Pull",
@@ -20,10 +23,10 @@ local ACTIONS = {
       browser.spot = nil
       host.request("browse.text", { id = browser.id, first = first, last = last }, function(result)
         pull.put(spot, result.text)
-        vim.iter(result.notes):each(notify.warn)
-      end, function(message)
+        pull.tell(result.notes)
+      end, function(message, kind)
         pull.release(spot)
-        notify.error(message)
+        notify.error(message, kind)
       end)
       browser.panels.close()
     end,
@@ -33,7 +36,7 @@ local ACTIONS = {
     function(browser, first, last, register)
       host.request("browse.text", { id = browser.id, first = first, last = last }, function(result)
         require("lazy_llm.history.yank")(result.text, register)
-        vim.iter(result.notes):each(notify.warn)
+        pull.tell(result.notes)
       end)
     end,
   },
@@ -41,7 +44,7 @@ local ACTIONS = {
     "Resend the prompt",
     function(browser, first, last)
       if first ~= last then
-        notify.error("prompts are resent one at a time")
+        notify.error("prompts are resent one at a time", "history.resend_one")
         return
       end
       host.request("browse.turns", { id = browser.id, numbers = { first } }, function(turns)
@@ -64,7 +67,7 @@ local ACTIONS = {
       elseif other ~= first then
         local numbers = { math.max(first, other), math.min(first, other) }
         host.request("browse.turns", { id = browser.id, numbers = numbers }, function(turns)
-          require("lazy_llm.ui.diff").open(vim.tbl_map(function(turn)
+          require("lazy_llm.history.diff").open(vim.tbl_map(function(turn)
             return { name = browser.agent .. ":" .. turn.number, text = turn.response }
           end, turns))
         end)
@@ -101,7 +104,12 @@ function M.bind(browser)
       api.nvim_set_current_win(other.window)
     end, { buffer = panel.buffer, desc = "Go to the other window" })
     for _, key in ipairs({ "q", "<Esc>" }) do
-      vim.keymap.set("n", key, browser.panels.close, { buffer = panel.buffer, nowait = true, desc = "Close" })
+      vim.keymap.set(
+        "n",
+        key,
+        browser.panels.close,
+        { buffer = panel.buffer, nowait = true, desc = "Close" }
+      )
     end
   end
 end

@@ -12,18 +12,19 @@ local MAX_BYTES = 1024 * 1024
 
 ---@class lazy_llm.SendOptions: lazy_llm.TextOptions
 ---@field kind? "text"|"command"|"insert"
----@field lookup? boolean the first word must name one of the agent's commands, with or without its "/" or "$"
+---@field lookup? boolean the first word must name an agent's command; its "/" or "$" is optional
 ---@field origin? lazy_llm.Origin
 ---@field project? string the folder whose draft it is
 ---@field everyone? boolean
----@field held? boolean the caller keeps the text until `done`, so a failure leaves nothing in the outbox
----@field done? fun(safe: boolean) called once: the prompt is safe in the outbox, or the user has been told why not
+---@field held? boolean the caller keeps the text until `done`, so a failure leaves no outbox file
+---@field done? fun(safe: boolean) called once: it is in the outbox, or the user was told why not
 
 ---@param options lazy_llm.SendOptions
 ---@param problem? string
-local function finish(options, problem)
+---@param kind? string
+local function finish(options, problem, kind)
   if problem then
-    notify.error(problem)
+    notify.error(problem, kind)
   end
   if options.done then
     options.done(problem == nil)
@@ -36,15 +37,16 @@ function M.submit(parts, options)
   options = options or {}
   local text = table.concat(vim.tbl_map(source.plain, parts))
   if #text > MAX_BYTES then
-    finish(options, ("the prompt is %d bytes, over the limit of 1 MB (%d bytes)"):format(#text, MAX_BYTES))
+    local message = "the prompt is %d bytes, over the limit of 1 MB (%d bytes)"
+    finish(options, message:format(#text, MAX_BYTES), "prompt.too_long")
     return
   elseif not text:find("%S") then
-    finish(options, "the prompt is empty")
+    finish(options, "the prompt is empty", "prompt.empty")
     return
   end
   local id, kept = require("lazy_llm.storage").unique(), false
   if not options.held then
-    id, kept = require("lazy_llm.outbox").keep(text, options.kind or "text")
+    id, kept = require("lazy_llm.send.outbox").keep(text, options.kind or "text")
   end
   require("lazy_llm.host").request("send", {
     id = id,
@@ -55,14 +57,18 @@ function M.submit(parts, options)
     held = options.held,
     seen_from = options.project and require("lazy_llm.project").folder(),
   }, function(refusal)
-    finish(options, refusal)
-  end, function(message)
-    if options.held or message:find(":Llm queue", 1, true) then
-      return finish(options, message)
+    if type(refusal) == "string" then -- a refusal that has no kind
+      refusal = { message = refusal, kind = "prompt.refused" }
+    end
+    finish(options, refusal and refusal.message, refusal and refusal.kind)
+  end, function(message, kind, reply)
+    if options.held or (reply and reply.kept) then
+      return finish(options, message, kind)
     elseif not kept then
       vim.fn.setreg('"', text)
     end
-    finish(options, message .. ". The prompt is " .. (kept and "kept in :Llm queue" or "in the unnamed register"))
+    local place = kept and "kept in :Llm queue" or "in the unnamed register"
+    finish(options, message .. ". The prompt is " .. place, kind)
   end, options.project)
 end
 
@@ -72,14 +78,15 @@ end
 function M.compose(instruction, quoted, options)
   options = vim.tbl_extend("force", {}, options or {})
   instruction = instruction or ""
-  -- Only a word that the user wrote can be a command: never sent code, nor what a placeholder gives.
+  -- Only a word that the user wrote can be a command: never sent code, nor a placeholder's text.
   options.commands = options.commands and instruction:find("^%s*[/$]") ~= nil
   local parts = instruction:find("%S") and { instruction } or {}
   if options.placeholders and instruction:find("{", 1, true) then
     local origin = options.origin or require("lazy_llm.context.origin").here(quoted)
     local expanded, used = require("lazy_llm.context").expand(instruction, origin)
     if not expanded then
-      finish(options, "nothing was sent: " .. used)
+      local problem = used --[[@as lazy_llm.Problem]]
+      finish(options, "nothing was sent: " .. problem.message, problem.kind)
       return
     end
     parts, quoted = expanded, not used.selection and quoted or nil
@@ -95,7 +102,7 @@ end
 ---@param options? lazy_llm.TextOptions|lazy_llm.CallOptions
 function M.send(text, options)
   if text ~= nil and type(text) ~= "string" then
-    notify.error("a prompt is a string, not a " .. type(text))
+    notify.error("a prompt is a string, not a " .. type(text), "prompt.type")
     return
   end
   local chosen = source.chosen(options)

@@ -10,15 +10,16 @@ function M.apply(kind)
   if from[2] > to[2] or (kind == "char" and from[2] == to[2] and from[3] > to[3]) then
     taken.lines = {} -- an empty text object, as in `i(` on "()"
   elseif kind ~= "line" then
+    local shape = { type = kind == "char" and "v" or "\22", exclusive = false }
     taken.lines = vim.tbl_map(function(line)
       return (line:gsub("\n", "\0"))
-    end, vim.fn.getregion(from, to, { type = kind == "char" and "v" or "\22", exclusive = false }))
+    end, vim.fn.getregion(from, to, shape))
   end
   require("lazy_llm.send").compose(nil, taken)
 end
 
 function M.start()
-  vim.o.operatorfunc = "v:lua.require'lazy_llm.operator'.apply"
+  vim.o.operatorfunc = "v:lua.require'lazy_llm.send.operator'.apply"
   vim.api.nvim_feedkeys((vim.v.count > 0 and vim.v.count or "") .. "g@", "in", false)
 end
 

@@ -13,7 +13,10 @@ local namespace = api.nvim_create_namespace("lazy_llm.pull")
 ---@return lazy_llm.Spot
 function M.spot()
   local buffer = api.nvim_get_current_buf()
-  return { buffer = buffer, mark = api.nvim_buf_set_extmark(buffer, namespace, vim.fn.line(".") - 1, 0, {}) }
+  return {
+    buffer = buffer,
+    mark = api.nvim_buf_set_extmark(buffer, namespace, vim.fn.line(".") - 1, 0, {}),
+  }
 end
 
 ---@param spot lazy_llm.Spot
@@ -31,7 +34,7 @@ end
 function M.put(spot, text)
   local row = M.release(spot)
   if not row then
-    notify.error("the buffer that asked has been closed")
+    notify.error("the buffer that asked has been closed", "pull.closed")
   elseif
     not vim.bo[spot.buffer].modifiable
     or vim.bo[spot.buffer].readonly
@@ -39,7 +42,14 @@ function M.put(spot, text)
   then
     require("lazy_llm.prompt").append(text, { pulled = true })
   else
-    require("lazy_llm.pulled").insert(spot.buffer, row + 1, text)
+    require("lazy_llm.pull.pulled").insert(spot.buffer, row + 1, text)
+  end
+end
+
+---@param notes string[] what the host has to say about pulled text
+function M.tell(notes)
+  for _, note in ipairs(notes) do
+    notify.warn(note, "pull.note")
   end
 end
 
@@ -49,17 +59,17 @@ end
 local function fetch(method, params, spot)
   require("lazy_llm.host").request(method, params, function(result)
     M.put(spot, result.text)
-    vim.iter(result.notes):each(notify.warn)
-  end, function(message)
+    M.tell(result.notes)
+  end, function(message, kind)
     M.release(spot)
-    notify.error(message)
+    notify.error(message, kind)
   end)
 end
 
 ---@param selector? string|integer
 function M.pull(selector)
   if selector and type(selector) ~= "string" and type(selector) ~= "number" then
-    notify.error("a selector is N or START:END, not a " .. type(selector))
+    notify.error("a selector is N or START:END, not a " .. type(selector), "pull.selector")
     return
   end
   fetch("pull", { selector = tostring(selector or "") }, M.spot())
