@@ -14,7 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from lazy_llm.agents.registry import ADAPTERS
+from lazy_llm.agents.registry import MANIFESTS
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.tmux.pane import Pane
 from lazy_llm.terminals.tmux.server import Server
@@ -93,7 +93,7 @@ class Recorder:
         if hasattr(self.module, "record"):
             self.module.record(self.world, self.folder, self.scrub)
             return
-        source: Path | None = next(ADAPTERS[self.name].archive(self.world.project, self.world.env)).source
+        source: Path | None = next(MANIFESTS[self.name].load().archive(self.world.project, self.world.env)).source
         assert source
         text = source.read_text(encoding="utf-8")
         if source.suffix == ".jsonl":

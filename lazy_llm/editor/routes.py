@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from typing import Any, Literal
 
@@ -13,9 +13,8 @@ from lazy_llm.service import answer, compose, health, queue, send, setup, target
 
 # Requests in one lane run in order, and a pull never waits behind a send. "own" is a new thread.
 Lane = Literal["loop", "write", "read", "own"]
-Handler = Callable[..., Any]
 
-LANES: Mapping[Lane, Mapping[str, Handler]] = {
+LANES: dict[Lane, dict[str, Any]] = {
     "loop": {"configure": host.configure},  # it does no I/O, and every later request needs it
     "write": {
         "greet": host.greet,
@@ -71,6 +70,7 @@ ROUTES = {method: (lane, handler) for lane, table in LANES.items() for method, h
 
 
 @cache
-def checked(method: str) -> Handler:
+def checked(method: str) -> Callable[..., object]:
     """The handler, behind a check of the parameters against its types."""
-    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(ROUTES[method][1])
+    handler: Callable[..., object] = ROUTES[method][1]
+    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(handler)

@@ -11,6 +11,7 @@ from pathlib import Path
 from lazy_llm.agents import registry
 from lazy_llm.agents.registry import Spec
 from lazy_llm.config import BadOption, Config
+from lazy_llm.delivery.events import State
 from lazy_llm.errors import LlmError
 from lazy_llm.session import discovery
 from lazy_llm.session.discovery import Found, Nearness
@@ -135,11 +136,20 @@ class Sessions:
             session.placed()  # one that is just starting has no terminal yet
         with self._lock:
             if not (follower := self.following(found)):
-                follower = self._vacant(found.spec, found.cwd if found.nearness is Nearness.ELSEWHERE else cwd)
+                home = found.cwd if found.nearness is Nearness.ELSEWHERE else cwd
+                follower = self._leaving(found) or self._vacant(found.spec, home)
                 follower.cwd = found.cwd
                 follower.attach(found.terminal)
         follower.placed()
         return follower
+
+    def _leaving(self, found: Found) -> Session | None:
+        """One that was closed in mid-send, and would let go of the terminal under a new follower."""
+        for session in self.running():
+            closed = session.state is State.CLOSED and session.status.sending
+            if closed and session.adapter and session.adapter.seat.terminal.key == found.terminal.key:
+                return session
+        return None
 
     def _check_options(self) -> None:
         """Going on with the defaults might send a prompt to another agent."""

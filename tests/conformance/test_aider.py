@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from lazy_llm.agents.aider.agent import Aider
+from lazy_llm.agents.aider.adapter import Aider
 from tests.conformance import steps
 from tests.conformance.profile import PROFILES
 from tests.harness import dialog

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from lazy_llm.agents.gemini.agent import Gemini
+from lazy_llm.agents.gemini.adapter import Gemini
 from tests.conformance import steps
 from tests.conformance.profile import PROFILES
 from tests.harness import dialog

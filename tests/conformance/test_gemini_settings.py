@@ -2,7 +2,7 @@
 
 import pytest
 
-from lazy_llm.agents.gemini.agent import Gemini
+from lazy_llm.agents.gemini.adapter import Gemini
 from tests.conformance import steps
 from tests.conformance.profiles.gemini import PROFILE, settings_file
 from tests.conformance.test_gemini import plan

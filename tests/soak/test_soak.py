@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from lazy_llm.agents.registry import ADAPTERS
+from lazy_llm.agents.registry import MANIFESTS
 from tests.conformance.profile import PROFILES
 from tests.harness.sandbox import Sandbox
 from tests.harness.waiting import until
@@ -81,7 +81,7 @@ class Run:
             own = [number for number in once if self.sent[number][1] == sender]
             assert own == sorted(set(own)), "twice, or out of order"
         # A killed agent may have recorded a prompt without passing it to the model.
-        archive = ADAPTERS[self.name].archive(self.world.project, self.world.env)
+        archive = MANIFESTS[self.name].load().archive(self.world.project, self.world.env)
         recorded = {int(m[1]) for one in archive for turn in one.turns() if (m := NUMBER.match(turn.prompt))}
         unsent = {int(NUMBER.match(row["preview"])[1]): row["reason"] for row in self.editor.request("queue.list")}
         assert self.sent.keys() - {*numbers, *recorded, *unsent} == set(), "lost"

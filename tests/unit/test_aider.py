@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lazy_llm.agents.aider import confirms, display, journal, run
-from lazy_llm.agents.aider.agent import Aider
+from lazy_llm.agents.aider.adapter import Aider
 from lazy_llm.agents.aider.history import History
+from lazy_llm.agents.aider.manifest import PROCESS
 from lazy_llm.agents.aider.settings import HISTORY_NAME, Settings
-from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.errors import LlmError
 from lazy_llm.terminals.base import Screen
@@ -116,7 +116,7 @@ def test_a_subject_is_whole_and_is_not_another_copys():
     ],
 )
 def test_only_the_interactive_program_is_an_agent(line, interactive):
-    assert Aider.recognises(line.split(), AgentOptions()) is interactive
+    assert PROCESS(line.split()) is interactive
 
 
 def test_the_history_file_is_found_as_aider_finds_it(tmp_path):

@@ -5,13 +5,13 @@ import codecs
 import pytest
 
 from lazy_llm.agents.aider import past
-from lazy_llm.agents.aider.agent import Aider
+from lazy_llm.agents.aider.adapter import Aider
 from lazy_llm.agents.aider.entered import Entered
 from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.settings import HISTORY_NAME, INPUTS_NAME, Settings
 from lazy_llm.conversation import search
 from lazy_llm.conversation.turns import NotUnderstood
-from lazy_llm.link import archive
+from lazy_llm.service import archive
 
 USAGE = "> Tokens: 1 sent, 1 received.  \n"
 UNKNOWN = "> Unexpected error: something broke  \n"

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from lazy_llm.link import archive
+from lazy_llm.service import archive
 from tests.harness.fixtures import FIXTURES
 
 CASES = sorted(path.parent for path in (FIXTURES / "cases").glob("*/expected.json"))

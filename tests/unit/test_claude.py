@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lazy_llm.agents.claude import display
-from lazy_llm.agents.claude.agent import Claude
+from lazy_llm.agents.claude.manifest import PROCESS
 from lazy_llm.agents.claude.transcript import Transcript
-from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
 from lazy_llm.terminals.base import Screen
@@ -51,7 +50,7 @@ def test_an_unknown_screen_is_not_ready():
     ],
 )
 def test_only_the_interactive_program_is_an_agent(line, interactive):
-    assert Claude.recognises(line.split(), AgentOptions()) is interactive
+    assert PROCESS(line.split()) is interactive
 
 
 def test_the_recorded_transcript():

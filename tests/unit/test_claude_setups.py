@@ -7,14 +7,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from lazy_llm.agents.base import Seat
 from lazy_llm.agents.claude import display, hooks, loading, prompts, store
-from lazy_llm.agents.claude.agent import Claude
+from lazy_llm.agents.claude.adapter import Claude
 from lazy_llm.agents.claude.keymap import CTRL_C, Keymap
 from lazy_llm.agents.claude.settings import Settings
+from lazy_llm.agents.contract import Seat
+from lazy_llm.agents.observation import Context
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import NotUnderstood, Unrecorded
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Why
 from lazy_llm.errors import LlmError
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Screen
@@ -58,9 +60,7 @@ def copy(tmp_path, monkeypatch):
     return Copy(tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("name", "why"), [("subagent", display.IN_SUBAGENT), ("agents", display.IN_AGENTS_VIEW), ("renamed", "")]
-)
+@pytest.mark.parametrize(("name", "why"), [("subagent", Why.SUBAGENT), ("agents", Why.VIEW), ("renamed", Why.OTHER)])
 def test_recorded_views(name, why):
     state = State.WAITING if why else State.READY
     assert {(sight.state, sight.why) for sight in map(display.read, screens("claude", name))} == {(state, why)}
@@ -74,7 +74,7 @@ def test_no_name_hides_the_box(top):
 @pytest.mark.parametrize("line", ["esc to interrupt", "◯ main", "esc to cancel"])
 def test_a_status_line_fakes_no_state(copy, line):
     copy.session("one")
-    assert copy.agent().observe(box(below=line)).state is State.READY
+    assert copy.agent().observe(box(below=line), Context(time.time())).state is State.READY
 
 
 def test_the_job_in_view_is_followed(copy):
@@ -127,7 +127,7 @@ def test_a_busy_session_is_ready_once_its_main_turn_is_over(copy, records, promp
     stamp = {"timestamp": "1970-01-01T00:00:10Z"}
     lines = (json.dumps(one | stamp | {"uuid": str(at)}) + "\n" for at, one in enumerate(records))
     write(store.transcript_path(copy.env, copy.folder, "one"), "".join(lines))
-    assert copy.agent().observe(box(above)).state is state
+    assert copy.agent().observe(box(above), Context(time.time())).state is state
 
 
 def test_what_turns_the_transcript_off_is_named(copy):

@@ -8,10 +8,11 @@ from datetime import datetime
 
 import pytest
 
-from lazy_llm.agents.codex import asynchronous, display, invocation, permission
-from lazy_llm.agents.codex.agent import Codex
+from lazy_llm.agents.codex import asynchronous, display, permission
+from lazy_llm.agents.codex.adapter import Codex
 from lazy_llm.agents.codex.binding import Binding
 from lazy_llm.agents.codex.folder import Folder
+from lazy_llm.agents.codex.manifest import PROCESS
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
@@ -285,4 +286,4 @@ def test_a_permission_never_shows_part_of_a_command(tmp_path):
     ],
 )
 def test_only_the_interactive_program_is_an_agent(line, interactive):
-    assert invocation.interactive(line.split()) is interactive
+    assert PROCESS(line.split()) is interactive

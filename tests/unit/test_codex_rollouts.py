@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from lazy_llm.agents.codex.agent import Codex
+from lazy_llm.agents.codex.adapter import Codex
 from lazy_llm.conversation.turns import NotUnderstood
 from tests.unit.test_codex import ONE, THREE, TWO, call, event, exchanges, item, read, task, write
 

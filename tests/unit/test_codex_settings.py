@@ -5,7 +5,7 @@ import os
 import pytest
 
 from lazy_llm.agents.codex import permission, setup
-from lazy_llm.agents.codex.agent import Codex
+from lazy_llm.agents.codex.adapter import Codex
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.settings import Settings
 from lazy_llm.errors import LlmError

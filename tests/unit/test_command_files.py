@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from lazy_llm.agents.claude.agent import Claude
+from lazy_llm.agents.claude.adapter import Claude
 from lazy_llm.agents.commands import MAX_FILE_BYTES, Command
 
 TEXT = "---\ndescription: Café menu\nargument-hint: <dish>\n---\n\nCook $ARGUMENTS\n"

@@ -7,17 +7,21 @@ from datetime import datetime, timezone
 
 import pytest
 
-from lazy_llm.agents.base import Seat
+from lazy_llm.agents.contract import Seat
 from lazy_llm.agents.gemini import display, mentions, requests
-from lazy_llm.agents.gemini.agent import Gemini
+from lazy_llm.agents.gemini.adapter import Gemini
 from lazy_llm.agents.gemini.answering import Answerer
 from lazy_llm.agents.gemini.binding import Binding
 from lazy_llm.agents.gemini.keymap import Keymap
+from lazy_llm.agents.gemini.manifest import PROCESS
 from lazy_llm.agents.gemini.store import Store
 from lazy_llm.agents.gemini.transcript import Transcript
+from lazy_llm.agents.observation import Observation
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.delivery.reasons import Why
 from lazy_llm.questions.request import Answers, Item, Pick, Questions
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Screen
@@ -78,21 +82,18 @@ def test_other_screens(lines, state, draft):
     ],
 )
 def test_only_the_interactive_program_is_an_agent(line, interactive):
-    assert Gemini.recognises(line.split(), AgentOptions()) is interactive
+    assert PROCESS(line.split()) is interactive
 
 
 def test_enter_is_repeated_only_once_the_first_has_been_read(tmp_path):
-    class Keys(list):
-        press = list.append
+    agent = Gemini(Seat(Process(0, 0), None, AgentOptions(), tmp_path, {"HOME": str(tmp_path)}, lambda: None))
 
-    agent = Gemini(Seat(Process(0, 0), Keys(), AgentOptions(), tmp_path, {"HOME": str(tmp_path)}, lambda: None))
+    def seen(*box):
+        return Observation(State.READY, screen=Screen.of("\n".join([RULE, *box, RULE])))
 
-    def presses(*box):
-        agent.observe(Screen.of("\n".join([RULE, *box, RULE])))
-        agent.submit()
-        return len(agent.seat.terminal)
-
-    assert [presses(" > hello"), presses(" > hello"), presses(" > hello", "")] == [1, 1, 2]
+    repeats = agent.plan(Prompt(text="hello"), seen(" > "), None).repeats
+    assert not repeats(seen(" > hello"), seen(" > hello"))
+    assert repeats(seen(" > hello"), seen(" > hello", ""))
 
 
 def stamp(seconds):
@@ -265,10 +266,10 @@ def shell(name, command):
 def test_a_permission_is_for_the_call_on_the_screen_or_for_none():
     ours, longer = shell("2", "touch made-by-agent.txt"), shell("1", "touch made-by-agent.txt && rm x")
     for rows in map(display.dialog, screens("gemini", "permission")):
-        assert requests.find(display.PERMISSION, rows, [longer, ours]).detail == "touch made-by-agent.txt"
-        assert requests.find(display.PERMISSION, rows, [longer]) is None
-        assert requests.find(display.PERMISSION, rows, [{"id": "3", "name": "invoke_agent", "args": {}}]) is None
-        assert requests.find(display.PERMISSION, rows, [shell("4", None)]) is None
+        assert requests.find(Why.PERMISSION, rows, [longer, ours]).detail == "touch made-by-agent.txt"
+        assert requests.find(Why.PERMISSION, rows, [longer]) is None
+        assert requests.find(Why.PERMISSION, rows, [{"id": "3", "name": "invoke_agent", "args": {}}]) is None
+        assert requests.find(Why.PERMISSION, rows, [shell("4", None)]) is None
 
 
 @pytest.mark.parametrize(

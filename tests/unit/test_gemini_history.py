@@ -3,12 +3,14 @@
 import hashlib
 import json
 import os
+import time
 
 import pytest
 
-from lazy_llm.agents.base import Seat
-from lazy_llm.agents.gemini.agent import Gemini
+from lazy_llm.agents.contract import Seat
+from lazy_llm.agents.gemini.adapter import Gemini
 from lazy_llm.agents.gemini.transcript import Transcript
+from lazy_llm.agents.observation import Context
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
@@ -171,7 +173,7 @@ def test_under_the_macos_sandbox_sessions_are_in_the_cache_folder(tmp_path):
     chats(tmp_path / ".gemini", "app", tmp_path)  # the parent makes this one
     path = write(chats(root, "app", tmp_path) / "session-1.jsonl", *FIRST)
     register(root, tmp_path, "app")
-    assert agent.observe(screen).state is State.READY
+    assert agent.observe(screen, Context(time.time())).state is State.READY
     assert agent.conversation().newest().response == "A"
     assert agent.watched() == [path]
     assert archived(tmp_path, tmp_path) == ["A"]

@@ -1,15 +1,19 @@
 """Gemini CLI's screen and keys under people's own settings."""
 
 import json
+import time
 
 import pytest
 
-from lazy_llm.agents.base import Seat, Sight
+from lazy_llm.agents.contract import Seat
 from lazy_llm.agents.gemini import display
-from lazy_llm.agents.gemini.agent import Gemini
+from lazy_llm.agents.gemini.adapter import Gemini
 from lazy_llm.agents.gemini.keymap import Keymap
+from lazy_llm.agents.observation import Context, Observation
 from lazy_llm.config import AgentOptions
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.delivery.reasons import Why
 from lazy_llm.errors import LlmError
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Screen
@@ -25,24 +29,24 @@ def recorded(name):
 @pytest.mark.parametrize(
     ("name", "sight"),
     [
-        ("tip-over-status", Sight(State.BUSY, draft="a draft")),
-        ("hint-over-hook", Sight(State.BUSY)),
-        ("debug-console", Sight(State.BUSY, draft="dr")),
-        ("minimal-busy", Sight(State.BUSY, draft="dr")),
-        ("minimal-ready", Sight(State.READY)),
-        ("normal-draft", Sight(State.READY, draft="a draft")),
-        ("few-colours", Sight(State.READY, draft="a draft")),
-        ("menu-over-box", Sight(State.READY, draft="/")),
-        ("background-task", Sight(State.READY)),
-        ("question-over-box", Sight(State.WAITING, display.QUESTION)),
-        ("scrollbar-permission", Sight(State.WAITING, display.PERMISSION)),
-        ("shell-focused", Sight(State.WAITING, display.IN_SHELL)),
-        ("tasks-focused", Sight(State.WAITING, display.IN_SHELL)),
-        ("tasks-narrow", Sight(State.WAITING, "its background tasks are shown, and may have the keyboard")),
-        ("copy-mode", Sight(State.WAITING, "it is in copy mode")),
-        ("reader-ready", Sight(State.READY)),
-        ("reader-busy", Sight(State.BUSY)),
-        ("reader-menu", Sight(None)),
+        ("tip-over-status", Observation(State.BUSY, draft="a draft")),
+        ("hint-over-hook", Observation(State.BUSY)),
+        ("debug-console", Observation(State.BUSY, draft="dr")),
+        ("minimal-busy", Observation(State.BUSY, draft="dr")),
+        ("minimal-ready", Observation(State.READY)),
+        ("normal-draft", Observation(State.READY, draft="a draft")),
+        ("few-colours", Observation(State.READY, draft="a draft")),
+        ("menu-over-box", Observation(State.READY, draft="/")),
+        ("background-task", Observation(State.READY)),
+        ("question-over-box", Observation(State.WAITING, Why.QUESTION())),
+        ("scrollbar-permission", Observation(State.WAITING, Why.PERMISSION())),
+        ("shell-focused", Observation(State.WAITING, Why.SHELL())),
+        ("tasks-focused", Observation(State.WAITING, Why.SHELL())),
+        ("tasks-narrow", Observation(State.WAITING, "its background tasks are shown, and may have the keyboard")),
+        ("copy-mode", Observation(State.WAITING, "it is in copy mode")),
+        ("reader-ready", Observation(State.READY)),
+        ("reader-busy", Observation(State.BUSY)),
+        ("reader-menu", Observation(None)),
     ],
 )
 def test_recorded_screens(name, sight):
@@ -58,7 +62,7 @@ def test_recorded_screens(name, sight):
     ],
 )
 def test_neither_a_tools_output_nor_what_an_earlier_run_left_is_a_dialog(output):
-    assert display.read(Screen.of("\n".join([*output, "─" * 40, " >   Type your message"]))) == Sight(State.READY)
+    assert display.read(Screen.of("\n".join([*output, "─" * 40, " >   Type your message"]))) == Observation(State.READY)
 
 
 def agent(home, **files):
@@ -82,15 +86,19 @@ def agent(home, **files):
 def test_settings_are_named_as_the_cause(tmp_path):
     text = '\ufeff// mine\r\n{"ui": {"accessibility": {"screenReader": true,}, "escapePastedAtSymbols": true}}'
     gemini = agent(tmp_path, settings=text, keybindings="[]")
-    assert "screen-reader mode" in gemini.observe(recorded("reader-menu")).why
-    assert "ui.escapePastedAtSymbols" in gemini.caveat("bob@example.com")
-    assert "keybindings.json has changed since it started" in gemini.likely_cause("submit")
+    assert "screen-reader mode" in gemini.observe(recorded("reader-menu"), Context(time.time())).hold
+    assert (
+        "ui.escapePastedAtSymbols" in gemini.plan(Prompt(text="bob@example.com"), Observation(State.READY), None).caveat
+    )
+    assert "keybindings.json has changed since it started" in gemini.likely_cause("submit", Observation(State.READY))
 
 
 def test_an_image_in_the_box_is_the_path_that_was_pasted(tmp_path):
     gemini, path = agent(tmp_path), tmp_path / "a very long name.png"
     path.touch()
-    alone, within = (Sight(State.READY, draft=text) for text in ("[Image ...long name.png]", "see [Image x.png] now"))
+    alone, within = (
+        Observation(State.READY, draft=text) for text in ("[Image ...long name.png]", "see [Image x.png] now")
+    )
     assert gemini.holds(alone, str(path))
     assert gemini.holds(within, "see @docs/x.png now  ")
     assert not gemini.holds(alone, "other words")

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from lazy_llm.agents.registry import ADAPTERS
+from lazy_llm.agents.registry import MANIFESTS
 from lazy_llm.conversation import code, export, search, sides, sieve
 from lazy_llm.conversation.turns import Fixed, Turn
 from lazy_llm.errors import LlmError
-from lazy_llm.link import archive, panes
+from lazy_llm.service import archive, panes
 from lazy_llm.system.processes import Process
 from tests.harness import records
 
@@ -96,7 +96,7 @@ def test_a_rewound_codex_conversation_is_searched_in_each_of_its_files(tmp_path)
     rollout(
         f"{thread}_{thread[:-1]}2", "pear", history_base={"thread_id": thread, "end_byte_offset": base.stat().st_size}
     )
-    pasts = [archive.Past("codex", one) for one in ADAPTERS["codex"].archive(tmp_path, {"HOME": str(tmp_path)})]
+    pasts = [archive.Past("codex", one) for one in MANIFESTS["codex"].load().archive(tmp_path, {"HOME": str(tmp_path)})]
     assert [match.passage.label for match in archive.find(pasts, search.parse("quince"), pytest.fail)] == ["response 2"]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from lazy_llm.agents.registry import Spec
 from lazy_llm.config import AgentOptions
-from lazy_llm.link.launching import launch_for
+from lazy_llm.session.launching import launch_for
 from lazy_llm.system import script_command
 
 

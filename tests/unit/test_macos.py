@@ -10,11 +10,11 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from lazy_llm.agents import marker
 from lazy_llm.agents.aider.settings import writers
-from lazy_llm.agents.marker import Marker
 from lazy_llm.config import AgentOptions
 from lazy_llm.delivery import outbox
-from lazy_llm.link import panes
+from lazy_llm.service import panes
 from lazy_llm.system.processes import Process
 from lazy_llm.system.watcher import Watcher
 from tests.harness import records
@@ -94,8 +94,8 @@ def test_an_exit_is_told_and_a_zombie_gives_empty_answers(children):
 
 def test_a_framework_build_of_python_is_still_the_users_command():
     argv = ["/Library/Frameworks/Python.framework/Resources/Python.app/Contents/MacOS/Python", "repl.py"]
-    assert Marker.recognises(argv, AgentOptions(cmd=["python3", "repl.py"]))
-    assert not Marker.recognises(argv, AgentOptions(cmd=["python3", "other.py"]))
+    assert marker.recognises(argv, AgentOptions(cmd=["python3", "repl.py"]))
+    assert not marker.recognises(argv, AgentOptions(cmd=["python3", "other.py"]))
 
 
 @pytest.mark.parametrize("watched", ["day/log", "day"])

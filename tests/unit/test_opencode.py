@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from lazy_llm.agents.opencode import commands, database, display, pasting, requests
-from lazy_llm.agents.opencode.agent import OpenCode
+from lazy_llm.agents.opencode.adapter import OpenCode
 from lazy_llm.agents.opencode.binding import Binding
 from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.display import Kind, View
+from lazy_llm.agents.opencode.manifest import PROCESS
 from lazy_llm.agents.opencode.session import Call, Session
-from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import NotUnderstood, Unrecorded
 from lazy_llm.system.watcher import Watcher
 from lazy_llm.terminals.base import Screen
@@ -151,7 +151,7 @@ def test_a_transparent_theme_draws_no_foot():
     ],
 )
 def test_only_the_interactive_program_is_an_agent(line, interactive):
-    assert OpenCode.recognises(line.split(), AgentOptions()) is interactive
+    assert PROCESS(line.split()) is interactive
 
 
 def test_the_recorded_database(store):

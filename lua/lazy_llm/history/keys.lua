@@ -21,9 +21,8 @@ local ACTIONS = {
     function(browser, first, last)
       local spot = browser.spot --[[@as lazy_llm.Spot]]
       browser.spot = nil
-      host.request("browse.text", { id = browser.id, first = first, last = last }, function(result)
-        pull.put(spot, result.text)
-        pull.tell(result.notes)
+      host.request("browse.text", { id = browser.id, first = first, last = last }, function(text)
+        pull.put(spot, text)
       end, function(message, kind)
         pull.release(spot)
         notify.error(message, kind)
@@ -34,9 +33,8 @@ local ACTIONS = {
   y = {
     "Yank",
     function(browser, first, last, register)
-      host.request("browse.text", { id = browser.id, first = first, last = last }, function(result)
-        require("lazy_llm.history.yank")(result.text, register)
-        pull.tell(result.notes)
+      host.request("browse.text", { id = browser.id, first = first, last = last }, function(text)
+        require("lazy_llm.history.yank")(text, register)
       end)
     end,
   },

@@ -46,20 +46,12 @@ function M.put(spot, text)
   end
 end
 
----@param notes string[] what the host has to say about pulled text
-function M.tell(notes)
-  for _, note in ipairs(notes) do
-    notify.warn(note, "pull.note")
-  end
-end
-
 ---@param method string
 ---@param params table
 ---@param spot lazy_llm.Spot
 local function fetch(method, params, spot)
-  require("lazy_llm.host").request(method, params, function(result)
-    M.put(spot, result.text)
-    M.tell(result.notes)
+  require("lazy_llm.host").request(method, params, function(text)
+    M.put(spot, text)
   end, function(message, kind)
     M.release(spot)
     notify.error(message, kind)

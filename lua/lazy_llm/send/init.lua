@@ -56,11 +56,9 @@ function M.submit(parts, options)
     everyone = options.everyone,
     held = options.held,
     seen_from = options.project and require("lazy_llm.project").folder(),
-  }, function(refusal)
-    if type(refusal) == "string" then -- a refusal that has no kind
-      refusal = { message = refusal, kind = "prompt.refused" }
-    end
-    finish(options, refusal and refusal.message, refusal and refusal.kind)
+    kept = kept,
+  }, function()
+    finish(options)
   end, function(message, kind, reply)
     if options.held or (reply and reply.kept) then
       return finish(options, message, kind)

@@ -1,7 +1,7 @@
 import json
 import re
 
-from lazy_llm.agents.gemini.agent import Gemini
+from lazy_llm.agents.gemini.adapter import Gemini
 from tests.conformance.profile import Profile, Settings
 
 

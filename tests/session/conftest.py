@@ -1,0 +1,23 @@
+import pytest
+
+from lazy_llm.agents import registry
+from tests.harness import fake
+from tests.harness.clock import FakeClock
+
+
+@pytest.fixture
+def clock(request, state, monkeypatch):
+    monkeypatch.setitem(registry.MANIFESTS, "fake", fake.MANIFEST)
+    made = FakeClock(getattr(request, "param", 0))
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def agent(clock, tmp_path):
+    return fake.Program(clock, tmp_path)
+
+
+@pytest.fixture
+def editor(agent):
+    return fake.FakeEditor(agent)
