@@ -34,7 +34,7 @@ define_commands()
 
 for name, action in pairs(require("lazy_llm.actions")) do
   local function press()
-    require("lazy_llm.keys").press(name)
+    require("lazy_llm.commands").press(name)
   end
   local plug, options = "<Plug>(lazy-llm-" .. name .. ")", { callback = press, desc = action.desc }
   api.nvim_set_keymap("n", plug, "", options)

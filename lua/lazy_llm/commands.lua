@@ -1,4 +1,4 @@
----`:LlmSend`, `:LlmPull` and `:Llm`.
+---What `:LlmSend`, `:LlmPull`, `:Llm` and the `<Plug>` maps do.
 local actions = require("lazy_llm.actions")
 
 local M = {}
@@ -55,6 +55,22 @@ function M.run(command)
       "subcommand.unknown"
     )
   end
+end
+
+---What a key does, where that is not just to call the action's function.
+---@type table<string, fun()>
+local PRESSES = {
+  pull = function()
+    require("lazy_llm.pull").ask(vim.v.count)
+  end,
+  status = function()
+    require("lazy_llm.agents").report()
+  end,
+}
+
+---@param name string
+function M.press(name)
+  (PRESSES[name] or require("lazy_llm")[actions[name].call or name])()
 end
 
 ---@type table<string, fun(lead: string): string[]>

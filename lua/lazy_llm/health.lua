@@ -17,7 +17,7 @@ end
 ---@return string? problem
 local function round_trip()
   local host, findings, problem = require("lazy_llm.host"), nil, nil
-  host.request("health", { options = config.for_host() }, function(result)
+  host.request("health", { options = host.options() }, function(result)
     findings = result
   end, function(message)
     problem = message

@@ -89,10 +89,23 @@ local function exited(stderr)
   end
 end
 
+---The options that Python acts on. An empty table is left out, as it would arrive as a list.
+---@return table<string, any>
+function M.options()
+  local options = {}
+  for name, option in pairs(config.declared) do
+    local value = config.options[name]
+    if option.host and (type(value) ~= "table" or next(value)) then
+      options[name] = value
+    end
+  end
+  return options
+end
+
 ---@param failed? lazy_llm.Failed
 function M.configure(failed)
   if channel then
-    M.request("configure", { options = config.for_host() }, nil, failed)
+    M.request("configure", { options = M.options() }, nil, failed)
   end
 end
 

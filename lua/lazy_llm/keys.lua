@@ -1,22 +1,7 @@
+---The default keys.
 local M = {}
 
 local PREFIX = "<leader>llm"
-
----What a key does, where that is not just to call the action's function.
----@type table<string, fun()>
-local PRESSES = {
-  pull = function()
-    require("lazy_llm.pull").ask(vim.v.count)
-  end,
-  status = function()
-    require("lazy_llm.agents").report()
-  end,
-}
-
----@param name string
-function M.press(name)
-  (PRESSES[name] or require("lazy_llm")[require("lazy_llm.actions")[name].call or name])()
-end
 
 ---@type { mode: string, lhs: string, rhs: string }[]
 local bound = {}

@@ -19,7 +19,7 @@ def declared(editor):
 
 
 def for_host(editor):
-    return editor.lua("return require('lazy_llm.config').for_host()")
+    return editor.lua("return require('lazy_llm.host').options()")
 
 
 def test_the_help_shows_every_option_at_its_default(editor, declared):
@@ -30,7 +30,7 @@ def test_the_help_shows_every_option_at_its_default(editor, declared):
 
 
 def test_the_type_names_every_option(declared):
-    source = (ROOT / "lua/lazy_llm/config.lua").read_text(encoding="utf-8")
+    source = (ROOT / "lua/lazy_llm/config_types.lua").read_text(encoding="utf-8")
     fields = re.search(r"@class lazy_llm.Options\n(.*?)\n\n", source, re.DOTALL)[1]
     assert set(re.findall(r"@field (\w+)", fields)) == set(declared)
 

@@ -1,0 +1,40 @@
+---@meta
+-- For a language server. They are apart from config.lua so that no start-up has to read them.
+
+---@class lazy_llm.AgentOptions
+---@field cmd? string[] our own arguments are appended
+---@field adapter? string treat it as this built-in agent; by default, the one of its own name
+---@field ready? string[] marker agents: Python regular expressions for the last 10 lines
+---@field busy? string[] these overrule `ready`
+---@field waiting? string[] so do these: a dialog is up
+---@field keys? { submit?: string, interrupt?: string } these overrule the agent's own settings
+
+---A test keeps this, and `:help lazy-llm-options`, true to `declared` in config.lua.
+---@class lazy_llm.Options
+---@field agent? string by default, one that runs nearby, else the first installed
+---@field backend? "auto"|"tmux"|"terminal" auto is tmux when inside it
+---@field python? string one that has the dependencies; else a private venv
+---@field agents? table<string, lazy_llm.AgentOptions>
+---@field split? { side?: "left"|"right"|"above"|"below", size?: number }
+---@field focus_on_send? boolean whether a send moves to the agent
+---@field stale_after? number seconds that a prompt waits for an agent to come up
+---@field keys? boolean false binds no default keys
+---@field question_timeout? number seconds until a question closes unanswered
+---@field submit_commands? boolean false only types a picked command
+---@field prompts? table<string, string> more for the prompt library
+---@field placeholders? table<string, function> more placeholders
+---@field reload? boolean reload buffers whose files an agent has changed
+---@field notices? boolean say when an agent out of sight finishes or needs you
+---@field show_responses? boolean show each finished response in a side window
+---@field keep_days? number how long the state of a pane outlives it
+---@field log_level? "info"|"debug" debug adds the screens that were not recognised
+
+---It has one of `check`, `choices`, `fields` and `each`. Checks go by name, so that a `setup()`
+---with no options need not load them.
+---@class lazy_llm.Option
+---@field default? any
+---@field check? lazy_llm.CheckName
+---@field choices? string[]
+---@field fields? table<string, lazy_llm.Option> a table with these names, which hold its defaults
+---@field each? lazy_llm.Option a table with any names
+---@field host? true Python acts on it, so `Config` in lazy_llm/config.py has it too
