@@ -55,6 +55,7 @@ function M.submit(parts, options)
     lookup = options.lookup,
     everyone = options.everyone,
     held = options.held,
+    kept = kept,
     seen_from = options.project and require("lazy_llm.project").folder(),
   }, function(refusal)
     if type(refusal) == "string" then -- a refusal that has no kind
