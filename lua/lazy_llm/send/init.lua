@@ -55,6 +55,7 @@ function M.submit(parts, options)
     lookup = options.lookup,
     everyone = options.everyone,
     held = options.held,
+    kept = kept,
     seen_from = options.project and require("lazy_llm.project").folder(),
     kept = kept,
   }, function()
