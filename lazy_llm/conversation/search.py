@@ -8,7 +8,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from lazy_llm.conversation.sieve import Sieve, Siftable
+from lazy_llm.conversation.prefilter import Prefilter
+from lazy_llm.conversation.sieve import Siftable
 from lazy_llm.conversation.turns import Conversation, Turn
 from lazy_llm.errors import LlmError
 from lazy_llm.system.matcher import Matcher
@@ -39,7 +40,7 @@ class Passage:
 
 
 def parse(pattern: str) -> re.Pattern[str]:
-    """A Python regular expression. Case matters only if it holds a capital, as with Vim's 'smartcase'."""
+    """A Python regular expression. Only a capital makes case matter, as with 'smartcase'."""
     if not pattern:
         raise LlmError("the pattern is empty")
     letters = re.sub(r"\\.", "", pattern)
@@ -59,10 +60,10 @@ def passages(
     conversation: Conversation,
     pattern: re.Pattern[str],
     stopped: Callable[[], bool] = lambda: False,
-    sieve: Sieve | None = None,
+    sieve: Prefilter | None = None,
 ) -> Iterator[Passage]:
-    """Newest first. A `sieve` that is shared between conversations keeps the probes that it has found to be good."""
-    count, sieve = 0, sieve or Sieve(pattern, stopped)
+    """Newest first."""
+    count, sieve = 0, sieve or Prefilter(pattern, stopped)
     turns = sieve.sift(conversation) if isinstance(conversation, Siftable) else conversation.turns()
     with closing(Matcher(pattern)) as matcher:
         for turn in turns:

@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lazy_llm.agents.registry import ADAPTERS
-from lazy_llm.conversation import code, export, search, sides, sieve
+from lazy_llm.conversation import code, export, prefilter, search, sides
 from lazy_llm.conversation.turns import Fixed, Turn
 from lazy_llm.errors import LlmError
 from lazy_llm.link import archive, panes
@@ -15,6 +15,7 @@ from lazy_llm.system.processes import Process
 from tests.harness import records
 
 PIECES = [*'abAé日"/ .|()?*+^$', "[a|]", "[^]b]", r"\b", r"\w", r"\.", r"\x61", r"\(", "{0,2}", "(?:", "(?!", "(?i)"]
+PIECES += ["ab", "(?#)", "(?x)", r"\\", r"\|", "\\"]
 
 
 @pytest.mark.parametrize(
@@ -48,21 +49,39 @@ def test_every_match_holds_the_required_words(pieces, texts):
         assume(False)
     fold = str.lower if pattern.flags & re.IGNORECASE else str
     for text in filter(pattern.search, [*texts, "", *PIECES[:5]]):
-        assert any(all(fold(word) in fold(text) for word in words) for words in sieve.required_words(pattern))
+        assert any(all(fold(word) in fold(text) for word in words) for words in prefilter.required_words(pattern))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("a pear", [["pear", "a"]]),
+        ("pear.*plum|figs?", [["pear", "plum"], ["fig"]]),
+        (r"\bpear\s+plum\.py\(", [["pear", "plum", "py"]]),
+        ("pears{0,2} plum", [["pear"]]),
+        ("pears(?#)?", [["pear"]]),
+        ("pear(s)|plum", [[]]),
+        ("(?x)pears ?", [[]]),
+        (r"\x61pear", [[]]),
+        ("théière", [["th", "re", "i"]]),
+    ],
+)
+def test_words_are_required_only_from_the_plain_start_of_a_pattern(pattern, expected):
+    assert prefilter.required_words(search.parse(pattern)) == expected
 
 
 @pytest.mark.parametrize("escaped", [True, False])
 @pytest.mark.parametrize("pattern", ["zanzibar", "ZanziBar", '"x/y"', "日本語", "été", "Été", "nope|zanzibars?"])
-def test_the_sieve_finds_a_word_however_it_is_spelled_and_wherever_a_chunk_ends(
+def test_the_prefilter_finds_a_word_however_it_is_spelled_and_wherever_a_chunk_ends(
     tmp_path, monkeypatch, pattern, escaped
 ):
-    monkeypatch.setattr(sieve, "CHUNK_BYTES", 7)
+    monkeypatch.setattr(prefilter, "CHUNK_BYTES", 7)
     path = tmp_path / "log.jsonl"
     for padding in range(30):
         path.write_text(json.dumps("-" * padding + 'ZanziBar "x/y" 日本語 Été', ensure_ascii=escaped), encoding="utf-8")
-        assert sieve.Sieve(search.parse(pattern)).passes([path])
+        assert prefilter.Prefilter(search.parse(pattern)).passes([path])
     path.write_text("-" * 100)
-    assert not sieve.Sieve(search.parse(pattern)).passes([path])
+    assert not prefilter.Prefilter(search.parse(pattern)).passes([path])
 
 
 def test_only_files_that_may_match_are_parsed_and_one_fault_hides_nothing(tmp_path):

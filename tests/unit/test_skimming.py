@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lazy_llm.agents.claude.transcript import Transcript
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.conversation import jsonl, search, sieve
+from lazy_llm.conversation import jsonl, prefilter, search, sieve
 from lazy_llm.conversation.needle import Needle
 from lazy_llm.conversation.turns import Fixed
 
@@ -77,43 +77,56 @@ def test_a_sifted_search_finds_what_a_full_read_finds(tmp_path_factory, writer, 
     transcript = writer(tmp_path_factory.getbasetemp() / "sifted.jsonl", turns, escaped)
     whole = Fixed(transcript.turns())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sieve, "CHUNK_BYTES", size)
-        patch.setattr(sieve, "STRETCH_BYTES", size * 3)
+        patch.setattr(prefilter, "CHUNK_BYTES", size)
+        patch.setattr(prefilter, "STRETCH_BYTES", size * 3)
         patch.setattr(jsonl, "CHUNK_BYTES", size)
         for pattern in map(search.parse, PATTERNS):
             expected = list(search.passages(whole, pattern))
             assert list(search.passages(transcript, pattern)) == expected
-            assert not expected or sieve.Sieve(pattern).passes(transcript.files())
+            assert not expected or prefilter.Prefilter(pattern).passes(transcript.files())
 
 
 def test_turns_that_cannot_match_are_counted_but_not_loaded(tmp_path, monkeypatch):
-    monkeypatch.setattr(sieve, "CHUNK_BYTES", 16)
-    monkeypatch.setattr(sieve, "STRETCH_BYTES", 0)
+    monkeypatch.setattr(prefilter, "CHUNK_BYTES", 16)
+    monkeypatch.setattr(prefilter, "STRETCH_BYTES", 0)
     turns = [("a", ["quince"], False), ("b", ["quince"], True), ("c", [" "], False), ("d", ["pear"], False)]
     transcript, pattern = write(tmp_path / "log.jsonl", turns), search.parse("quince")
-    assert list(sieve.Sieve(pattern).sift(transcript))[:2] == [True, False]
+    assert list(prefilter.Prefilter(pattern).sift(transcript))[:2] == [True, False]
     assert [passage.label for passage in search.passages(transcript, pattern)] == ["response 2"]
 
 
 @pytest.mark.parametrize("writer", [write, write_forked])
 def test_turns_before_the_oldest_match_are_not_read(tmp_path, monkeypatch, writer):
-    monkeypatch.setattr(sieve, "CHUNK_BYTES", 16)
+    monkeypatch.setattr(prefilter, "CHUNK_BYTES", 16)
     turns = [(prompt, ["x", "y"], prompt == "b") for prompt in ("a", "b", "c", "d", " " * 200 + "quince", "f")]
     transcript = writer(tmp_path / "log.jsonl", turns, False)
-    assert len(list(sieve.Sieve(search.parse("quince")).sift(transcript))) == 2
-    assert list(sieve.Sieve(search.parse("pear")).sift(transcript)) == []
+    assert len(list(prefilter.Prefilter(search.parse("quince")).sift(transcript))) == 2
+    assert list(prefilter.Prefilter(search.parse("pear")).sift(transcript)) == []
 
 
 def test_a_transcript_that_is_not_written_yet_has_no_match(tmp_path):
     assert list(search.passages(Transcript(tmp_path / "none.jsonl"), search.parse("quince"))) == []
 
 
-def test_a_word_is_found_beside_bad_bytes_and_after_any_number_of_false_alarms():
-    needle = Needle("quince", True)
-    for _ in range(40):
-        assert not needle.may_be_in(b"quin uinc ince")
-        assert needle.may_be_in(b"QuinCe")
-        assert needle.may_be_in(b"\xff quince")
+@pytest.mark.parametrize("filler", [b"-", b"q", b"Q", b"\xff", b"quin uinc "])
+@pytest.mark.parametrize("spelling", ["SkiQuinCes", "ſ\u212aİquınceſ", r"\u017F\u212Aiquince\u017f"])
+def test_a_word_is_found_wherever_it_lies_and_however_common_its_letters_are(filler, spelling):
+    word = prefilter.Word("skiquinces", True)
+    for count in range(100):
+        assert not word.may_be_in(filler * count)
+        assert word.may_be_in(filler * count + spelling.encode() + filler * (99 - count))
+
+
+def test_the_released_names_still_work(tmp_path):
+    transcript = write(tmp_path / "log.jsonl", [("a", ["Quince"], False)])
+    pattern = search.parse("quince")
+    shared = sieve.Sieve(pattern=pattern, stopped=lambda: False)
+    assert shared.passes(transcript.files())
+    assert list(shared.sift(transcript)) == list(transcript.turns())
+    assert len(list(search.passages(transcript, pattern, sieve=shared))) == 1
+    assert sieve.required_words(pattern) == [["quince"]]
+    assert Needle(word="quince", folds=True).may_be_in(b"Quince")
+    assert not Needle("quince", False).may_be_in(b"Quince")
 
 
 @pytest.mark.parametrize(

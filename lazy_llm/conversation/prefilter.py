@@ -1,0 +1,143 @@
+"""Ruling a transcript out from its raw bytes, which is many times faster than parsing it."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from lazy_llm.conversation.turns import Turn
+
+if TYPE_CHECKING:
+    from lazy_llm.conversation.sieve import Siftable
+
+CHUNK_BYTES = 192 * 1024  # small enough to stay in the processor's cache
+STRETCH_BYTES = 960 * 1024  # to skim each turn by itself would cost as much as to load it
+EXCERPT_BYTES = 250  # taking an excerpt costs about as much as searching this many bytes
+TEXT_SUFFIXES = {".json", ".jsonl", ".md"}
+# re.IGNORECASE takes these for ASCII letters. The last of each list is how JSON escapes them.
+LOOKALIKES = {
+    "i": ["\u0130", "\u0131", r"\u013"],
+    "k": ["\u212a", r"\u212a"],
+    "s": ["\u017f", r"\u017f"],
+}
+RAREST_FIRST = "zqjxwvygbpfmhcudlnroate"  # the letters that have no lookalike
+
+
+def required_words(pattern: re.Pattern[str]) -> list[list[str]]:
+    """For each alternative, words that every match of it holds, the longest first.
+
+    Only letters, digits and `_` count: a transcript may spell any other sign as an escape.
+    """
+    text = re.sub(r"\\[\WbdswBDSW]", ".", pattern.pattern)
+    # Nothing is read past a bracket or another escape, so an alternative there could be anything.
+    plain, *rest = re.split(r"[(\[{\\]", text, maxsplit=1)
+    if pattern.flags & re.VERBOSE or "|" in "".join(rest):
+        return [[]]
+    if rest:
+        plain += "?"  # the rest may make the last letter optional
+    if pattern.flags & re.IGNORECASE:  # bytes.lower() folds only ASCII
+        plain = "".join(c if c.isascii() or c.lower() == c.upper() else "." for c in plain)
+    branches = (re.findall(r"\w+(?![*?])", branch) for branch in plain.split("|"))
+    return [sorted(words, key=len, reverse=True) for words in branches]
+
+
+class Word:
+    """Whether raw JSON may spell a word. A yes can be wrong; a no cannot."""
+
+    def __init__(self, word: str, folds: bool) -> None:
+        self._lowers = folds or not word.isascii()  # an escape's digits come in either case
+        escaped = json.dumps(word)[1:-1]
+        unsure = [letter for letter in word.lower() if folds and letter in LOOKALIKES]
+        lookalikes = (other for letter in unsure for other in LOOKALIKES[letter])
+        spellings = {text.encode() for text in (word, escaped, *lookalikes)}
+        self._spellings = [text.lower() if self._lowers else text for text in spellings]
+        self.most_bytes = len(escaped) + len(unsure) * len(r"\u212a")
+        rarest = next((letter for letter in RAREST_FIRST if letter in word.lower()), "")
+        self._rarest = (rarest + rarest.upper()).encode()
+
+    def may_be_in(self, data: bytes) -> bool:
+        text = self._excerpts(data) if self._rarest else data
+        if self._lowers:
+            text = text.lower()
+        # Looking for a single byte is next to free, and rfind measures faster than find.
+        return any(form[-1:] in text and text.rfind(form) >= 0 for form in self._spellings)
+
+    def _excerpts(self, data: bytes) -> bytes:
+        """What surrounds the word's rarest letter, or all the data where that letter is common."""
+        reach = self.most_bytes
+        excerpts = [data[: 2 * reach]]
+        for letter in self._rarest:
+            at, credit = reach, 16 * EXCERPT_BYTES
+            while (at := data.find(letter, at + 1)) >= 0:
+                credit -= EXCERPT_BYTES
+                if at + credit < 0:
+                    return data
+                excerpts.append(data[at - reach : at + reach])
+        return b"".join(excerpts)
+
+
+class Prefilter:
+    def __init__(self, pattern: re.Pattern[str], stopped: Callable[[], bool] = lambda: False) -> None:
+        folds = bool(pattern.flags & re.IGNORECASE)
+        self._branches = [[Word(word, folds) for word in words] for words in required_words(pattern)]
+        self._stopped = stopped
+
+    def passes(self, paths: Sequence[Path]) -> bool:
+        """False only where none of a conversation's files can hold a match."""
+        if not paths or any(path.suffix not in TEXT_SUFFIXES for path in paths):
+            return True
+        return any(self._earliest(path) is not None for path in paths)
+
+    def sift(self, conversation: Siftable) -> Iterator[Turn | bool]:
+        """Its turns, back to the oldest that may match.
+
+        A turn that cannot match is not loaded, and is given as whether it has a response.
+        """
+        paths = conversation.files()
+        floors: dict[Path | None, float] = {}
+        while paths and (floor := self._earliest(paths[-1])) is None:
+            floors[paths.pop()] = math.inf
+        if not paths:
+            return
+        floors[paths[-1]] = floor or 0
+        skimmed, low, high, may_match = None, 0, 0, True
+        for path, start, end, answered, load in conversation.outlines():
+            if end <= floors.get(path, -1):
+                return
+            if path and (path is not skimmed or start < low or end > high):
+                skimmed, low, high = path, max(0, start - STRETCH_BYTES), end
+                may_match = self._earliest(path, low, high) is not None
+            yield load() if may_match or not path else answered
+
+    def _earliest(self, path: Path, start: int = 0, end: int | None = None) -> int | None:
+        """An offset at or before which no match ends, or None where there is no match at all."""
+        try:
+            with open(path, "rb", buffering=0) as file:
+                end = file.seek(0, os.SEEK_END) if end is None else end
+                earliest = None
+                for words in self._branches:
+                    found = self._all_seen(file, range(start, end, CHUNK_BYTES), words)
+                    if found is not None:
+                        earliest = end = found
+                return earliest
+        except FileNotFoundError:  # not written yet, or removed by its agent
+            return None
+
+    def _all_seen(self, file: BinaryIO, offsets: range, words: list[Word]) -> int | None:
+        """The offset of the chunk by which each of the words has been seen."""
+        latest = offsets.start
+        for word in words:
+            for offset in offsets:
+                if self._stopped():
+                    return None
+                if word.may_be_in(os.pread(file.fileno(), CHUNK_BYTES + word.most_bytes, offset)):
+                    latest = max(latest, offset)
+                    break
+            else:
+                return None
+        return latest
