@@ -19,12 +19,7 @@ CHUNK_BYTES = 192 * 1024  # small enough to stay in the processor's cache
 STRETCH_BYTES = 960 * 1024  # to skim each turn by itself would cost as much as to load it
 EXCERPT_BYTES = 250  # taking an excerpt costs about as much as searching this many bytes
 TEXT_SUFFIXES = {".json", ".jsonl", ".md"}
-# re.IGNORECASE takes these for ASCII letters. The last of each list is how JSON escapes them.
-LOOKALIKES = {
-    "i": ["\u0130", "\u0131", r"\u013"],
-    "k": ["\u212a", r"\u212a"],
-    "s": ["\u017f", r"\u017f"],
-}
+LOOKALIKES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f"}  # equal under re.IGNORECASE
 RAREST_FIRST = "zqjxwvygbpfmhcudlnroate"  # the letters that have no lookalike
 
 
@@ -33,7 +28,7 @@ def required_words(pattern: re.Pattern[str]) -> list[list[str]]:
 
     Only letters, digits and `_` count: a transcript may spell any other sign as an escape.
     """
-    text = re.sub(r"\\[\WbdswBDSW]", ".", pattern.pattern)
+    text = re.sub(r"\\[\WbdswBDSW]|\[[\w-]+\]", ".", pattern.pattern)  # such as \. \s and [a-z]
     # Nothing is read past a bracket or another escape, so an alternative there could be anything.
     plain, *rest = re.split(r"[(\[{\\]", text, maxsplit=1)
     if pattern.flags & re.VERBOSE or "|" in "".join(rest):
@@ -51,12 +46,12 @@ class Word:
 
     def __init__(self, word: str, folds: bool) -> None:
         self._lowers = folds or not word.isascii()  # an escape's digits come in either case
-        escaped = json.dumps(word)[1:-1]
-        unsure = [letter for letter in word.lower() if folds and letter in LOOKALIKES]
-        lookalikes = (other for letter in unsure for other in LOOKALIKES[letter])
-        spellings = {text.encode() for text in (word, escaped, *lookalikes)}
-        self._spellings = [text.lower() if self._lowers else text for text in spellings]
-        self.most_bytes = len(escaped) + len(unsure) * len(r"\u212a")
+        others = [LOOKALIKES.get(letter.lower(), "") if folds else "" for letter in word]
+        letters = [self._spell(letter, *other) for letter, other in zip(word, others, strict=True)]
+        choices = (b"|".join(map(re.escape, forms)) for forms in letters)
+        self._exact = re.compile(b"".join(b"(?:%b)" % choice for choice in choices))
+        self._hints = self._spell(word, *"".join(others))  # a match holds one of these
+        self.most_bytes = sum(max(map(len, forms)) for forms in letters)
         rarest = next((letter for letter in RAREST_FIRST if letter in word.lower()), "")
         self._rarest = (rarest + rarest.upper()).encode()
 
@@ -65,7 +60,13 @@ class Word:
         if self._lowers:
             text = text.lower()
         # Looking for a single byte is next to free, and rfind measures faster than find.
-        return any(form[-1:] in text and text.rfind(form) >= 0 for form in self._spellings)
+        hinted = any(hint[-1:] in text and text.rfind(hint) >= 0 for hint in self._hints)
+        return hinted and self._exact.search(text) is not None
+
+    def _spell(self, *texts: str) -> set[bytes]:
+        """Each text as it is, and as JSON escapes it."""
+        forms = (form.encode() for text in texts for form in (text, json.dumps(text)[1:-1]))
+        return {form.lower() if self._lowers else form for form in forms}
 
     def _excerpts(self, data: bytes) -> bytes:
         """What surrounds the word's rarest letter, or all the data where that letter is common."""

@@ -15,7 +15,7 @@ from lazy_llm.system.processes import Process
 from tests.harness import records
 
 PIECES = [*'abAé日"/ .|()?*+^$', "[a|]", "[^]b]", r"\b", r"\w", r"\.", r"\x61", r"\(", "{0,2}", "(?:", "(?!", "(?i)"]
-PIECES += ["ab", "(?#)", "(?x)", r"\\", r"\|", "\\"]
+PIECES += ["ab", "[ab]", "(?#)", "(?x)", r"\\", r"\|", "\\"]
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,7 @@ def test_every_match_holds_the_required_words(pieces, texts):
         ("pear.*plum|figs?", [["pear", "plum"], ["fig"]]),
         (r"\bpear\s+plum\.py\(", [["pear", "plum", "py"]]),
         ("pears{0,2} plum", [["pear"]]),
+        ("[Pp]ear[0-9]+[^x]plum", [["ear"]]),
         ("pears(?#)?", [["pear"]]),
         ("pear(s)|plum", [[]]),
         ("(?x)pears ?", [[]]),

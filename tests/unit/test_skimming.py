@@ -108,7 +108,7 @@ def test_a_transcript_that_is_not_written_yet_has_no_match(tmp_path):
     assert list(search.passages(Transcript(tmp_path / "none.jsonl"), search.parse("quince"))) == []
 
 
-@pytest.mark.parametrize("filler", [b"-", b"q", b"Q", b"\xff", b"quin uinc "])
+@pytest.mark.parametrize("filler", [b"-", b"q", b"Q", b"\xff", b"quin uinc ", "qı".encode()])
 @pytest.mark.parametrize("spelling", ["SkiQuinCes", "ſ\u212aİquınceſ", r"\u017F\u212Aiquince\u017f"])
 def test_a_word_is_found_wherever_it_lies_and_however_common_its_letters_are(filler, spelling):
     word = prefilter.Word("skiquinces", True)
