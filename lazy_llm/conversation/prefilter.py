@@ -15,7 +15,7 @@ from lazy_llm.conversation.turns import Turn
 if TYPE_CHECKING:
     from lazy_llm.conversation.sieve import Siftable
 
-CHUNK_BYTES = 192 * 1024  # small enough to stay in the processor's cache
+CHUNK_BYTES = 56 * 1024  # with larger ones, malloc frees and maps pages anew for each folded copy
 STRETCH_BYTES = 960 * 1024  # to skim each turn by itself would cost as much as to load it
 EXCERPT_BYTES = 250  # taking an excerpt costs about as much as searching this many bytes
 TEXT_SUFFIXES = {".json", ".jsonl", ".md"}
