@@ -15,12 +15,18 @@ from lazy_llm.conversation.turns import Turn
 if TYPE_CHECKING:
     from lazy_llm.conversation.sieve import Siftable
 
+    find, translate = bytes.find, bytes.translate
+else:
+    try:
+        from stringzilla import find, translate  # the same, in a fifth of the time
+    except ModuleNotFoundError:  # it has no wheels for the newest Python
+        find, translate = bytes.find, bytes.translate
+
 CHUNK_BYTES = 56 * 1024  # with larger ones, malloc frees and maps pages anew for each folded copy
 STRETCH_BYTES = 960 * 1024  # to skim each turn by itself would cost as much as to load it
-EXCERPT_BYTES = 250  # taking an excerpt costs about as much as searching this many bytes
 TEXT_SUFFIXES = {".json", ".jsonl", ".md"}
 LOOKALIKES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f"}  # equal under re.IGNORECASE
-RAREST_FIRST = "zqjxwvygbpfmhcudlnroate"  # the letters that have no lookalike
+LOWER_CASE = bytes(range(256)).lower()
 
 
 def required_words(pattern: re.Pattern[str]) -> list[list[str]]:
@@ -52,34 +58,16 @@ class Word:
         self._exact = re.compile(b"".join(b"(?:%b)" % choice for choice in choices))
         self._hints = self._spell(word, *"".join(others))  # a match holds one of these
         self.most_bytes = sum(max(map(len, forms)) for forms in letters)
-        rarest = next((letter for letter in RAREST_FIRST if letter in word.lower()), "")
-        self._rarest = (rarest + rarest.upper()).encode()
 
     def may_be_in(self, data: bytes) -> bool:
-        text = self._excerpts(data) if self._rarest else data
-        if self._lowers:
-            text = text.lower()
-        # Looking for a single byte is next to free, and rfind measures faster than find.
-        hinted = any(hint[-1:] in text and text.rfind(hint) >= 0 for hint in self._hints)
+        text = translate(data, LOWER_CASE) if self._lowers else data
+        hinted = any(find(text, hint) >= 0 for hint in self._hints)
         return hinted and self._exact.search(text) is not None
 
     def _spell(self, *texts: str) -> set[bytes]:
         """Each text as it is, and as JSON escapes it."""
         forms = (form.encode() for text in texts for form in (text, json.dumps(text)[1:-1]))
         return {form.lower() if self._lowers else form for form in forms}
-
-    def _excerpts(self, data: bytes) -> bytes:
-        """What surrounds the word's rarest letter, or all the data where that letter is common."""
-        reach = self.most_bytes
-        excerpts = [data[: 2 * reach]]
-        for letter in self._rarest:
-            at, credit = reach, 16 * EXCERPT_BYTES
-            while (at := data.find(letter, at + 1)) >= 0:
-                credit -= EXCERPT_BYTES
-                if at + credit < 0:
-                    return data
-                excerpts.append(data[at - reach : at + reach])
-        return b"".join(excerpts)
 
 
 class Prefilter:

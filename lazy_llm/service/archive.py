@@ -12,7 +12,8 @@ from typing import NamedTuple
 from lazy_llm.agents import registry
 from lazy_llm.agents.contract import Adapter
 from lazy_llm.conversation import search
-from lazy_llm.conversation.sieve import Sieve, Siftable
+from lazy_llm.conversation.prefilter import Prefilter
+from lazy_llm.conversation.sieve import Siftable
 from lazy_llm.conversation.turns import Conversation
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.service import panes
@@ -75,13 +76,13 @@ def drain(pasts: list[Past]) -> Iterator[Past]:
 def find(
     pasts: Iterable[Past], pattern: re.Pattern[str], warn: Warn, stopped: Callable[[], bool] = lambda: False
 ) -> Iterator[Match]:
-    sieve = Sieve(pattern, stopped)
+    prefilter = Prefilter(pattern, stopped)
     for past in pasts:
         if stopped():
             return
         try:
-            if isinstance(past.conversation, Siftable) or sieve.passes(past.conversation.files()):
-                for passage in search.passages(past.conversation, pattern, stopped, sieve):
+            if isinstance(past.conversation, Siftable) or prefilter.passes(past.conversation.files()):
+                for passage in search.passages(past.conversation, pattern, stopped, prefilter):
                     yield Match(past.agent, past.conversation.id, passage)
         except FileNotFoundError:
             continue  # its agent has removed it since it was listed

@@ -57,7 +57,6 @@ function M.submit(parts, options)
     held = options.held,
     kept = kept,
     seen_from = options.project and require("lazy_llm.project").folder(),
-    kept = kept,
   }, function()
     finish(options)
   end, function(message, kind, reply)
