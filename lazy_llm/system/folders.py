@@ -20,3 +20,8 @@ def project_root(folder: Path) -> Path:
 def up_to(folder: Path, root: Path | None) -> list[Path]:
     """The folder and its parents as far as `root`; with no root, all of them."""
     return [one for one in (folder, *folder.parents) if root is None or one.is_relative_to(root)]
+
+
+def up_to_root(folder: Path, markers: Sequence[str] = (".git",)) -> list[Path]:
+    """The folder and its parents in its repository; outside any, the folder alone."""
+    return up_to(folder, repository(folder, markers) or folder)

@@ -10,6 +10,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from lazy_llm.system.files import newest_first
+
 kernel: Any = select  # its kqueue names are unknown to a type checker on Linux
 
 NEWEST_ENTRIES = 16  # each takes a descriptor, and macOS gives a process 256
@@ -19,13 +21,9 @@ Inode = tuple[int, int]
 
 
 def _newest_files(folder: Path) -> list[Path]:
-    dated = []
     with suppress(OSError):
-        for entry in list(os.scandir(folder)):
-            with suppress(OSError):
-                if entry.is_file():
-                    dated.append((entry.stat().st_mtime, Path(entry)))
-    return [path for _, path in sorted(dated)[-NEWEST_ENTRIES:]]
+        return list(newest_first(filter(os.path.isfile, folder.iterdir())))[:NEWEST_ENTRIES]
+    return []
 
 
 def _targets(paths: Iterable[Path]) -> dict[Inode, Path]:

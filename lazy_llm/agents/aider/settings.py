@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from lazy_llm.agents.base import arguments, home
-from lazy_llm.system import formats
+from lazy_llm.system import folders, formats
 from lazy_llm.system.processes import Process
 
 HISTORY_NAME = ".aider.chat.history.md"
@@ -26,10 +26,6 @@ NULLS = ("", "~", "null", "Null", "NULL")
 
 def own_arguments(argv: Sequence[str]) -> list[str] | None:
     return arguments(argv, "aider", "aider.main")
-
-
-def _git_root(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
 
 
 def _dotenv(env: Mapping[str, str], text: str) -> dict[str, str]:
@@ -57,7 +53,7 @@ class Settings:
         """Files named on the command line may belong to another repository than the folder does."""
         named = (word for before, word in pairwise(["", *self._words]) if before[:1] != "-" or before == "--file")
         paths = [Path(os.path.realpath(self._cwd / word)) for word in named if os.path.exists(self._cwd / word)]
-        return next(filter(None, map(_git_root, [*paths[:1], self._cwd])), self._cwd)
+        return next(filter(None, map(folders.repository, [*paths[:1], self._cwd])), self._cwd)
 
     def _argument(self, name: str) -> str | None:
         found = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from lazy_llm.agents import commands
+from lazy_llm.system.folders import up_to_root
 
 BUILT_IN = {
     "/add-dir <path>": "Add a working directory",
@@ -105,15 +106,9 @@ ALIASES = {
 }
 
 
-def _project_folders(project: Path) -> list[Path]:
-    """From the working directory up to the root of its repository."""
-    chain = [project, *project.parents]
-    return chain[: next((at for at, folder in enumerate(chain) if (folder / ".git").exists()), 0) + 1]
-
-
 def find(project: Path, config: Path) -> list[commands.Command]:
     """Of two with one name, Claude Code runs a skill before a command, and the user's before the project's."""
-    folders = [("user", config), *(("project", folder / ".claude") for folder in _project_folders(project))]
+    folders = [("user", config), *(("project", folder / ".claude") for folder in up_to_root(project))]
     return commands.merge(
         *(commands.skills(folder / "skills", source, "/") for source, folder in folders),
         *(commands.markdown_commands(folder / "commands", source, ":") for source, folder in folders),

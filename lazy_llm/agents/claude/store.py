@@ -8,13 +8,14 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from lazy_llm.agents.base import home
 from lazy_llm.agents.claude.transcript import Transcript
 from lazy_llm.conversation import jsonl
 from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.system import files, folders
 
 NAME_CHARS = 200  # a longer name is cut here and given a hash
 LOOK_LINES = 200  # how far from either end a record of the folder is looked for
@@ -77,7 +78,7 @@ def _sessions(folder: Path) -> Iterator[Path]:
 class _Project:
     def __init__(self, folder: Path) -> None:
         self._real = Path(_real(folder))
-        self._is_repository = os.path.exists(folder / ".git")
+        self._is_repository = folders.repository(folder) == folder
         spellings = (folder, os.path.realpath(folder), self._real)
         self._names = {_spell(one)[:NAME_CHARS] for one in spellings}
 
@@ -85,8 +86,9 @@ class _Project:
         """A repository holds its folders too, but not another repository among them."""
         if cwd is None or not (folder := Path(_real(cwd))).is_relative_to(self._real):
             return False
-        below = (one for one in (folder, *folder.parents) if self._real in one.parents)
-        return all(self._is_repository and not os.path.exists(one / ".git") for one in below)
+        root = folders.repository(folder)
+        nested = root is not None and self._real in root.parents
+        return folder == self._real or (self._is_repository and not nested)
 
     def _claims(self, path: Path) -> bool:
         """Whether a transcript under the project's name is its own."""
@@ -107,9 +109,5 @@ class _Project:
 
 def transcripts(project: Path, env: Mapping[str, str]) -> Iterator[Transcript]:
     """Newest first. A folder's name is only a hint: the records say where a conversation was held."""
-    wanted, stamped = _Project(project), []
-    for folder in (config_dir(env) / "projects").glob("*"):
-        for path in wanted.sessions(folder):
-            with suppress(OSError):
-                stamped.append((path.stat().st_mtime, path))
-    return (Transcript(path) for _, path in sorted(stamped, reverse=True))
+    found = map(_Project(project).sessions, (config_dir(env) / "projects").glob("*"))
+    return map(Transcript, files.newest_first(chain.from_iterable(found)))

@@ -9,9 +9,10 @@ from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
-from lazy_llm.agents.codex.folder import Folder, is_users, modified
+from lazy_llm.agents.codex.folder import Folder, is_users
 from lazy_llm.agents.codex.rollout import Rollout, thread_of
 from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.system.files import newest_first
 
 UNREAD = {".jsonl.zst": "are compressed", ".json": "have the format of its first releases"}
 HOMELESS = "do not name their project"
@@ -19,7 +20,7 @@ HOMELESS = "do not name their project"
 
 def _latest_folders(home: Path) -> dict[str, str]:
     """By thread. A rollout's header has only the folder where it began, and it may be resumed anywhere."""
-    for path in sorted(home.glob("state_*.sqlite"), key=modified, reverse=True):
+    for path in newest_first(home.glob("state_*.sqlite")):
         address = f"{path.absolute().as_uri()}?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
             return dict(database.execute("SELECT id, cwd FROM threads"))
@@ -36,7 +37,7 @@ def conversations(folder: Folder, project: Path) -> Iterator[Rollout]:
 
     seen: set[str] = set()
     left_out: dict[str, list[Path]] = {}
-    for path in sorted(folder.files("*"), key=modified, reverse=True):
+    for path in newest_first(folder.files("*")):
         rollout = Rollout(path, folder.file)
         if rollout.id in seen or not is_users(rollout):
             continue

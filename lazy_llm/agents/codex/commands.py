@@ -8,6 +8,7 @@ from pathlib import Path
 from lazy_llm.agents import commands
 from lazy_llm.agents.base import home
 from lazy_llm.agents.codex.folder import codex_home
+from lazy_llm.system.folders import up_to_root
 
 BUILT_IN = {
     "/clear": "Clear the screen and start a new conversation",
@@ -40,9 +41,7 @@ BUILT_IN = {
 
 def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     """A project's skills are in any folder from this one up to the repository's root."""
-    upward = [project, *project.parents]
-    depth = next((at for at, folder in enumerate(upward) if (folder / ".git").exists()), 0)
-    own = [folder / name / "skills" for folder in upward[: depth + 1] for name in (".agents", ".codex")]
+    own = [folder / name / "skills" for folder in up_to_root(project) for name in (".agents", ".codex")]
     users = [home(env) / ".agents" / "skills", codex_home(env) / "skills"]
     return commands.merge(
         *(commands.skills(folder, "project", "$") for folder in own if folder not in users),

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from lazy_llm.agents.base import home
 from lazy_llm.agents.codex.rollout import ID_LENGTH, Rollout
 from lazy_llm.conversation.jsonl import Log
+from lazy_llm.system.files import modified as modified
 
 DAY_SECONDS = 24 * 60 * 60
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -18,12 +18,6 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 def codex_home(env: Mapping[str, str]) -> Path:
     return Path(env.get("CODEX_HOME") or home(env) / ".codex")
-
-
-def modified(path: Path) -> float:
-    with suppress(OSError):
-        return path.stat().st_mtime
-    return 0.0
 
 
 def is_users(rollout: Rollout) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lazy_llm.agents.codex import invocation
-from lazy_llm.system import formats
+from lazy_llm.system import folders, formats
 from lazy_llm.system.formats import Table, dig
 
 SYSTEM = Path("/etc/codex")
@@ -37,25 +37,19 @@ def _override(assignment: str) -> Table:
 
 def _repository(folder: Path) -> Path:
     """The main checkout, whose trust its worktrees share."""
-    for parent in (folder, *folder.parents):
-        if (parent / ".git").is_dir():
-            return parent
-        try:
-            link = (parent / ".git").read_text(encoding="utf-8", errors="replace")
-        except OSError:
-            continue
-        store = (parent / link.removeprefix("gitdir:").strip()).resolve()
-        return store.parent.parent.parent if store.parent.name == "worktrees" else parent
-    return folder
+    root = folders.project_root(folder)
+    try:
+        link = (root / ".git").read_text(encoding="utf-8", errors="replace")
+    except OSError:  # only in a worktree or a submodule is it a file
+        return root
+    store = (root / link.removeprefix("gitdir:").strip()).resolve()
+    return store.parent.parent.parent if store.parent.name == "worktrees" else root
 
 
 def _project_files(folder: Path, known: Table) -> Iterator[Path]:
     """From the project's root down to the folder, where the user trusts them."""
     markers = known.get("project_root_markers")
-    markers = markers if isinstance(markers, list) else [".git"]
-    upward = [folder, *folder.parents]
-    marked = (at for at, one in enumerate(upward) if any((one / str(name)).exists() for name in markers))
-    chain = upward[: next(marked, 0) + 1]
+    chain = folders.up_to_root(folder, list(map(str, markers)) if isinstance(markers, list) else [".git"])
     for one in reversed(chain):
         places = (one, chain[-1], _repository(folder))
         levels = (dig(known, "projects", str(place), "trust_level") for place in places)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lazy_llm.errors import LlmError
-from lazy_llm.system import formats
+from lazy_llm.system import files, formats
 from lazy_llm.terminals import keys
 
 DEFAULTS = {
@@ -70,9 +70,7 @@ class Keymap:
             self._bound[name] = others if command.startswith("-") else [key, *others]
 
     def changed_since(self, moment: float) -> bool:
-        with suppress(OSError):
-            return self.path.stat().st_mtime > moment
-        return False
+        return files.modified(self.path) > moment
 
     def _usable(self, command: str, rivals: tuple[str, ...]) -> Iterator[bytes]:
         """Its default first. A key that types a character could land in a text field."""

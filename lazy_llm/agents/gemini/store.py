@@ -11,17 +11,14 @@ from pathlib import Path
 
 from lazy_llm.agents.base import home
 from lazy_llm.agents.gemini.transcript import Transcript
+from lazy_llm.system.files import modified, newest_first
+
+FORMATS = (".json", ".jsonl")  # the older first
 
 
 def user_dir(env: Mapping[str, str]) -> Path:
     """$GEMINI_CLI_HOME stands in for the home folder, not for `.gemini`."""
     return Path(env.get("GEMINI_CLI_HOME") or home(env))
-
-
-def _stamp(path: Path) -> int | None:
-    with suppress(OSError):
-        return path.stat().st_mtime_ns
-    return None
 
 
 def _owner(folder: Path) -> str | None:
@@ -39,7 +36,7 @@ class Root:
         self._found: tuple[object, list[Path]] | None = None
 
     def chats(self) -> list[Path]:
-        stamps = _stamp(self.registry), _stamp(self._tmp)
+        stamps = modified(self.registry), modified(self._tmp)
         if self._found is None or self._found[0] != stamps:
             self._found = stamps, [folder / "chats" for folder in self._folders()]
         return self._found[1]
@@ -71,12 +68,9 @@ class Store:
 
     def sessions(self, since: float = 0.0) -> list[Transcript]:
         """Those written to since then, the latest first. Subagents' files are in folders below."""
-        stamped = []
-        for path in (path for root in self._roots for chats in root.chats() for path in chats.glob("session-*")):
-            with suppress(OSError):
-                if path.suffix in (".json", ".jsonl"):
-                    stamped.append((path.suffix == ".jsonl", path.stat().st_mtime, path))
+        chats = (folder for root in self._roots for folder in root.chats())
+        stamps = newest_first(path for folder in chats for path in folder.glob("session-*"))
         # Moving to a newer folder or format leaves the old file behind, under the same name.
-        latest = {path.stem: (stamp, path) for _, stamp, path in sorted(stamped)}
-        recent = (path for stamp, path in sorted(latest.values(), reverse=True) if stamp >= since)
+        latest = {path.stem: path for suffix in FORMATS for path in reversed(stamps) if path.suffix == suffix}
+        recent = (path for path in stamps if stamps[path] >= since and latest.get(path.stem) == path)
         return [self._transcripts.get(path) or self._transcripts.setdefault(path, Transcript(path)) for path in recent]

@@ -9,7 +9,7 @@ from pathlib import Path
 from lazy_llm.agents import commands
 from lazy_llm.agents.base import home
 from lazy_llm.agents.opencode import settings
-from lazy_llm.system import formats
+from lazy_llm.system import folders, formats
 
 # Actions of the screen. They run only from the completion menu, and take no arguments.
 ACTIONS = {
@@ -74,16 +74,12 @@ def _in_variable(env: Mapping[str, str]) -> Iterator[commands.Command]:
         yield from _configured(formats.jsonc(env.get("OPENCODE_CONFIG_CONTENT", "")), "user")
 
 
-def _up_to_root(project: Path) -> list[Path]:
-    folders = [project, *project.parents]
-    return folders[: next((at + 1 for at, folder in enumerate(folders) if (folder / ".git").exists()), len(folders))]
-
-
 def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     def off(*names: str) -> bool:
         return any(settings.is_set(env, f"OPENCODE_DISABLE_{name}") for name in names)
 
-    parents = [] if off("PROJECT_CONFIG") else _up_to_root(project)
+    upward = folders.up_to(project, folders.repository(project))
+    parents = [] if off("PROJECT_CONFIG") else upward
     own = [(Path(folder), "user") for folder in [env.get("OPENCODE_CONFIG_DIR")] if folder]
     own += [(parent / ".opencode", "project") for parent in parents if parent != home(env)]
     own += [(home(env) / ".opencode", "user")]
@@ -91,7 +87,7 @@ def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     shared = (
         [] if off("EXTERNAL_SKILLS") else [".agents"] + [".claude"] * (not off("CLAUDE_CODE", "CLAUDE_CODE_SKILLS"))
     )
-    bases = [(parent, "project") for parent in _up_to_root(project) if parent != home(env)] + [(home(env), "user")]
+    bases = [(parent, "project") for parent in upward if parent != home(env)] + [(home(env), "user")]
     return commands.merge(
         _in_variable(env),
         *(commands.markdown_commands(f / name, source, "/") for f, source in own for name in ("commands", "command")),
