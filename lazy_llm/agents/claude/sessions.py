@@ -14,12 +14,12 @@ from pydantic.alias_generators import to_camel
 
 from lazy_llm.agents.base import Seat
 from lazy_llm.agents.claude import display, store
-from lazy_llm.conversation import jsonl
-from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.conversation import choosing, jsonl
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import TerminalGone
 
 IDLE = ("idle", "shell")  # the second while a command runs in the background
+AMBIGUOUS = "it could be showing any of several background sessions; /rename this one"
 
 
 class Session(BaseModel, alias_generator=to_camel, frozen=True):
@@ -102,12 +102,8 @@ class Sessions:
             return None
         if display.read(screen).why == display.IN_AGENTS_VIEW:
             return None
-        fitting = [job for job in in_view if self._titles(job, screen.title)] or in_view
-        if len(fitting) == 1:
-            return fitting[0]
-        if any(job.job_id == current for job in fitting):
-            return None
-        raise NotUnderstood("it could be showing any of several background sessions; /rename this one")
+        ranks = {job: (self._titles(job, screen.title), job.job_id == current) for job in in_view}
+        return choosing.choose(choosing.leaders(ranks), AMBIGUOUS)
 
     def _state(self, job: str | None) -> Session | None:
         return _read(self._config / "jobs" / job / "state.json") if job else None

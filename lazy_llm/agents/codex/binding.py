@@ -6,13 +6,15 @@ import re
 import threading
 import time
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import islice
 
 from lazy_llm.agents.codex import display, title
-from lazy_llm.agents.codex.folder import UUID, Folder, is_users, modified
+from lazy_llm.agents.codex.folder import UUID, Folder, is_users
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.conversation import choosing
+from lazy_llm.conversation.turns import NotUnderstood, Turn
 from lazy_llm.delivery.text import essence
+from lazy_llm.system.files import modified
 from lazy_llm.terminals.base import Screen
 
 RECENT_TURNS = 8
@@ -24,10 +26,8 @@ AGENT_LABEL = re.compile(r"\]|/root/")
 AMBIGUOUS = "its conversation cannot be told from others; run `:Llm setup codex`, then restart it"
 
 
-def _twins(rollouts: list[Rollout]) -> bool:
-    """Word for word the same, as after a broadcast. Any of them will do, until a new turn parts them."""
-    rows = zip_longest(*(rollout.turns() for rollout in rollouts))
-    return all(len({turn and (turn.prompt, turn.response) for turn in row}) == 1 for row in rows)
+def _tail(turn: Turn) -> str:
+    return " ".join(essence(side[-TAIL_CHARACTERS:]) for side in (turn.prompt, turn.response))
 
 
 def _root(subagent: Rollout) -> str:
@@ -110,20 +110,18 @@ class Binding:
             return None
         named = [one for one in candidates if title.shows(screen.title, self._folder.name(one.id))]
         lines = [words for line in history if (words := essence(line))]
-        ranks = {one.id: self._rank(one, lines) for one in named or filter(self._touched, candidates)}
-        best = [thread for thread, rank in ranks.items() if rank == max(ranks.values())]
-        if not (named or (best and ranks[best[0]][0])):
+        rivals = sorted(named or filter(self._touched, candidates), key=lambda one: one.id)
+        ranks = {one: self._rank(one, lines) for one in rivals}
+        if not named and not any(explained for explained, *_ in ranks.values()):
             return self._thread  # nothing on show says otherwise
-        if len(best) > 1 and not _twins([one for one in candidates if one.id in best]):
-            raise NotUnderstood(AMBIGUOUS)
-        return min(best)
+        return choosing.choose(choosing.leaders(ranks), AMBIGUOUS, choosing.twins).id
 
     def _rank(self, rollout: Rollout, lines: list[str]) -> tuple[int, ...]:
         """How much of the screen is its text, and its newest turn's. The rest only parts threads that read alike."""
         words, opened_at = self._recent_words(rollout), self._folder.opened_at(rollout.id)
         return (
-            sum(len(line) for line in lines if any(line in turn for turn in words)),
-            sum(len(line) for line in lines if any(line in turn for turn in words[:1])),
+            choosing.Words(words).explain(lines),
+            choosing.Words(words[:1]).explain(lines),
             self._foreign.get(rollout.id) != opened_at,
             bool(self._thread and rollout.id.startswith(self._thread)),
             self._touched(rollout),
@@ -133,11 +131,5 @@ class Binding:
     def _recent_words(self, rollout: Rollout) -> list[str]:
         stamp = modified(rollout.source)
         if self._words.get(rollout, (None,))[0] != stamp:
-            words = []
-            with suppress(NotUnderstood):
-                for turn in islice(rollout.turns(), RECENT_TURNS):
-                    words.append(
-                        f"{essence(turn.prompt[-TAIL_CHARACTERS:])} {essence(turn.response[-TAIL_CHARACTERS:])}"
-                    )
-            self._words[rollout] = stamp, words
+            self._words[rollout] = stamp, list(map(_tail, choosing.recent(rollout.turns, RECENT_TURNS)))
         return self._words[rollout][1]

@@ -17,8 +17,10 @@ from typing import NamedTuple
 from lazy_llm.agents.gemini import display, mentions
 from lazy_llm.agents.gemini.store import Store
 from lazy_llm.agents.gemini.transcript import Transcript
+from lazy_llm.conversation import choosing
 from lazy_llm.conversation.turns import NotUnderstood, Turn
 from lazy_llm.delivery.text import essence
+from lazy_llm.system.files import modified
 
 START_SECONDS = 20.0  # the longest that a process is taken to need for opening its session
 CLOCK_SECONDS = 1.0  # how far off a process's start time can be
@@ -47,8 +49,8 @@ class Shown:
         before, *rest = ECHO.split(text)
         echoes, replies = rest[::2], [before, *rest[1::2]]
         self._places = {_squash(echo): at for at, echo in enumerate(echoes, 1) if _squash(echo)}
-        self._rows = [essence(row) for reply in replies for row in reply.split("\n")] if "✦" in text or not rest else []
-        self._words = "".join(self._rows)
+        rows = [essence(row) for reply in replies for row in reply.split("\n")] if "✦" in text or not rest else []
+        self._words = choosing.Words(rows, TELLING_CHARS, wrapped=True)
         self.has_reply = any(
             not echo.startswith("/") and "\n✦ " in reply for echo, reply in zip(["", *echoes], replies, strict=True)
         )
@@ -56,8 +58,7 @@ class Shown:
     def score(self, turns: Sequence[Turn]) -> Score:
         places = [place for turn in turns if (place := self._places.get(_squash(turn.prompt)))]
         ends = (line for turn in turns for line in turn.response.rsplit("\n", LINES)[-LINES:])
-        lines = filter(None, map(essence, ends))
-        found = sum(line in (self._words if len(line) >= TELLING_CHARS else self._rows) for line in lines)
+        found = sum(line in self._words for line in map(essence, ends) if line)
         return Score(max(places, default=0), len(places), found)
 
 
@@ -108,9 +109,8 @@ class Binding:
                 raise NotUnderstood(f"no session file in {places} holds the turns on its screen")
             return None
         # Sessions that tie read the same. The latest written wins, as after /clear and the same prompt again.
-        best = max(scores, key=scores.__getitem__)
-        alone = list(scores.values()).count(scores[best]) == 1
-        if alone and scores[best].lines and all(turns[session][0].done for session in scores):
-            with suppress(OSError):
-                self._proof = best, best.path.stat().st_mtime
+        best, *tied = choosing.leaders(scores)
+        proved = not tied and scores[best].lines and all(turns[one][0].done for one in scores)
+        if proved and (written := modified(best.path)):
+            self._proof = best, written
         return best

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 
 from lazy_llm.agents.opencode import likeness
 from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.session import Session
+from lazy_llm.conversation import choosing
 from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Unrecorded
 
 TITLED, UNTITLED = "OC | ", "OpenCode"  # terminal titles
@@ -18,6 +19,7 @@ TURNS = 20  # the turns of each
 RETITLE_SECONDS = 10  # the terminal's title follows the database's
 HIDING = (Kind.UNKNOWN, Kind.OVERLAY, Kind.SUBAGENT, Kind.COVERED)
 ORDER = "ORDER BY directory = ? DESC, time_updated DESC LIMIT ?"
+AMBIGUOUS = "its screen fits several conversations; scroll it to the end, or /rename this one"
 
 
 class Binding:
@@ -88,7 +90,7 @@ class Binding:
         top = max(scores.values(), default=likeness.Likeness(0, 0, False))
         if kept and scores[kept][:2] == top[:2]:
             return Session(self._database, kept)
-        best = [name for name in names if scores[name] == top]
+        best = choosing.leaders(scores)
         convincing = likeness.convinces(view, top)
         if self._server and not convincing:
             raise Unrecorded(f"its conversation is kept by the server at {self._server}")
@@ -96,13 +98,8 @@ class Binding:
             raise Unrecorded("this older release has no database; :Llm search! reads its files")
         if not named and not convincing:
             raise NotUnderstood(f"the conversation on its screen is not in {self._database.path}")
-        rivals = best if convincing else names
-        if not all(self._same_words(best[0], name) for name in rivals if name != best[0]):
-            raise NotUnderstood("its screen fits several conversations; scroll it to the end, or /rename this one")
+        rivals = best if convincing else sorted(names, key=scores.__getitem__, reverse=True)
+        sessions = [Session(self._database, name) for name in rivals]
+        chosen = choosing.choose(sessions, AMBIGUOUS, choosing.twins)
         self._sure = len(best) == 1 and convincing and not view.busy
-        return Session(self._database, best[0])
-
-    def _same_words(self, *names: str) -> bool:
-        """As after a fork, or a broadcast: then either will do until they differ."""
-        words = (((turn.prompt, turn.response) for turn in Session(self._database, name).turns()) for name in names)
-        return all(one == other for one, other in zip_longest(*words))
+        return chosen

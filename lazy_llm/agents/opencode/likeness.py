@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lazy_llm.agents.opencode.display import BAR, Kind, View
 from lazy_llm.agents.opencode.history import Exchange
+from lazy_llm.conversation.choosing import Words
 from lazy_llm.delivery.text import essence
 
 DURATION = re.compile(r"▣ .* · (?:(\d+)ms|(\d+\.\d)s|(\d+)m (\d+)s)[ █▀▄]*$")  # before the scrollbar
@@ -41,13 +42,11 @@ def ends_in_footer(view: View) -> bool:
 
 
 def measure(view: View, exchanges: list[Exchange]) -> Likeness:
-    prompts = [_essence(turn.prompt) for turn, _ in exchanges]
-    responses = [_essence(turn.response) for turn, _ in exchanges]
-    letters = 0
-    for row in set(view.above):
-        shown, texts = essence(row), prompts if row.lstrip().startswith(BAR) else responses
-        if shown in texts or (len(shown) >= TELLING_LETTERS and any(shown in text for text in texts)):
-            letters += len(shown)
+    prompts = Words([_essence(turn.prompt) for turn, _ in exchanges], TELLING_LETTERS)
+    responses = Words([_essence(turn.response) for turn, _ in exchanges], TELLING_LETTERS)
+    barred = {row for row in view.above if row.lstrip().startswith(BAR)}
+    letters = prompts.explain(map(essence, barred))
+    letters += responses.explain(map(essence, set(view.above) - barred))
     footers = filter(None, map(DURATION.search, view.above if letters else ()))
     durations = sum(any(_lasted(footer, took) for _, took in exchanges if took is not None) for footer in footers)
     at_work = view.busy or view.kind in (Kind.PERMISSION, Kind.REASON, Kind.QUESTION)
