@@ -85,8 +85,12 @@ def reply(request: Request, picks: Picks | None) -> Reply:
     return Cancel() if picks is None else Answers(tuple(pick or Pick() for pick in picks))
 
 
+def answers(items: Sequence[Item], picks: Picks) -> dict[str, str]:
+    pairs = zip(items, picks, strict=True)
+    return {item.question: ", ".join(pick.labels(item)) for item, pick in pairs if pick}
+
+
 def output(echo: object, items: Sequence[Item], picks: Picks | None, timed_out: bool = False) -> dict[str, object]:
     if picks is None:
         return {"questions": echo, "answers": {}, "cancelled": True} | ({"timed_out": True} if timed_out else {})
-    answers = {item.question: ", ".join(pick.labels(item)) for item, pick in zip(items, picks, strict=True) if pick}
-    return {"questions": echo, "answers": answers}
+    return {"questions": echo, "answers": answers(items, picks)}

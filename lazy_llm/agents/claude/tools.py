@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import json
+from contextlib import suppress
 from typing import Any
 
-from lazy_llm.questions.request import Answers, Choice, Item, Permission, Questions, Reply, Request, Verdict
+from lazy_llm.questions import calls, form
+from lazy_llm.questions.request import Answers, Permission, Questions, Reply, Request, Verdict
 
 Input = dict[str, Any]
 
@@ -23,19 +24,9 @@ KNOWN = {
 SIGNS = {"content": "+ ", "old_string": "- ", "new_string": "+ "}
 
 
-def _item(question: Input) -> Item:
-    options = (Choice(str(one["label"]), str(one.get("description") or "")) for one in question.get("options") or ())
-    header, multi = str(question.get("header") or ""), bool(question.get("multiSelect"))
-    return Item(str(question["question"]), header, tuple(options), multi)
-
-
 def _detail(given: Input, bare: tuple[str, ...]) -> str:
     lines = [SIGNS.get(name, "") + line for name in bare if name in given for line in str(given[name]).split("\n")]
-    rest = [
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for name, value in given.items()
-        if name not in bare
-    ]
+    rest = calls.fields({name: given[name] for name in given if name not in bare})
     return "\n\n".join("\n".join(part) for part in (lines, rest) if part)
 
 
@@ -44,10 +35,9 @@ def request(id: str, tool: str, given: Input, takes_reason: bool) -> Request | N
     if tool != QUESTION_TOOL:
         title, bare = KNOWN.get(tool, (f"Use {tool}", ()))
         return Permission(id, title, _detail(given, bare) or tool, takes_reason)
-    try:
-        return Questions(id, tuple(map(_item, given["questions"])))
-    except (KeyError, TypeError, AttributeError):
-        return None
+    with suppress(*calls.MALFORMED):
+        return Questions(id, tuple(calls.item(one, one.get("multiSelect")) for one in given["questions"]))
+    return None
 
 
 def subject(tool: str, given: Input) -> str:
@@ -59,8 +49,7 @@ def subject(tool: str, given: Input) -> str:
 
 def decision(tool: str, given: Input, asked: Request, reply: Reply) -> dict[str, object]:
     if isinstance(reply, Answers) and isinstance(asked, Questions):
-        pairs = zip(asked.items, reply.picks, strict=True)
-        answers = {item.question: ", ".join(pick.labels(item)) for item, pick in pairs}
+        answers = form.answers(asked.items, reply.picks)
         return {"behavior": "allow", "updatedInput": given | {"answers": answers}}
     if not isinstance(reply, Verdict):
         return {"behavior": "deny", "message": "The user declined to answer the questions."}

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection
+from contextlib import suppress
 
 from lazy_llm.agents.codex.records import Kind, text_of
 from lazy_llm.agents.codex.rollout import Rollout
+from lazy_llm.questions.calls import MALFORMED
 from lazy_llm.questions.request import Answers, Choice, Item, Questions
 
 TOOL = "request_user_input_async"
@@ -27,11 +29,9 @@ def request(rollout: Rollout, since: float, settled: Collection[str]) -> Questio
             answers += text
         elif note.kind is Kind.ASK:
             body = rollout.body(note)
-            try:
+            with suppress(*MALFORMED):
                 if body["id"] not in settled and body["id"] not in answers:
                     oldest = Questions(body["id"], tuple(map(_item, body["questions"])))
-            except (KeyError, TypeError, AttributeError):
-                continue
     return oldest
 
 

@@ -13,6 +13,7 @@ from lazy_llm.agents.codex.records import Kind
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.conversation import jsonl
 from lazy_llm.delivery.text import clean, essence
+from lazy_llm.questions.calls import MALFORMED
 from lazy_llm.questions.request import Answers, Choice, Item, Questions
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Screen, Terminal
@@ -49,7 +50,7 @@ def request(screen: Screen, rollout: Rollout | None) -> Questions | None:
         )
         found = Questions(call["call_id"], items)
         page = _page(screen, found, 0)
-    except (KeyError, IndexError, TypeError, AttributeError):
+    except MALFORMED:
         return None
     return found if page and _notes(page) is None else None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import re
 from collections.abc import Sequence
@@ -12,13 +11,15 @@ from pathlib import PurePath
 from lazy_llm.agents.gemini import display
 from lazy_llm.conversation.jsonl import Record
 from lazy_llm.delivery.text import essence
-from lazy_llm.questions.request import Choice, Item, Permission, Questions, Request
+from lazy_llm.questions import calls as tool_calls
+from lazy_llm.questions.request import Item, Permission, Questions, Request
 
 QUESTION_CHARS = 24  # as much of a question as even a small dialog shows
 CUT = re.compile(r"\.\.\. .*hidden|^\s*\.\.\. \d+")
 PLACE = re.compile(r"\d+ of \d+$")  # among the calls of one message
 SHELL = "run_shell_command"
 FILE_TITLES = {"write_file": "Write a file", "replace": "Edit a file"}
+FIXED_OPTIONS = {"yesno": [{"label": "Yes"}, {"label": "No"}], "text": []}  # by a question's type
 
 
 def shows(rows: Sequence[str], item: Item) -> bool:
@@ -28,10 +29,9 @@ def shows(rows: Sequence[str], item: Item) -> bool:
 
 def _item(question: Record) -> Item:
     kind = question.get("type", "choice")
-    options = [{"label": "Yes"}, {"label": "No"}] if kind == "yesno" else question.get("options") or []
-    choices = tuple(Choice(str(o["label"]), str(o.get("description") or "")) for o in options if kind != "text")
-    multi = kind == "choice" and bool(question.get("multiSelect"))
-    return Item(str(question["question"]), str(question.get("header") or ""), choices, multi)
+    if kind in FIXED_OPTIONS:
+        question = question | {"options": FIXED_OPTIONS[kind]}
+    return tool_calls.item(question, kind == "choice" and question.get("multiSelect"))
 
 
 def _questions(rows: Sequence[str], calls: Sequence[Record]) -> Questions | None:
@@ -70,10 +70,8 @@ def _describe(call: Record) -> tuple[str, str]:
     if name == "write_file":
         return FILE_TITLES[name], f"{args['file_path']}\n\n{args['content']}"
     if name == "replace":
-        old, new = args["old_string"].split("\n"), args["new_string"].split("\n")
-        change = list(difflib.unified_diff(old, new, n=len(old), lineterm=""))[3:]
         every = " (every occurrence)" if args.get("allow_multiple") else ""
-        return FILE_TITLES[name], "\n".join([args["file_path"] + every, "", *change])
+        return FILE_TITLES[name], tool_calls.edit(args["file_path"] + every, args["old_string"], args["new_string"])
     return f"Use {call.get('displayName') or name}", json.dumps(args, indent=2, ensure_ascii=False)
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
-import json
 from itertools import takewhile
 
 from lazy_llm.agents.opencode.display import Kind, View, squeeze
 from lazy_llm.agents.opencode.session import Call
-from lazy_llm.questions.request import Choice, Item, Permission, Questions, Request
+from lazy_llm.questions.calls import MALFORMED, edit, fields, item
+from lazy_llm.questions.request import Item, Permission, Questions, Request
 
 ALLOW = "Allow once"
 REVIEW = "Review"
@@ -33,7 +32,7 @@ def find(view: View, calls: list[Call]) -> Request | None:
             fitting = [one for one in asked if tab(view, one) is not None]
             return fitting[0] if len({one.items for one in fitting}) == 1 else None
         return _permission(view, calls) if view.kind is Kind.PERMISSION else None
-    except (KeyError, TypeError, AttributeError, IndexError):
+    except MALFORMED:
         return None
 
 
@@ -41,22 +40,14 @@ def has_twin(request: Request, calls: list[Call]) -> bool:
     """Whether two of the calls would be shown alike."""
     try:
         details = [_detail(call) for call in calls]
-    except (KeyError, TypeError, AttributeError):
+    except MALFORMED:
         return True
     return isinstance(request, Permission) and details.count(request.detail) > 1
 
 
 def _items(call: Call) -> tuple[Item, ...]:
-    return tuple(
-        Item(
-            one["question"],
-            one.get("header", ""),
-            tuple(Choice(option["label"], option.get("description", "")) for option in one["options"]),
-            multi_select=bool(one.get("multiple")),
-            free_text=one.get("custom") is not False,
-        )
-        for one in call.input["questions"]
-    )
+    asked = call.input["questions"]
+    return tuple(item(one, one.get("multiple"), one.get("custom") is not False) for one in asked)
 
 
 def has_review(request: Questions) -> bool:
@@ -74,8 +65,8 @@ def tab(view: View, request: Questions) -> int | None:
     if view.kind is not Kind.QUESTION:
         return None
     shown = squeeze("".join(page(view, request)))
-    for at, item in enumerate(request.items):
-        if shown.startswith(squeeze(item.question + SEVERAL * item.multi_select) + "1."):
+    for at, one in enumerate(request.items):
+        if shown.startswith(squeeze(one.question + SEVERAL * one.multi_select) + "1."):
             return at
     review = has_review(request) and shown.startswith(REVIEW + squeeze(request.items[0].header)[:1])
     return len(request.items) if review else None
@@ -86,15 +77,13 @@ def _detail(call: Call) -> str:
     if call.tool in ASKERS["Shell"][0]:
         return str(given["command"]) + (f"\n\nin {given['workdir']}" if given.get("workdir") else "")
     if call.tool == "edit":
-        old, new = given["oldString"].split("\n"), given["newString"].split("\n")
-        change = list(difflib.unified_diff(old, new, n=len(old), lineterm=""))[3:]
-        return "\n".join([given["filePath"] + " (every match)" * bool(given.get("replaceAll")), "", *change])
+        every = " (every match)" if given.get("replaceAll") else ""
+        return edit(given["filePath"] + every, given["oldString"], given["newString"])
     if call.tool == "write":
         return f"{given['filePath']}\n\n{given['content']}"
     if call.tool == "apply_patch":
         return str(given["patchText"])
-    values = {key: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for key, v in given.items()}
-    return "\n".join([call.tool, *(f"{key}: {value}" for key, value in values.items())])
+    return "\n".join([call.tool, *fields(given)])
 
 
 def _commands(calls: list[Call], body: list[str], cut: bool) -> list[Call]:
