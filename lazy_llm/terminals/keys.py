@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from lazy_llm.errors import LlmError
 
@@ -89,6 +90,25 @@ def sequence(keys: str) -> bytes:
     if re.fullmatch(r"[^<>]{3,}", keys):  # a name without its brackets would be typed letter by letter
         return encode(keys)
     return b"".join(map(encode, re.findall(r"<[^<>]+>|.", keys, re.DOTALL)))
+
+
+def unmistakable(key: str, letters: str = "him[") -> bytes:
+    """As `encode`, but with Ctrl these letters are not sent as Backspace, Tab, Enter and Esc."""
+    if key[:-1] == "ctrl+" and key[-1] in letters:
+        return b"\x1b[%d;5u" % ord(key[-1])
+    return encode(key)
+
+
+def sendable(bindings: Iterable[str], encoder: Callable[[str], bytes]) -> Iterator[bytes]:
+    """The bytes of each binding, passing over those that cannot be pressed."""
+    for binding in bindings:
+        with suppress(LlmError, RecursionError):  # a leader key may be bound to itself
+            yield encoder(binding)
+
+
+def is_extended(sent: bytes) -> bool:
+    """Whether it needs a keyboard protocol that not every terminal has."""
+    return bool(re.search(rb"\x1b\[\d+;\d+u", sent))
 
 
 def _spellings() -> Iterable[tuple[bytes, str]]:

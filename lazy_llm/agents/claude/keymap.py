@@ -27,7 +27,7 @@ def _chord(name: str) -> Chord:
 
 def _sendable(chord: Chord) -> tuple[bool, bool]:
     """Sorts first those that need neither a newer keyboard protocol nor a second key."""
-    return any(key.startswith(b"\x1b[") and key.endswith(b"u") for key in chord), len(chord) > 1
+    return any(map(keys.is_extended, chord)), len(chord) > 1
 
 
 class Keymap:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from contextlib import suppress
-
 from lazy_llm.agents.codex.settings import Settings
 from lazy_llm.errors import LlmError
 from lazy_llm.terminals import keys
@@ -20,7 +17,6 @@ DEFAULTS = {
 }
 FALLBACKS = {"composer.submit": "global.submit"}
 NAMES = {"spacebar": "space", "pgup": "pageup", "pgdn": "pagedown", "minus": "-"}
-EXTENDED = re.compile(rb"\x1b\[\d+;\d+u")  # a key that not every terminal has
 
 
 def _stroke(spec: str) -> bytes:
@@ -45,20 +41,13 @@ class Keymap:
         lead = self.key("global.leader") if rest and first.lower() == "leader" else _stroke(first)
         return lead + b"".join(map(_stroke, rest))
 
-    def _encoded(self, specs: list[str]) -> list[bytes]:
-        found = []
-        for spec in specs:
-            with suppress(LlmError, RecursionError):
-                found.append(self._chord(spec))
-        return found
-
     def key(self, action: str) -> bytes:
         """Raises LlmError where the settings leave none."""
         specs = self._configured(action)
-        found = self._encoded([DEFAULTS[action]] if specs is None else specs)
+        found = list(keys.sendable([DEFAULTS[action]] if specs is None else specs, self._chord))
         if not found:
             raise LlmError(f"its setting tui.keymap.{action} has no key that can be pressed")
-        return min(found, key=lambda key: bool(EXTENDED.search(key)))
+        return min(found, key=keys.is_extended)
 
     def uses(self, key: bytes, context: str) -> set[str]:
         """The actions of this context that the user has put on the key."""
@@ -66,5 +55,5 @@ class Keymap:
         return {
             action
             for action in (actions if isinstance(actions, dict) else ())
-            if key in self._encoded(self._configured(f"{context}.{action}") or [])
+            if key in keys.sendable(self._configured(f"{context}.{action}") or [], self._chord)
         }

@@ -26,8 +26,6 @@ BEFORE_CONFIRM = ("nav.dialog.up", "nav.dialog.down", "basic.cancel")
 # A turn stops at any key named Escape, and that cannot be rebound. Only a bare one is also taken by Vim
 # mode and by menus, and clears the draft when pressed twice.
 INTERRUPTS = ("ctrl+escape", "ctrl+shift+escape", "cmd+escape")
-# The traditional bytes of these are other keys'.
-AMBIGUOUS = {f"ctrl+{letter}": b"\x1b[%d;5u" % ord(letter) for letter in "him["}
 MODIFIER = re.compile(r"(ctrl|shift|alt|option|opt|cmd|meta)\+", re.IGNORECASE)
 SYNONYMS = {"option": "alt", "opt": "alt", "meta": "cmd"}
 TYPED = re.compile(r"(shift\+)?(.|space)")
@@ -75,10 +73,9 @@ class Keymap:
     def _usable(self, command: str, rivals: tuple[str, ...]) -> Iterator[bytes]:
         """Its default first. A key that types a character could land in a text field."""
         taken = {key for rival in rivals for key in self._bound[rival]}
-        for key in sorted(self._bound[command], key=lambda key: key not in DEFAULTS[command]):
-            if key not in taken and not TYPED.fullmatch(key):
-                with suppress(keys.UnknownKey):
-                    yield AMBIGUOUS.get(key) or keys.encode(key)
+        bound = sorted(self._bound[command], key=lambda key: key not in DEFAULTS[command])
+        free = (key for key in bound if key not in taken and not TYPED.fullmatch(key))
+        return keys.sendable(free, keys.unmistakable)
 
     def _key(self, command: str, *rivals: str, never: tuple[bytes, ...] = ()) -> bytes:
         """`rivals` are the commands that get a key before this one does."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 
 from lazy_llm.agents.opencode.settings import Settings
 from lazy_llm.errors import LlmError
@@ -46,9 +45,7 @@ def unmerged(sent: bytes) -> bytes:
 
 
 def _stroke(modifiers: str, name: str) -> bytes:
-    if modifiers == "ctrl+" and name in LOOKALIKES:
-        return b"\x1b[%d;5u" % ord(name)
-    return unmerged(keys.encode(modifiers + ALIASES.get(name, name)))
+    return unmerged(keys.unmistakable(modifiers + ALIASES.get(name, name), LOOKALIKES))
 
 
 def _spellings(binding: object) -> list[str]:
@@ -76,12 +73,9 @@ class Keymap:
 
     def keys(self, action: str) -> list[bytes]:
         """Without those that no terminal can send."""
-        found = []
-        for spelling in _spellings(self._settings.keybinds.get(action, DEFAULTS[action])):
-            with suppress(LlmError):
-                if action != "leader" or "<leader>" not in spelling:
-                    found.append(self._encode(spelling))
-        return found
+        spellings = _spellings(self._settings.keybinds.get(action, DEFAULTS[action]))
+        usable = (one for one in spellings if action != "leader" or "<leader>" not in one)
+        return list(keys.sendable(usable, self._encode))
 
     def key(self, *actions: str) -> bytes:
         """The first key of these actions, any of which will do."""
