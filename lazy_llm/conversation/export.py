@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -14,6 +13,7 @@ from pathlib import Path
 from lazy_llm.conversation.spool import Spool
 from lazy_llm.conversation.turns import Conversation, Turn
 from lazy_llm.errors import LlmError
+from lazy_llm.system import storage
 
 JSON_VERSION = 1
 HEADLINE_CHARS = 160
@@ -87,15 +87,8 @@ def write(path: Path, pieces: Iterable[str], overwrite: bool, hint: str) -> None
         raise LlmError(f"there is no folder {path.parent}")
     target = Path(os.path.realpath(path))
     try:
-        handle, temporary = tempfile.mkstemp(dir=target.parent, prefix=".lazy-llm-", suffix=".tmp")
-        try:
-            with os.fdopen(handle, "w", encoding="utf-8", errors="replace", newline="") as file:
-                file.writelines(pieces)
-            if not overwrite:
-                target.touch(exist_ok=False)  # claims the name in one step
-            os.replace(temporary, target)
-        finally:
-            Path(temporary).unlink(missing_ok=True)
+        with storage.replacing(target, durable=False, overwrite=overwrite) as file:
+            file.writelines(pieces)
     except FileExistsError:
         raise LlmError(f"{path} exists; {hint}") from None
     except OSError as error:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from lazy_llm.errors import LlmError
 
 Table = dict[str, Any]
+
+BOM = "\ufeff"
+TRUE = ("1", "true", "yes", "on")
 
 
 def toml(text: str) -> Any:
@@ -41,10 +44,17 @@ def jsonc(text: str) -> Any:
     return json5.loads(text) if text.strip() else None
 
 
-def dotenv(text: str) -> Any:
+def dotenv(text: str, env: Mapping[str, str] | None = None) -> dict[str, str]:
+    """`${NAME}` is filled in from `env`, its reader's environment, and never from ours."""
     from dotenv import dotenv_values
+    from dotenv.variables import parse_variables
 
-    return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value is not None}
+    found: dict[str, str] = {}
+    for name, value in dotenv_values(stream=io.StringIO(text), interpolate=False).items():
+        if value is not None:
+            known = {**(env or {}), **found}
+            found[name] = "".join(part.resolve(known) for part in parse_variables(value))
+    return found
 
 
 def load(path: Path, parse: Callable[[str], Any]) -> Any:
@@ -71,3 +81,18 @@ def dig(value: Any, *names: str) -> Any:
     for name in names:
         value = value.get(name) if isinstance(value, dict) else None
     return value
+
+
+def first(layers: Iterable[Any], *names: str) -> Any:
+    """A setting, from the first layer that has it."""
+    found = (dig(layer, *names) for layer in layers)
+    return next((value for value in found if value is not None), None)
+
+
+def verbatim(path: Path) -> str:
+    """For editing: with its BOM and its line ends. Empty where there is no such file."""
+    return path.read_bytes().decode("utf-8") if path.exists() else ""
+
+
+def line_ends_like(old: str, new: str) -> str:
+    return new.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in old else new

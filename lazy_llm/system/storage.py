@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from pydantic import BaseModel
 
@@ -72,19 +72,29 @@ def private_dir(folder: Path) -> Path:
     return folder
 
 
-def write(path: Path, content: Stored, durable: bool = True) -> None:
-    handle, temporary = tempfile.mkstemp(dir=private_dir(path.parent), prefix=".", suffix=".tmp")
+@contextmanager
+def replacing(path: Path, durable: bool = True, overwrite: bool = True) -> Iterator[TextIO]:
+    """A private file that takes the path's place once it is whole. Line ends stay as written."""
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".lazy-llm-", suffix=".tmp")
     try:
-        with os.fdopen(handle, "w", encoding="utf-8") as file:
-            file.write(content.model_dump_json())
+        with os.fdopen(handle, "w", encoding="utf-8", errors="replace", newline="") as file:
+            yield file
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                os.fsync(handle)
+        if not overwrite:
+            path.touch(exist_ok=False)  # claims the name in one step
         os.replace(temporary, path)
     except BaseException:
         with suppress(OSError):
             os.unlink(temporary)
         raise
+
+
+def write(path: Path, content: Stored, durable: bool = True) -> None:
+    private_dir(path.parent)
+    with replacing(path, durable) as file:
+        file.write(content.model_dump_json())
 
 
 def read(path: Path, model: type[S]) -> S | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import io
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -28,16 +27,8 @@ def own_arguments(argv: Sequence[str]) -> list[str] | None:
     return arguments(argv, "aider", "aider.main")
 
 
-def _dotenv(env: Mapping[str, str], text: str) -> dict[str, str]:
-    """`${NAME}` is filled in from Aider's environment, not from ours."""
-    from dotenv import dotenv_values
-    from dotenv.variables import parse_variables
-
-    found: dict[str, str] = {}
-    for name, value in dotenv_values(stream=io.StringIO(text), interpolate=False).items():
-        if value is not None:
-            found[name] = "".join(part.resolve({**env, **found}) for part in parse_variables(value))
-    return found
+def _names(flag: str, name: str) -> bool:
+    return flag.startswith(SHORTEST.get(name, f"--{name}")) and f"--{name}".startswith(flag)
 
 
 def _variable(name: str) -> str:
@@ -60,7 +51,7 @@ class Settings:
         for word, following in pairwise([*self._words, ""]):
             flag, equals, value = word.partition("=")
             flag = "--config" if flag == "-c" else flag
-            if flag.startswith(SHORTEST.get(name, f"--{name}")) and f"--{name}".startswith(flag):
+            if _names(flag, name):
                 found = value if equals else following
         return found
 
@@ -87,7 +78,7 @@ class Settings:
         chosen = self._argument("env-file") or self._env.get(_variable("env-file")) or self._config.get("env-file")
         found = dict(self._env)
         for path in reversed([self._cwd / chosen, *paths] if chosen else paths):
-            found |= formats.table(path, partial(_dotenv, found))
+            found |= formats.table(path, partial(formats.dotenv, env=found))
         return found
 
     def _stored(self, name: str) -> str | None:
@@ -102,10 +93,10 @@ class Settings:
         for word in reversed(self._words):
             if word == f"--no-{name}":
                 return False
-            if word.startswith(SHORTEST.get(name, f"--{name}")) and f"--{name}".startswith(word):
+            if _names(word, name):
                 return True
         value = self._stored(name) or self._config.get(f"no-{name}")
-        return value.lower() in ("true", "yes", "on", "1") if value else default
+        return value.lower() in formats.TRUE if value else default
 
     def _file(self, name: str, usual: str) -> Path:
         chosen = self.text(name)

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from lazy_llm.errors import LlmError
 from lazy_llm.system import interpreter
+from lazy_llm.system.formats import BOM, line_ends_like, verbatim
 
 PLUGIN = Path(__file__).resolve().parent / "plugin"
 PYTHON = interpreter.lasting()
 PYTHON_VARIABLE = "LAZY_LLM_HOOK_PYTHON"  # an earlier release's launch sets it, and the entry then stands back
 TIMEOUT_SECONDS = 86400
-BOM = "\ufeff"
 
 
 def _entry(python: str) -> dict[str, object]:
@@ -42,13 +42,13 @@ def _like(old: str, settings: object) -> str:
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
     text = text.encode("utf-8", "backslashreplace").decode()  # half a surrogate pair stays escaped
     mark = BOM if old.startswith(BOM) else ""
-    return mark + (text.replace("\n", "\r\n") if "\r\n" in old else text)
+    return mark + line_ends_like(old, text)
 
 
 def settings_with_hook(path: Path) -> str:
     """The file's text, with our hook in place of any earlier one of ours."""
     try:
-        text = path.read_bytes().decode("utf-8") if path.exists() else ""
+        text = verbatim(path)
         body = text.removeprefix(BOM)
         settings = json.loads(body) if body.strip() else {}
         groups = settings.setdefault("hooks", {}).setdefault("PermissionRequest", [])

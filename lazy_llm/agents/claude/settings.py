@@ -45,14 +45,13 @@ class Settings:
         yield read(self.folder / "settings.json")
 
     def value(self, *names: str) -> Any:
-        found = (formats.dig(layer, *names) for layer in self.layers())
-        return next((value for value in found if value is not None), None)
+        return formats.first(self.layers(), *names)
 
     def switch(self, variable: str) -> bool:
         """The `env` table of the settings is laid over its environment."""
         value = self.value("env", variable)
         value = self._env.get(variable) if value is None else value
-        return str(value).strip().lower() in ("1", "true", "yes", "on")
+        return str(value).strip().lower() in formats.TRUE
 
     def vim_mode(self) -> bool:
         older = Path(self._env.get("CLAUDE_CONFIG_DIR") or home(self._env)) / ".claude.json"

@@ -16,7 +16,6 @@ from lazy_llm.system import formats
 SETTING = "terminal_title"
 DEFAULT_ITEMS = ["activity", "thread-title", "project-name"]
 ID_ITEMS = ("thread-id", "session-id")
-BOM = "\ufeff"
 
 
 def _has_id(items: Any) -> bool:
@@ -48,14 +47,14 @@ def files(home: Path) -> dict[Path, str]:
 
 def _edited(path: Path) -> str:
     try:
-        return with_thread_id(path.read_bytes().decode("utf-8") if path.exists() else "")
+        return with_thread_id(formats.verbatim(path))
     except (OSError, ValueError, RecursionError) as error:
         raise LlmError(f"{path} cannot be edited, so it is left alone: {error}") from None
 
 
 def with_thread_id(config: str) -> str:
     """The same TOML, byte for byte but for the title. Raises ValueError where it is not valid."""
-    text = config.removeprefix(BOM)
+    text = config.removeprefix(formats.BOM)
     wanted = formats.toml(text)
     tui = wanted.setdefault("tui", {})
     if not (isinstance(tui, dict) and isinstance(tui.get(SETTING, []), list)):
@@ -107,8 +106,7 @@ def _patched(text: str, before: list[str], after: list[str]) -> Iterator[str]:
     start = _shared(before, after)
     tail = _shared(before[start:][::-1], after[start:][::-1])
     old, new = before[start : len(before) - tail], "".join(after[start : len(after) - tail])
-    if "\r\n" in text:
-        new = new.replace("\r\n", "\n").replace("\n", "\r\n")
+    new = formats.line_ends_like(text, new)
     if tail and not old:  # the comments above a table belong to it
         while start and before[start - 1].strip()[:1] in ("", "#") and not new.startswith("["):
             start -= 1

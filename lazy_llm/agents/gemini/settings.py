@@ -22,5 +22,5 @@ def _files(project: Path, env: Mapping[str, str]) -> list[Path]:
 
 def value(name: str, project: Path, env: Mapping[str, str]) -> Any:
     """Of a setting such as `ui.theme`; None where no file has it."""
-    found = (formats.dig(formats.table(path, formats.jsonc), *name.split(".")) for path in _files(project, env))
-    return next((one for one in found if one is not None), None)
+    layers = (formats.table(path, formats.jsonc) for path in _files(project, env))
+    return formats.first(layers, *name.split("."))
