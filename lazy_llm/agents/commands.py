@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lazy_llm.system import formats
@@ -82,33 +82,29 @@ def front_matter(text: str) -> tuple[dict[str, str], str]:
     return fields, body
 
 
-def _describe(fields: Mapping[str, str], body: str) -> str:
-    return fields.get("description") or next((t for line in body.split("\n") if (t := line.strip("#- \t"))), "")
-
-
-def _hint(fields: Mapping[str, str], body: str) -> str | None:
-    return fields.get("argument-hint") or ("arguments" if PLACEHOLDER.search(body) else None)
-
-
-def _invocable(fields: Mapping[str, str]) -> bool:
-    return fields.get("user-invocable", "").lower() != "false"
+def _defined(path: Path, source: str) -> Command | None:
+    """Under the name that its front matter gives, if any. None where only the model may run it."""
+    fields, body = front_matter(read(path))
+    if fields.get("user-invocable", "").lower() == "false":
+        return None
+    opening = next(filter(None, (line.strip("#- \t") for line in body.split("\n"))), "")
+    hint = fields.get("argument-hint") or ("arguments" if PLACEHOLDER.search(body) else None)
+    return Command(fields.get("name", ""), fields.get("description") or opening, source, hint)
 
 
 def markdown_commands(folder: Path, source: str, separator: str) -> Iterator[Command]:
     """`git/push.md` is `/git` + separator + `push`."""
     for path in files(folder, ".md"):
-        fields, body = front_matter(read(path))
-        if _invocable(fields):
+        if command := _defined(path, source):
             name = separator.join(path.relative_to(folder).with_suffix("").parts)
-            yield Command(f"/{name}", _describe(fields, body), source, _hint(fields, body))
+            yield replace(command, name=f"/{name}")
 
 
 def skills(folder: Path, source: str, sigil: str) -> Iterator[Command]:
     for path in sorted(filter(os.path.isfile, folder.glob("*/SKILL.md"))):
-        fields, body = front_matter(read(path))
-        if _invocable(fields):
-            name = fields["name"] if re.fullmatch(r"\S+", fields.get("name", "")) else path.parent.name
-            yield Command(sigil + name, _describe(fields, body), f"{source} skill", _hint(fields, body))
+        if command := _defined(path, f"{source} skill"):
+            name = command.name if re.fullmatch(r"\S+", command.name) else path.parent.name
+            yield replace(command, name=sigil + name)
 
 
 def merge(*groups: Iterable[Command]) -> list[Command]:

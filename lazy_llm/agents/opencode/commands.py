@@ -49,6 +49,7 @@ ALIASES = {
     "/summarize": "/compact",
 }
 PROMPTS = {"/init [focus]": "Write an AGENTS.md for this project", "/review [commit|branch|pr]": "Review changes"}
+CONFIGS = ("opencode.jsonc", "opencode.json")
 
 
 def _configured(config: object, source: str) -> Iterator[commands.Command]:
@@ -58,15 +59,6 @@ def _configured(config: object, source: str) -> Iterator[commands.Command]:
             hint = "arguments" if commands.PLACEHOLDER.search(template) else None
             description = entry.get("description") or template.partition("\n")[0]
             yield commands.Command(f"/{name}", str(description), source, hint)
-
-
-def _in_config(path: Path, source: str) -> Iterator[commands.Command]:
-    return _configured(formats.table(path, formats.jsonc), source)
-
-
-def _in_configs(folder: Path, source: str) -> Iterator[commands.Command]:
-    for name in ("opencode.jsonc", "opencode.json"):
-        yield from _in_config(folder / name, source)
 
 
 def _in_variable(env: Mapping[str, str]) -> Iterator[commands.Command]:
@@ -82,18 +74,18 @@ def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     parents = [] if off("PROJECT_CONFIG") else upward
     own = [(Path(folder), "user") for folder in [env.get("OPENCODE_CONFIG_DIR")] if folder]
     own += [(parent / ".opencode", "project") for parent in parents if parent != home(env)]
-    own += [(home(env) / ".opencode", "user")]
-    own += [(settings.config_folder(env), "user")]
+    own += [(home(env) / ".opencode", "user"), (settings.config_folder(env), "user")]
     shared = (
         [] if off("EXTERNAL_SKILLS") else [".agents"] + [".claude"] * (not off("CLAUDE_CODE", "CLAUDE_CODE_SKILLS"))
     )
     bases = [(parent, "project") for parent in upward if parent != home(env)] + [(home(env), "user")]
+    places = [(parent, "project") for parent in parents] + own
+    configs = [(folder / name, source) for folder, source in places for name in CONFIGS]
+    configs += [(path, "user") for path in settings.named("OPENCODE_CONFIG", project, env)]
     return commands.merge(
         _in_variable(env),
         *(commands.markdown_commands(f / name, source, "/") for f, source in own for name in ("commands", "command")),
-        *(_in_configs(parent, "project") for parent in parents),
-        *(_in_configs(folder, source) for folder, source in own),
-        _in_config(project / env["OPENCODE_CONFIG"], "user") if env.get("OPENCODE_CONFIG") else (),
+        *(_configured(formats.table(path, formats.jsonc), source) for path, source in configs),
         commands.built_in(dict(sorted((ACTIONS | SESSION_ACTIONS | PROMPTS).items()))),
         commands.built_in({alias: (ACTIONS | SESSION_ACTIONS)[name] for alias, name in ALIASES.items()}),
         *(commands.skills(folder / name, source, "/") for folder, source in own for name in ("skills", "skill")),

@@ -41,22 +41,24 @@ def storage_folder(env: Mapping[str, str]) -> Path:
     return data_folder(env) / "storage"
 
 
+def named(variable: str, project: Path, env: Mapping[str, str]) -> list[Path]:
+    """The path in this variable, if it is set."""
+    return [project / env[variable]] if env.get(variable) else []
+
+
 def _files(project: Path, env: Mapping[str, str]) -> list[Path]:
     """A later one wins. Of `.opencode` folders, that is the outermost."""
 
     def within(*folders: Path) -> list[Path]:
         return [folder / name for folder in folders for name in ("tui.json", "tui.jsonc")]
 
-    def named(variable: str) -> list[Path]:
-        return [project / env[variable]] if env.get(variable) else []
-
     parents = [] if is_set(env, "OPENCODE_DISABLE_PROJECT_CONFIG") else [project, *project.parents]
     hidden = [parent / ".opencode" for parent in (*parents, home(env))]
     return [
         *within(config_folder(env)),
-        *named("OPENCODE_TUI_CONFIG"),
+        *named("OPENCODE_TUI_CONFIG", project, env),
         *within(*reversed(parents)),
-        *within(*dict.fromkeys(hidden + named("OPENCODE_CONFIG_DIR"))),
+        *within(*dict.fromkeys(hidden + named("OPENCODE_CONFIG_DIR", project, env))),
     ]
 
 
