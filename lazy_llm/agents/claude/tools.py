@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from lazy_llm.questions import calls, form
+from lazy_llm.questions import form, tool_input
 from lazy_llm.questions.request import Answers, Permission, Questions, Reply, Request, Verdict
 
 Input = dict[str, Any]
@@ -26,7 +26,7 @@ SIGNS = {"content": "+ ", "old_string": "- ", "new_string": "+ "}
 
 def _detail(given: Input, bare: tuple[str, ...]) -> str:
     lines = [SIGNS.get(name, "") + line for name in bare if name in given for line in str(given[name]).split("\n")]
-    rest = calls.fields({name: given[name] for name in given if name not in bare})
+    rest = tool_input.fields({name: given[name] for name in given if name not in bare})
     return "\n\n".join("\n".join(part) for part in (lines, rest) if part)
 
 
@@ -35,8 +35,8 @@ def request(id: str, tool: str, given: Input, takes_reason: bool) -> Request | N
     if tool != QUESTION_TOOL:
         title, bare = KNOWN.get(tool, (f"Use {tool}", ()))
         return Permission(id, title, _detail(given, bare) or tool, takes_reason)
-    with suppress(*calls.MALFORMED):
-        return Questions(id, tuple(calls.item(one, one.get("multiSelect")) for one in given["questions"]))
+    with suppress(*tool_input.MALFORMED):
+        return Questions(id, tuple(tool_input.item(one, one.get("multiSelect")) for one in given["questions"]))
     return None
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from lazy_llm.agents.codex.records import Kind, text_of
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.questions.calls import MALFORMED
 from lazy_llm.questions.request import Answers, Choice, Item, Questions
+from lazy_llm.questions.tool_input import MALFORMED
 
 TOOL = "request_user_input_async"
 ENVELOPE = "send_user_message_question_reply"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import partial
 
 from lazy_llm.agents.base import Look
 from lazy_llm.agents.codex import display, sidebar
@@ -13,8 +12,8 @@ from lazy_llm.agents.codex.records import Kind
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.conversation import jsonl
 from lazy_llm.delivery.text import clean, essence
-from lazy_llm.questions.calls import MALFORMED
 from lazy_llm.questions.request import Answers, Choice, Item, Questions
+from lazy_llm.questions.tool_input import MALFORMED
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Screen, Terminal
 
@@ -76,23 +75,19 @@ def _chosen(page: str) -> int:
     return int(match[1]) - 1 if (match := CHOSEN.search(page)) else -1
 
 
-def _is_chosen(row: int, page: str) -> bool:
-    return _chosen(page) == row
-
-
 def _notes(page: str) -> str | None:
     """The first row of the box for notes, if that is open."""
-    is_open = "to clear notes" in page.rpartition("\n  › ")[2]
-    return page.rpartition("\n  › ")[2].partition("\n")[0] if is_open else None
+    last = page.rpartition("\n  › ")[2]
+    return last.partition("\n")[0] if "to clear notes" in last else None
 
 
 def _move_to(target: int, terminal: Terminal, page: Page) -> None:
     """The arrows work whatever else is bound to moving, and some other keys would skip the question."""
-    row = _chosen(page(lambda shown: _chosen(shown) >= 0 and _notes(shown) is None))
-    while row != target:
-        terminal.press(keys.DOWN if row < target else keys.UP)
-        row += 1 if row < target else -1
-        page(partial(_is_chosen, row))
+    start = _chosen(page(lambda shown: _chosen(shown) >= 0 and _notes(shown) is None))
+    step, key = (1, keys.DOWN) if start < target else (-1, keys.UP)
+    for row in range(start + step, target + step, step):
+        terminal.press(key)
+        page(lambda shown: _chosen(shown) == row)  # noqa: B023 - called at once
 
 
 def _write_note(text: str, terminal: Terminal, page: Page) -> None:

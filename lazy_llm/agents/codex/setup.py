@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -74,8 +75,7 @@ def _canonical(table: Any) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [f"{line}\n" for line in whole] + ([last] if last else [])
+    return re.findall(r".*\n|.+", text)
 
 
 def _rendered(text: str) -> tuple[list[str], list[str]]:

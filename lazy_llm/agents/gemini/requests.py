@@ -11,7 +11,7 @@ from pathlib import PurePath
 from lazy_llm.agents.gemini import display
 from lazy_llm.conversation.jsonl import Record
 from lazy_llm.delivery.text import essence
-from lazy_llm.questions import calls as tool_calls
+from lazy_llm.questions import tool_input
 from lazy_llm.questions.request import Item, Permission, Questions, Request
 
 QUESTION_CHARS = 24  # as much of a question as even a small dialog shows
@@ -31,7 +31,7 @@ def _item(question: Record) -> Item:
     kind = question.get("type", "choice")
     if kind in FIXED_OPTIONS:
         question = question | {"options": FIXED_OPTIONS[kind]}
-    return tool_calls.item(question, kind == "choice" and question.get("multiSelect"))
+    return tool_input.item(question, kind == "choice" and question.get("multiSelect"))
 
 
 def _questions(rows: Sequence[str], calls: Sequence[Record]) -> Questions | None:
@@ -71,7 +71,7 @@ def _describe(call: Record) -> tuple[str, str]:
         return FILE_TITLES[name], f"{args['file_path']}\n\n{args['content']}"
     if name == "replace":
         every = " (every occurrence)" if args.get("allow_multiple") else ""
-        return FILE_TITLES[name], tool_calls.edit(args["file_path"] + every, args["old_string"], args["new_string"])
+        return FILE_TITLES[name], tool_input.edit(args["file_path"] + every, args["old_string"], args["new_string"])
     return f"Use {call.get('displayName') or name}", json.dumps(args, indent=2, ensure_ascii=False)
 
 

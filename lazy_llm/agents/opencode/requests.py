@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from lazy_llm.agents.opencode.display import Kind, View, squeeze
 from lazy_llm.agents.opencode.session import Call
-from lazy_llm.questions.calls import MALFORMED, edit, fields, item
 from lazy_llm.questions.request import Item, Permission, Questions, Request
+from lazy_llm.questions.tool_input import MALFORMED, edit, fields, item
 
 ALLOW = "Allow once"
 REVIEW = "Review"
