@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import io
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ import psutil
 
 from lazy_llm.agents.base import arguments
 from lazy_llm.agents.contract import home
-from lazy_llm.system import formats
+from lazy_llm.system import folders, formats
 from lazy_llm.system.processes import Process
 
 HISTORY_NAME = ".aider.chat.history.md"
@@ -29,20 +28,8 @@ def own_arguments(argv: Sequence[str]) -> list[str] | None:
     return arguments(argv, "aider", "aider.main")
 
 
-def _git_root(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
-
-
-def _dotenv(env: Mapping[str, str], text: str) -> dict[str, str]:
-    """`${NAME}` is filled in from Aider's environment, not from ours."""
-    from dotenv import dotenv_values
-    from dotenv.variables import parse_variables
-
-    found: dict[str, str] = {}
-    for name, value in dotenv_values(stream=io.StringIO(text), interpolate=False).items():
-        if value is not None:
-            found[name] = "".join(part.resolve({**env, **found}) for part in parse_variables(value))
-    return found
+def _names(flag: str, name: str) -> bool:
+    return flag.startswith(SHORTEST.get(name, f"--{name}")) and f"--{name}".startswith(flag)
 
 
 def _variable(name: str) -> str:
@@ -58,14 +45,14 @@ class Settings:
         """Files named on the command line may belong to another repository than the folder does."""
         named = (word for before, word in pairwise(["", *self._words]) if before[:1] != "-" or before == "--file")
         paths = [Path(os.path.realpath(self._cwd / word)) for word in named if os.path.exists(self._cwd / word)]
-        return next(filter(None, map(_git_root, [*paths[:1], self._cwd])), self._cwd)
+        return next(filter(None, map(folders.repository, [*paths[:1], self._cwd])), self._cwd)
 
     def _argument(self, name: str) -> str | None:
         found = None
         for word, following in pairwise([*self._words, ""]):
             flag, equals, value = word.partition("=")
             flag = "--config" if flag == "-c" else flag
-            if flag.startswith(SHORTEST.get(name, f"--{name}")) and f"--{name}".startswith(flag):
+            if _names(flag, name):
                 found = value if equals else following
         return found
 
@@ -92,7 +79,7 @@ class Settings:
         chosen = self._argument("env-file") or self._env.get(_variable("env-file")) or self._config.get("env-file")
         found = dict(self._env)
         for path in reversed([self._cwd / chosen, *paths] if chosen else paths):
-            found |= formats.table(path, partial(_dotenv, found))
+            found |= formats.table(path, partial(formats.dotenv, env=found))
         return found
 
     def _stored(self, name: str) -> str | None:
@@ -107,10 +94,10 @@ class Settings:
         for word in reversed(self._words):
             if word == f"--no-{name}":
                 return False
-            if word.startswith(SHORTEST.get(name, f"--{name}")) and f"--{name}".startswith(word):
+            if _names(word, name):
                 return True
         value = self._stored(name) or self._config.get(f"no-{name}")
-        return value.lower() in ("true", "yes", "on", "1") if value else default
+        return value.lower() in formats.TRUE if value else default
 
     def _file(self, name: str, usual: str) -> Path:
         chosen = self.text(name)

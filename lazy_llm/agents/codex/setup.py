@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +17,6 @@ from lazy_llm.system import formats
 SETTING = "terminal_title"
 DEFAULT_ITEMS = ["activity", "thread-title", "project-name"]
 ID_ITEMS = ("thread-id", "session-id")
-BOM = "\ufeff"
 
 
 def _has_id(items: Any) -> bool:
@@ -48,14 +48,14 @@ def files(home: Path) -> dict[Path, str]:
 
 def _edited(path: Path) -> str:
     try:
-        return with_thread_id(path.read_bytes().decode("utf-8") if path.exists() else "")
+        return with_thread_id(formats.verbatim(path))
     except (OSError, ValueError, RecursionError) as error:
         raise LlmError(f"{path} cannot be edited, so it is left alone: {error}") from None
 
 
 def with_thread_id(config: str) -> str:
     """The same TOML, byte for byte but for the title. Raises ValueError where it is not valid."""
-    text = config.removeprefix(BOM)
+    text = config.removeprefix(formats.BOM)
     wanted = formats.toml(text)
     tui = wanted.setdefault("tui", {})
     if not (isinstance(tui, dict) and isinstance(tui.get(SETTING, []), list)):
@@ -75,8 +75,7 @@ def _canonical(table: Any) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [f"{line}\n" for line in whole] + ([last] if last else [])
+    return re.findall(r".*\n|.+", text)
 
 
 def _rendered(text: str) -> tuple[list[str], list[str]]:
@@ -107,8 +106,7 @@ def _patched(text: str, before: list[str], after: list[str]) -> Iterator[str]:
     start = _shared(before, after)
     tail = _shared(before[start:][::-1], after[start:][::-1])
     old, new = before[start : len(before) - tail], "".join(after[start : len(after) - tail])
-    if "\r\n" in text:
-        new = new.replace("\r\n", "\n").replace("\n", "\r\n")
+    new = formats.line_ends_like(text, new)
     if tail and not old:  # the comments above a table belong to it
         while start and before[start - 1].strip()[:1] in ("", "#") and not new.startswith("["):
             start -= 1

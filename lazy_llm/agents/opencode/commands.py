@@ -9,7 +9,7 @@ from pathlib import Path
 from lazy_llm.agents import commands
 from lazy_llm.agents.contract import home
 from lazy_llm.agents.opencode import settings
-from lazy_llm.system import formats
+from lazy_llm.system import folders, formats
 
 # Actions of the screen. They run only from the completion menu, and take no arguments.
 ACTIONS = {
@@ -49,6 +49,7 @@ ALIASES = {
     "/summarize": "/compact",
 }
 PROMPTS = {"/init [focus]": "Write an AGENTS.md for this project", "/review [commit|branch|pr]": "Review changes"}
+CONFIGS = ("opencode.jsonc", "opencode.json")
 
 
 def _configured(config: object, source: str) -> Iterator[commands.Command]:
@@ -60,44 +61,31 @@ def _configured(config: object, source: str) -> Iterator[commands.Command]:
             yield commands.Command(f"/{name}", str(description), source, hint)
 
 
-def _in_config(path: Path, source: str) -> Iterator[commands.Command]:
-    return _configured(formats.table(path, formats.jsonc), source)
-
-
-def _in_configs(folder: Path, source: str) -> Iterator[commands.Command]:
-    for name in ("opencode.jsonc", "opencode.json"):
-        yield from _in_config(folder / name, source)
-
-
 def _in_variable(env: Mapping[str, str]) -> Iterator[commands.Command]:
     with suppress(ValueError, RecursionError):  # OpenCode reports that
         yield from _configured(formats.jsonc(env.get("OPENCODE_CONFIG_CONTENT", "")), "user")
-
-
-def _up_to_root(project: Path) -> list[Path]:
-    folders = [project, *project.parents]
-    return folders[: next((at + 1 for at, folder in enumerate(folders) if (folder / ".git").exists()), len(folders))]
 
 
 def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     def off(*names: str) -> bool:
         return any(settings.is_set(env, f"OPENCODE_DISABLE_{name}") for name in names)
 
-    parents = [] if off("PROJECT_CONFIG") else _up_to_root(project)
+    upward = folders.up_to(project, folders.repository(project))
+    parents = [] if off("PROJECT_CONFIG") else upward
     own = [(Path(folder), "user") for folder in [env.get("OPENCODE_CONFIG_DIR")] if folder]
     own += [(parent / ".opencode", "project") for parent in parents if parent != home(env)]
-    own += [(home(env) / ".opencode", "user")]
-    own += [(settings.config_folder(env), "user")]
+    own += [(home(env) / ".opencode", "user"), (settings.config_folder(env), "user")]
     shared = (
         [] if off("EXTERNAL_SKILLS") else [".agents"] + [".claude"] * (not off("CLAUDE_CODE", "CLAUDE_CODE_SKILLS"))
     )
-    bases = [(parent, "project") for parent in _up_to_root(project) if parent != home(env)] + [(home(env), "user")]
+    bases = [(parent, "project") for parent in upward if parent != home(env)] + [(home(env), "user")]
+    places = [(parent, "project") for parent in parents] + own
+    configs = [(folder / name, source) for folder, source in places for name in CONFIGS]
+    configs += [(path, "user") for path in settings.named("OPENCODE_CONFIG", project, env)]
     return commands.merge(
         _in_variable(env),
         *(commands.markdown_commands(f / name, source, "/") for f, source in own for name in ("commands", "command")),
-        *(_in_configs(parent, "project") for parent in parents),
-        *(_in_configs(folder, source) for folder, source in own),
-        _in_config(project / env["OPENCODE_CONFIG"], "user") if env.get("OPENCODE_CONFIG") else (),
+        *(_configured(formats.table(path, formats.jsonc), source) for path, source in configs),
         commands.built_in(dict(sorted((ACTIONS | SESSION_ACTIONS | PROMPTS).items()))),
         commands.built_in({alias: (ACTIONS | SESSION_ACTIONS)[name] for alias, name in ALIASES.items()}),
         *(commands.skills(folder / name, source, "/") for folder, source in own for name in ("skills", "skill")),
