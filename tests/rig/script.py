@@ -7,6 +7,7 @@
 [[ask]]        call the agent's own question tool with QUESTIONS
 [[run]]        call the agent's shell tool with COMMAND, which needs permission
 [[call NAME]]  make the tool calls in replies/NAME.json, a list of [tool, input]; Anthropic dialect only
+[[steps]]      take the turn in STEPS: think, speak, run two commands, edit, list to-dos, conclude
 [[fail]]       answer with HTTP 400
 none           answer "Reply to: <the first line that is neither empty nor a marker>"
 """
@@ -24,6 +25,9 @@ from typing import Literal
 
 REPLIES = Path(os.environ.get("RIG_REPLIES", Path(__file__).parent / "replies"))
 COMMAND = "touch made-by-agent.txt"
+GOOD_COMMAND, BAD_COMMAND = "echo all-is-well", "ls no-such-file"
+EDITED, OLD, NEW = "steps.txt", "the old line", "the new line"  # the test writes the file
+TODOS = [("Look around", "completed"), ("Tidy up", "in_progress"), ("Report", "pending")]
 QUESTIONS = [
     {
         "question": "Which database should the service use?",
@@ -52,10 +56,11 @@ class Move:
     """One answer: text, then perhaps a tool call."""
 
     text: str
-    action: Literal["say", "ask", "run", "fail"] = "say"
+    action: Literal["say", "ask", "run", "fail", "good", "bad", "edit", "todo"] = "say"
     seconds: float = 0.0
     gate: Path | None = None
     calls: Path | None = None
+    thinking: str = ""
 
     def chunks(self, count: int = 20) -> Iterator[str]:
         size = max(1, -(-len(self.text) // count))
@@ -67,6 +72,16 @@ class Move:
             yield part
 
 
+STEPS = [
+    Move("First a look.", "good", thinking="Let me think."),
+    Move("", "bad"),
+    Move("", "edit"),
+    Move("", "todo"),
+    Move("All done."),
+]
+to_come: list[Move] = []  # the rest of STEPS, one for each tool result
+
+
 def record(kind: str, text: str) -> None:
     """Append what the model received to $RIG_LOG, one JSON object a line."""
     with open(os.environ.get("RIG_LOG", os.devnull), "a", encoding="utf-8") as log:
@@ -76,6 +91,7 @@ def record(kind: str, text: str) -> None:
 def on_prompt(prompt: str) -> Move:
     """The answer to a user's prompt. Call it for the main conversation only."""
     record("prompt", prompt)
+    to_come[:] = STEPS[1:] if "[[steps]]" in prompt else []
     hold = re.search(r"\[\[hold (\w+)\]\]", prompt)
     return replace(choose(prompt), gate=Path(os.environ["RIG_LOG"]).with_name(hold[1]) if hold else None)
 
@@ -83,6 +99,8 @@ def on_prompt(prompt: str) -> Move:
 def choose(prompt: str) -> Move:
     slow = re.search(r"\[\[slow ([\d.]+)\]\]", prompt)
     seconds = float(slow[1]) if slow else 0.0
+    if "[[steps]]" in prompt:
+        return STEPS[0]
     if "[[stall]]" in prompt:
         return Move("late", "say", 3600)
     if "[[fail]]" in prompt:
@@ -103,4 +121,4 @@ def choose(prompt: str) -> Move:
 def on_tool_result(result: str) -> Move:
     """The answer to a tool's result."""
     record("tool_result", result)
-    return Move("The tool has finished.")
+    return to_come.pop(0) if to_come else Move("The tool has finished.")

@@ -5,14 +5,19 @@ from __future__ import annotations
 import json
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import script
 
+TODOS = [{"content": text, "activeForm": text, "status": status} for text, status in script.TODOS]
 TOOL_CALLS = {
     "ask": ("AskUserQuestion", {"questions": script.QUESTIONS}),
     "run": ("Bash", {"command": script.COMMAND, "description": "Create a file"}),
+    "good": ("Bash", {"command": script.GOOD_COMMAND}),
+    "bad": ("Bash", {"command": script.BAD_COMMAND}),
+    "edit": ("Edit", {"file_path": script.EDITED, "old_string": script.OLD, "new_string": script.NEW}),
+    "todo": ("TodoWrite", {"todos": TODOS}),
 }
 # The CLI wraps a paste of more than three lines or 800 characters in this tag.
 PASTE = re.compile(r'(?:\A\n\n)?<pasted_content id="(\w+)">\n(.*?)\n</pasted_content id="\1">\n?', re.DOTALL)
@@ -51,22 +56,31 @@ def tool_calls(move: script.Move) -> list[Any]:
     return [TOOL_CALLS[move.action]] if move.action in TOOL_CALLS else []
 
 
+def content(move: script.Move) -> Iterator[tuple[dict[str, Any], Iterable[dict[str, Any]]]]:
+    """Each block of the answer, and the deltas that fill it."""
+    if move.thinking:
+        thought = {"type": "thinking_delta", "thinking": move.thinking}
+        signature = {"type": "signature_delta", "signature": "c2ln"}
+        yield {"type": "thinking", "thinking": ""}, [thought, signature]
+    if move.text:
+        deltas = ({"type": "text_delta", "text": chunk} for chunk in move.chunks())
+        yield {"type": "text", "text": ""}, deltas
+    for name, given in tool_calls(move):
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": {}}
+        yield block, [{"type": "input_json_delta", "partial_json": json.dumps(given)}]
+
+
 def events(move: script.Move, model: str) -> Iterator[dict[str, Any]]:
     usage = {"input_tokens": 10, "output_tokens": 10}
     message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": model}
     yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None, "usage": usage}}
-    yield {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}}
-    for chunk in move.chunks():
-        yield {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": chunk}}
-    yield {"type": "content_block_stop", "index": 0}
-    calls = tool_calls(move)
-    for index, call in enumerate(calls, 1):
-        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": call[0], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    for index, (block, deltas) in enumerate(content(move)):
         yield {"type": "content_block_start", "index": index, "content_block": block}
-        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
-    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if calls else "end_turn"}, "usage": usage}
+    reason = "tool_use" if tool_calls(move) else "end_turn"
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}
 
 

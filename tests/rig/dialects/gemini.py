@@ -27,6 +27,8 @@ SIDE_JSON = {
 }
 FILES_START = "\n--- Content from referenced files ---"  # what an @path adds follows this part
 INJECTED = ("<session_context>", "<hook_context>", "System: ")
+EDIT = {"file_path": script.EDITED, "old_string": script.OLD, "new_string": script.NEW}
+TODOS = [{"description": text, "status": status} for text, status in script.TODOS]
 
 
 def handle(request: Any) -> bool:
@@ -67,11 +69,17 @@ def candidate(parts: list[dict[str, Any]], last: bool = False) -> dict[str, Any]
 
 
 def stream(move: script.Move) -> Iterator[dict[str, Any]]:
+    if move.thinking:
+        yield candidate([{"text": move.thinking, "thought": True}])
     for chunk in move.chunks():
         yield candidate([{"text": chunk}])
     calls = {
         "ask": {"name": "ask_user", "args": {"questions": [q | {"type": "choice"} for q in script.QUESTIONS]}},
         "run": {"name": "run_shell_command", "args": {"command": script.COMMAND}},
+        "good": {"name": "run_shell_command", "args": {"command": script.GOOD_COMMAND}},
+        "bad": {"name": "run_shell_command", "args": {"command": script.BAD_COMMAND}},
+        "edit": {"name": "replace", "args": EDIT | {"instruction": "Renew the line"}},
+        "todo": {"name": "write_todos", "args": {"todos": TODOS}},
     }
     made = [calls[move.action]] if move.action in calls else []
     if listed := re.search(r"\[\[calls (\w+)\]\]", move.text):

@@ -15,6 +15,30 @@ import script
 SIDE_MODEL = "side"  # the launchers send titles, summaries and commit messages to this model
 COMPACTION = "Here is the conversation so far:\n\n<conversation>"  # OpenCode asks the main model for this summary
 TOOLS = "[[tools]]"
+TODOS = [{"content": text, "status": status, "priority": "low"} for text, status in script.TODOS]
+STEP_CALLS = {
+    "good": ("bash", {"command": script.GOOD_COMMAND, "description": "Look"}),
+    "bad": ("bash", {"command": script.BAD_COMMAND, "description": "Look again"}),
+    "edit": ("edit", {"filePath": script.EDITED, "oldString": script.OLD, "newString": script.NEW}),
+    "todo": ("todowrite", {"todos": TODOS}),
+}
+# Aider has no tools, so its whole turn is one reply.
+STEPS_AS_TEXT = f"""
+
+```bash
+{script.GOOD_COMMAND}
+```
+
+{script.EDITED}
+```
+<<<<<<< SEARCH
+{script.OLD}
+=======
+{script.NEW}
+>>>>>>> REPLACE
+```
+
+{script.STEPS[-1].text}"""
 
 
 def handle(request: Any) -> bool:
@@ -59,6 +83,8 @@ def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
         return envelope(body, "chat.completion.chunk", {"delta": delta, "finish_reason": finish})
 
     yield chunk({"role": "assistant"})
+    if move.thinking:
+        yield chunk({"reasoning_content": move.thinking})
     for text in move.chunks():
         yield chunk({"content": text})
     calls = given_calls(body) or list(filter(None, [tool_call(body, move)]))
@@ -67,6 +93,8 @@ def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
         yield chunk({"tool_calls": [{"index": at, "id": call_id, "type": "function", "function": call}]})
     if not calls and move.action == "run":  # Aider has no tools: it offers to run a fenced shell block
         yield chunk({"content": f"\n\n```bash\n{script.COMMAND}\n```\n"})
+    if not calls and move.action == "good":
+        yield chunk({"content": STEPS_AS_TEXT})
     yield chunk({}, "tool_calls" if calls else "stop")
     yield "[DONE]"
 
@@ -79,6 +107,9 @@ def given_calls(body: dict[str, Any]) -> list[dict[str, str]]:
 
 def tool_call(body: dict[str, Any], move: script.Move) -> dict[str, str] | None:
     offered = {tool["function"]["name"] for tool in body.get("tools") or []}
+    if move.action in STEP_CALLS and offered:
+        name, arguments = STEP_CALLS[move.action]
+        return {"name": name, "arguments": json.dumps(arguments)}
     if move.action == "ask" and "question" in offered:
         questions = [
             {key: question[key] for key in ("question", "header", "options")} | {"multiple": question["multiSelect"]}

@@ -20,6 +20,13 @@ USAGE = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
 INJECTED = ("<environment_context>", "<skill>", "<turn_aborted>")  # user-role messages that the user did not write
 LONG_COMMAND = "\n".join([*(f"echo 'step {n}:  {'wide ' * 20}'" for n in range(80)), script.COMMAND])
 PATCH = "*** Begin Patch\n*** Add File: made-by-agent.txt\n+first line\n+second line\n*** End Patch"
+EDIT = f"*** Begin Patch\n*** Update File: {script.EDITED}\n@@\n-{script.OLD}\n+{script.NEW}\n*** End Patch"
+STEP_CALLS = {
+    "good": ("exec_command", {"cmd": script.GOOD_COMMAND}),
+    "bad": ("exec_command", {"cmd": script.BAD_COMMAND}),
+    "edit": ("apply_patch", EDIT),
+    "todo": ("update_plan", {"plan": [{"step": text, "status": status} for text, status in script.TODOS]}),
+}
 
 
 def handle(request: Any) -> bool:
@@ -75,6 +82,14 @@ def function_call(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
 
 
+def tool_call(tools: set[str], name: str, given: Any) -> dict[str, Any]:
+    if name not in tools:  # "code mode": tools are called from JavaScript
+        name, given = "exec", f"text(await tools.{name}({json.dumps(given)}))"
+    if isinstance(given, str):
+        return {"type": "custom_tool_call", "name": name, "input": given}
+    return function_call(name, given)
+
+
 def shell_call(tools: set[str], prompt: str) -> dict[str, Any]:
     if "[[spawn]]" in prompt:
         task = {"task_name": "scout", "message": "Look around.", "fork_turns": "none"}
@@ -83,10 +98,7 @@ def shell_call(tools: set[str], prompt: str) -> dict[str, Any]:
         return {"type": "custom_tool_call", "name": "exec", "input": f"await tools.apply_patch({json.dumps(PATCH)})"}
     command = LONG_COMMAND if "[[long]]" in prompt else script.COMMAND
     arguments = {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I create it?"}
-    if "exec_command" in tools:
-        return function_call("exec_command", arguments)
-    code = f"text(await tools.exec_command({json.dumps(arguments)}))"  # "code mode": tools are called from JavaScript
-    return {"type": "custom_tool_call", "name": "exec", "input": code}
+    return tool_call(tools, "exec_command", arguments)
 
 
 def question_call(tools: set[str]) -> dict[str, Any]:
@@ -106,15 +118,23 @@ def stream(move: script.Move, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
     phase = "final_answer" if move.action == "say" else "commentary"
     message = {"type": "message", "id": f"msg_{key}", "role": "assistant", "phase": phase, "content": []}
     yield {"type": "response.created", "response": {"id": f"resp_{key}"}}
-    yield {"type": "response.output_item.added", "item": message}
-    for chunk in move.chunks():
-        yield {"type": "response.output_text.delta", "item_id": message["id"], "delta": chunk}
-    yield {
-        "type": "response.output_item.done",
-        "item": message | {"content": [{"type": "output_text", "text": move.text}]},
-    }
+    if move.thinking:
+        summary = [{"type": "summary_text", "text": move.thinking}]
+        thought = {"type": "reasoning", "id": f"rs_{key}", "summary": summary}
+        yield {"type": "response.output_item.done", "item": thought}
+    if move.text:
+        yield {"type": "response.output_item.added", "item": message}
+        for chunk in move.chunks():
+            yield {"type": "response.output_text.delta", "item_id": message["id"], "delta": chunk}
+        content = [{"type": "output_text", "text": move.text}]
+        yield {"type": "response.output_item.done", "item": message | {"content": content}}
     if move.action != "say":
         tools = tool_names(body)
-        call = shell_call(tools, newest_prompt(body)) if move.action == "run" else question_call(tools)
+        if move.action in STEP_CALLS:
+            call = tool_call(tools, *STEP_CALLS[move.action])
+        elif move.action == "run":
+            call = shell_call(tools, newest_prompt(body))
+        else:
+            call = question_call(tools)
         yield {"type": "response.output_item.done", "item": call | {"call_id": f"call_{key}"}}
     yield {"type": "response.completed", "response": {"id": f"resp_{key}", "usage": USAGE}}
