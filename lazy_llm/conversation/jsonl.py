@@ -102,8 +102,11 @@ class Log(Generic[N]):
 
     def load(self, span: Span) -> Record:
         """The whole record behind a note."""
-        with open(self.path, "rb", buffering=0) as file:
-            record = decode(os.pread(file.fileno(), span.size, span.offset))
+        handle = os.open(self.path, os.O_RDONLY)  # at half the cost of a file object
+        try:
+            record = decode(os.pread(handle, span.size, span.offset))
+        finally:
+            os.close(handle)
         if record is None:
             raise NotUnderstood(f"{self.path} was rewritten while it was being read; try again")
         return record

@@ -6,8 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
+from lazy_llm.conversation import following
+from lazy_llm.conversation.following import LazyTurn, Source
+from lazy_llm.conversation.steps import Cursor, Outcome, Prompt, Step, Text
 from lazy_llm.errors import LlmError
 
 
@@ -51,6 +55,25 @@ class Conversation(ABC):
 
     def newest(self) -> Turn | None:
         return next(self.turns(), None)
+
+    def steps(self) -> Iterator[Step]:
+        """Newest first, and lazily. A turn has an End only once it is over."""
+        return following.newest_first(self._lazy_turns())
+
+    def follow(self, cursor: Cursor | None) -> tuple[list[Step], Cursor]:
+        """The steps since the cursor, oldest first, and the next cursor. None is the present end.
+
+        Each step comes once, and a text that has grown gives only the rest. A rewind takes none
+        back. A turn that goes on after its End, as when a hook rejects the reply, gets another.
+        """
+        return following.follow(self._lazy_turns(), cursor)
+
+    def _lazy_turns(self) -> Iterator[LazyTurn]:
+        """Newest first. Text waits for its turn's end, as a screen may yet draw it differently."""
+        for turn in self.turns():
+            text = Source(turn.id, turn.response, partial(list, [Text(turn.id, turn.response)]))
+            prompt = Prompt(turn.id, turn.prompt, turn.time)
+            yield LazyTurn(prompt, [text], Outcome.DONE) if turn.done else LazyTurn(prompt, [], None)
 
 
 class Fixed(Conversation):

@@ -38,6 +38,7 @@ class Profile:
     settle_question: tuple[tuple[str, str], ...] = (("\x1b", "Which database"),)  # in its pane; like accept_trust
     needs_setup: bool = False  # whether a hand-started copy needs `:Llm setup` for its dialogs
     settings: tuple[Settings, ...] = ()
+    unattended: Settings | None = None  # under which it takes the turn [[steps]] without asking
     skips: dict[str, str] = field(default_factory=dict)  # test name to the reason that it cannot apply
 
 

@@ -71,7 +71,7 @@ def test_a_refusal_names_its_file_and_run_and_hides_no_other(tmp_path, damaged):
     [problem] = problems
     assert f"{tmp_path / HISTORY_NAME}: the run that started at 2026-03-02 10:00:00" in problem
 
-    restored = past.restored(Journal(tmp_path / HISTORY_NAME, Entered()), len(text), "utf-8")
+    restored = (turn for turn, _, _ in past.restored(Journal(tmp_path / HISTORY_NAME, Entered()), len(text), "utf-8"))
     assert next(restored).caveat is None
     assert "2026-03-02" in next(restored).caveat
     with pytest.raises(NotUnderstood, match="2026-03-02"):

@@ -11,7 +11,8 @@ from lazy_llm.agents.aider.display import Echoes
 from lazy_llm.agents.aider.exchanges import Exchange, read
 from lazy_llm.agents.aider.ownership import Doubt, Ownership
 from lazy_llm.agents.aider.run import Run
-from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, Unrecorded
+from lazy_llm.agents.aider.steps import Exchanges, Told
+from lazy_llm.conversation.turns import NotUnderstood, Turn, Unrecorded
 from lazy_llm.delivery.text import essence
 from lazy_llm.errors import LlmError
 
@@ -21,7 +22,7 @@ MIXED = (
 )
 
 
-class History(Conversation):
+class History(Exchanges):
     """What one copy has said since it started or was cleared, and before that what it restored."""
 
     def __init__(self, run: Run, encoding: str, restores: bool, echoes: Callable[[], Echoes]) -> None:
@@ -83,15 +84,18 @@ class History(Conversation):
                 return exchanges
             return list(self._ownership.sift(list(exchanges)[::-1], self.run.end if self.idle else self._idle_at))
 
-    def turns(self) -> Iterator[Turn]:
+    def told(self) -> Iterator[Told]:
         try:
-            for one in self._own():
+            for at, one in enumerate(self._own()):
+                # Edits and commands follow the reply, so only a prompt on the screen shows the end.
+                underway = at == 0 and self._idle_at < self.run.end
                 if isinstance(one, Doubt):
-                    yield Turn(str(one.offset), one.prompt, "", caveat=self._mixed)
+                    turn = Turn(str(one.offset), one.prompt, "", caveat=self._mixed)
+                    yield turn, Exchange(one.offset, b"", []), underway
                 elif one.clears:
                     return
                 elif (turn := one.turn(self._encoding)).response or one.is_turn:
-                    yield turn
+                    yield turn, one, underway
         except NotUnderstood:
             raise past.refusal(self.run.journal, self.run.begin or 0) from None
         if self._restores and self.run.begin:

@@ -8,7 +8,8 @@ from itertools import chain, pairwise
 
 from lazy_llm.agents.aider.exchanges import read
 from lazy_llm.agents.aider.journal import Journal, stored
-from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, parse_time
+from lazy_llm.agents.aider.steps import Exchanges, Told
+from lazy_llm.conversation.turns import NotUnderstood, parse_time
 
 OVERLAP = "two copies of Aider were at work at once, so this may answer another prompt"
 HEAD_BYTES = 1 << 20  # a run with no prompt in this much has none
@@ -20,21 +21,22 @@ def refusal(journal: Journal, begin: int) -> NotUnderstood:
     return NotUnderstood(f"{journal.path}: {run} holds records in a form that is not known")
 
 
-class Recorded(Conversation):
+class Recorded(Exchanges):
     """One run's stretch of the file, whoever wrote it."""
 
     def __init__(self, journal: Journal, span: range, encoding: str, started: float | None) -> None:
         self.id, self.started = f"{journal.path.name}:{span.start}", started
         self._journal, self._span, self._encoding = journal, span, encoding
 
-    def turns(self) -> Iterator[Turn]:
+    def told(self) -> Iterator[Told]:
         prompted = False
         try:
             for exchange, before in pairwise(chain(read(self._journal, self._span), [None])):
                 prompted = prompted or bool(exchange and exchange.prompt)
                 if exchange and ((turn := exchange.turn(self._encoding)).response or exchange.is_turn):
                     overlaps = before and before.is_turn and not before.records
-                    yield replace(turn, time=self.started, done=True, caveat=OVERLAP if overlaps else None)
+                    caveat = OVERLAP if overlaps else None
+                    yield replace(turn, time=self.started, done=True, caveat=caveat), exchange, False
         except NotUnderstood:
             prompted = False
         if not prompted:
@@ -50,13 +52,14 @@ def runs(journal: Journal, end: int, encoding: str) -> Iterator[Recorded]:
         end = offset
 
 
-def restored(journal: Journal, end: int, encoding: str) -> Iterator[Turn]:
+def restored(journal: Journal, end: int, encoding: str) -> Iterator[Told]:
     """The turns of them all. A run that cannot be read is reported last, so that it hides no other."""
     problem = None
     for run in runs(journal, end, encoding):
         caveat = f"newer turns are missing, as {problem}" if problem else None
         try:
-            yield from (replace(turn, caveat=turn.caveat or caveat) for turn in run.turns())
+            for turn, exchange, _ in run.told():
+                yield replace(turn, caveat=turn.caveat or caveat), exchange, False
         except NotUnderstood as error:
             problem = problem or error
     if problem:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lazy_llm.agents.claude import messages
 from lazy_llm.agents.claude.display import Pace
-from lazy_llm.agents.claude.messages import Kind, Note, Stop
+from lazy_llm.agents.claude.messages import OUTCOMES, Kind, Note
 from lazy_llm.agents.claude.sessions import Session
 from lazy_llm.conversation.jsonl import Log
 from lazy_llm.conversation.turns import parse_time
@@ -38,7 +38,7 @@ class Activity:
         last, prompted = self._last(), session.prompted_at or 0
         if last is None and not prompted:
             return 0.0  # it has been cleared
-        if last and last.kind is not Kind.TEXT and last.stop is Stop.YES:  # after text, hooks may go on
+        if last and last.kind is not Kind.TEXT and last.stop in OUTCOMES:  # after text, hooks may go on
             ended = parse_time(self._log.load(last.span).get("timestamp")) or 0
             if ended * 1000 >= max(prompted, session.status_updated_at) - 1:
                 return 0.0

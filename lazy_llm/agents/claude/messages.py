@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
 from lazy_llm.conversation.jsonl import Record, Span
+from lazy_llm.conversation.steps import Outcome
 from lazy_llm.conversation.turns import join_blocks
 
 PASTE = re.compile(r'(?:\A\n\n)?<pasted_content id="(\w+)">\n(.*?)\n</pasted_content id="\1">\n?', re.DOTALL)
@@ -33,7 +34,7 @@ INTERRUPT = re.compile(r"\[Request interrupted[^\]\n]*\]\s*")
 GOES_ON = ("tool_use", "max_tokens", "pause_turn")
 
 
-class Kind(Enum):
+class Kind(IntEnum):  # which hashes much faster than an Enum
     PROMPT = auto()
     COMMAND = auto()  # a prompt only if the model went on to answer it
     LOCAL = auto()  # a command that the program ran by itself
@@ -48,10 +49,19 @@ class Kind(Enum):
     ALIEN = auto()  # a message in a form that we do not know
 
 
-class Stop(Enum):
+class Stop(IntEnum):
     NO = auto()
     PERHAPS = auto()  # text with no reason to go on: older releases record no more than that
     YES = auto()
+    INTERRUPTED = auto()
+    FAILED = auto()
+
+
+OUTCOMES = {
+    Stop.YES: Outcome.DONE,
+    Stop.INTERRUPTED: Outcome.INTERRUPTED,
+    Stop.FAILED: Outcome.FAILED,
+}
 
 
 class Note(NamedTuple):
@@ -135,12 +145,14 @@ def _input(fields: Record, content: Any) -> Kind:
 def _assistant(record: Record) -> tuple[Kind, Stop]:
     message = record["message"]
     if record.get("isApiErrorMessage"):
-        return Kind.STEP, Stop.YES
+        return Kind.STEP, Stop.FAILED
     if message.get("model") == "<synthetic>":
         return Kind.END, Stop.YES
     content, reason = message["content"], message.get("stop_reason")
     kind = Kind.TEXT if any(map(str.strip, texts(content))) else Kind.STEP
-    if record.get("isAbortedMidStream") or (kind is Kind.TEXT and reason == "end_turn"):
+    if record.get("isAbortedMidStream"):
+        return kind, Stop.INTERRUPTED
+    if kind is Kind.TEXT and reason == "end_turn":
         return kind, Stop.YES
     goes_on = kind is Kind.STEP or reason in GOES_ON or _holds(content, "tool_use")
     return kind, Stop.NO if goes_on else Stop.PERHAPS
@@ -178,8 +190,9 @@ def digest(record: Record, span: Span) -> Note | None:
             kind, stop = _assistant(record)
             message = hash(str(name)) if (name := record["message"].get("id")) else None
         else:
-            kind = _kind(record)
-            stop = Stop.YES if kind is Kind.END else Stop.NO
+            kind, stop = _kind(record), Stop.NO
+            if kind is Kind.END:
+                stop = Stop.INTERRUPTED if record["type"] == "user" else Stop.YES
     except (KeyError, TypeError, AttributeError):
         kind, stop = Kind.ALIEN, Stop.NO
     parent = record.get("parentUuid") or record.get("logicalParentUuid")

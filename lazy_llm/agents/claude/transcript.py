@@ -1,103 +1,95 @@
-"""Claude Code's transcript, as turns."""
+"""Claude Code's transcript: where its turns begin and end."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from lazy_llm.agents.claude import branch, messages
+from lazy_llm.agents.claude import branch, messages, steps
 from lazy_llm.agents.claude.branch import IN_TURN
-from lazy_llm.agents.claude.messages import Kind, Note, Stop
+from lazy_llm.agents.claude.messages import OUTCOMES, Kind, Note, Stop
+from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
 from lazy_llm.conversation.jsonl import Log
 from lazy_llm.conversation.sieve import Outline, Siftable
-from lazy_llm.conversation.turns import NotUnderstood, Turn, join_blocks, parse_time
+from lazy_llm.conversation.steps import Step
+from lazy_llm.conversation.turns import parse_time
 
 SUSPECT_BYTES = 256 * 1024  # no transcript grows this large without a record that we know
 CUES = (Kind.COMMAND, Kind.LOCAL, Kind.OUTPUT, Kind.EVENT, Kind.ASIDE)
+ROLES = {
+    Kind.PROMPT: Role.PROMPT,
+    Kind.TEXT: Role.TEXT,
+    Kind.STEP: Role.WORK,
+    Kind.END: Role.ASIDE,
+    Kind.TRACE: Role.ASIDE,
+    Kind.ALIEN: Role.ALIEN,
+}
 
 
-@dataclass
-class _Draft:
-    """A turn, gathered from its end."""
-
-    done: bool | None = None  # settled by its last record that tells
-    texts: list[Note] = field(default_factory=list)
-    first: Note | None = None  # the earliest of the model's work
-    cues: list[Note] = field(default_factory=list)  # what stands before that, nearest first
-    alien: bool = False
-
-    def add(self, note: Note) -> None:
-        kind = note.kind
-        if self.done is None and (kind in IN_TURN or kind is Kind.END):
-            self.done = note.stop is Stop.YES
-        if kind in IN_TURN:
-            self.first, self.cues = note, []
-            if kind is Kind.TEXT:
-                self.texts.append(note)
-        elif kind in CUES and self.first:
-            self.cues.append(note)
-        elif kind is Kind.ALIEN:
-            self.alien = True
-
-    def answers_command(self) -> bool:
-        """Whether the model's work is for the command before it: not if that was local, or more came since."""
-        return self.first is not None and all(cue.kind is Kind.ASIDE for cue in self.cues)
-
-    def follows(self, note: Note) -> bool:
-        """Whether an earlier turn ended with this note, and the model began again unasked."""
-        if not self.cues:
-            return self.first is not None and note.kind is Kind.END
-        if note.stop is not Stop.NO:
-            return True
-        return note.kind in IN_TURN and any(cue.kind is Kind.EVENT for cue in self.cues)
-
-    @property
-    def cause(self) -> Note | None:
-        """What set the model going, where no prompt did. A local command can, straight after its output."""
-        nearest = next((cue for cue in self.cues if cue.kind is not Kind.OUTPUT), None)
-        return nearest or self.first
+def _ended_before(cues: list[Note], note: Note) -> bool:
+    """Whether an earlier turn ended with this note, and the model began again unasked."""
+    if not cues:
+        return note.kind is Kind.END
+    if note.stop is not Stop.NO:
+        return True
+    return note.kind in IN_TURN and any(cue.kind is Kind.EVENT for cue in cues)
 
 
-class Transcript(Siftable):
+def _unasked(first: Note, cues: list[Note], underway: bool) -> Entry[Note]:
+    """What set the model going, where no prompt did. A local command can, after its output."""
+    cause = next((cue for cue in cues if cue.kind is not Kind.OUTPUT), first)
+    return Role.PROMPT if underway else Role.CUE, cause, None
+
+
+class Transcript(Folded[Note], Siftable):
     def __init__(self, path: Path) -> None:
         self.id, self.source = path.stem, path
         self._log = Log(path, messages.digest)
 
-    def outlines(self) -> Iterator[Outline]:
-        draft, empty = _Draft(), True
+    def _entries(self) -> Iterator[Entry[Note]]:
+        first: Note | None = None  # the earliest of the model's work in this turn
+        cues: list[Note] = []  # what stands before that, nearest first
+        underway: bool | None = None
+        note = None
         for note in branch.live(self._log.newest_first()):
-            empty = False
-            if note.kind is Kind.PROMPT or (note.kind is Kind.COMMAND and draft.answers_command()):
-                if draft.alien and not draft.texts:
-                    break
-                yield self._outline(note, draft)
-                draft = _Draft(done=True)
-                continue
-            if draft.follows(note):
-                if draft.alien and not draft.texts:
-                    break
-                yield from self._unasked(draft)
-                draft = _Draft(done=True)
-            draft.add(note)
-        if draft.alien or (empty and self._log.unread() > SUSPECT_BYTES):
-            raise NotUnderstood(f"its transcript {self.source} holds records in a form that is not known")
-        yield from self._unasked(draft)  # it starts from a summary, or its beginning is lost
+            kind = note.kind
+            role = ROLES.get(kind)
+            # The model's work is not for a command that was local, or if more came since.
+            if first and kind is Kind.COMMAND and all(cue.kind is Kind.ASIDE for cue in cues):
+                role = Role.PROMPT
+            if role is Role.PROMPT:
+                first, cues, underway = None, [], False
+            elif first and _ended_before(cues, note):
+                yield _unasked(first, cues, bool(underway))
+                first, cues, underway = None, [], False
+            outcome = OUTCOMES.get(note.stop)
+            if underway is None and (outcome or kind in IN_TURN):
+                underway = outcome is None
+            if kind in IN_TURN:
+                first, cues = note, []
+            elif first and kind in CUES:
+                cues.append(note)
+            if role:
+                yield role, note, outcome
+        if note is None and self._log.unread() > SUSPECT_BYTES:
+            raise self._unknown()
+        if first:  # it starts from a summary, or its beginning is lost
+            yield _unasked(first, cues, bool(underway))
 
-    def _unasked(self, draft: _Draft) -> Iterator[Outline]:
-        """One that has ended with neither prompt nor text is nothing to show."""
-        if draft.cause and (draft.texts or not draft.done):
-            yield self._outline(draft.cause, draft)
+    def _opening(self, note: Note) -> Opening:
+        record = self._log.load(note.span)
+        time = parse_time(record.get("timestamp"))
+        return str(record["uuid"]), messages.prompt(record, note.kind), time
 
-    def _outline(self, start: Note, draft: _Draft) -> Outline:
-        last = draft.texts[0] if draft.texts else start
-        load = partial(self._turn, start, draft.texts, bool(draft.done))
-        return Outline(self._log.path, start.offset, last.offset + last.size, bool(draft.texts), load)
+    def _texts(self, note: Note) -> list[str]:
+        return messages.texts(self._log.load(note.span)["message"]["content"])
 
-    def _turn(self, start: Note, texts: list[Note], done: bool) -> Turn:
-        record = self._log.load(start.span)
-        said = (self._log.load(note.span)["message"]["content"] for note in reversed(texts))
-        response = join_blocks(text for content in said for text in messages.texts(content))
-        prompt = messages.prompt(record, start.kind)
-        return Turn(str(record["uuid"]), prompt, response, parse_time(record.get("timestamp")), done)
+    def _steps(self, note: Note, turn: str) -> Iterable[Step]:
+        return () if note.kind is Kind.END else steps.read(self._log.load(note.span), turn)
+
+    def outlines(self) -> Iterator[Outline]:
+        for draft in self._drafts():
+            last = draft.texts[0] if draft.texts else draft.start
+            start, end = draft.start.offset, last.offset + last.size
+            yield Outline(self.source, start, end, bool(draft.texts), partial(self._turn, draft))

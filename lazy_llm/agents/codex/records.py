@@ -6,6 +6,7 @@ import re
 from enum import Enum, auto
 
 from lazy_llm.conversation.jsonl import Record
+from lazy_llm.conversation.steps import Outcome
 
 
 class Kind(Enum):
@@ -20,6 +21,7 @@ class Kind(Enum):
     REVIEWED = auto()
     REWIND = auto()  # earlier releases left the undone turns in the file
     ASK = auto()  # questions that the model does not wait for
+    THINKING = auto()
     CALL = auto()
     RESULT = auto()
     OTHER = auto()
@@ -48,6 +50,7 @@ ITEMS = {
 }
 TRAFFIC = {
     "agent_message": Kind.NOTICE,
+    "reasoning": Kind.THINKING,
     "function_call": Kind.CALL,
     "custom_tool_call": Kind.CALL,
     "function_call_output": Kind.RESULT,
@@ -76,6 +79,12 @@ def prompt_of(body: Record) -> str:
     """Without what an editor has put before it."""
     text = text_of(body)
     return text[added.end() :] if (added := EDITOR_CONTEXT.match(text)) else text
+
+
+def outcome_of(body: Record) -> Outcome:
+    if body["type"] == "turn_aborted":
+        return Outcome.INTERRUPTED
+    return Outcome.FAILED if body.get("error") else Outcome.DONE
 
 
 def is_bare_header(record: Record) -> bool:

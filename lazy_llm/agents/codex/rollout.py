@@ -5,22 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lazy_llm.agents.codex import records
+from lazy_llm.agents.codex import records, steps
 from lazy_llm.agents.codex.records import Kind
 from lazy_llm.conversation import jsonl
+from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
 from lazy_llm.conversation.jsonl import Log, Record, Span
 from lazy_llm.conversation.sieve import Outline, Siftable
-from lazy_llm.conversation.turns import NotUnderstood, Turn, join_blocks, parse_time
+from lazy_llm.conversation.steps import Outcome, Step
+from lazy_llm.conversation.turns import NotUnderstood, join_blocks, parse_time
 
 MAX_HEADER_BYTES = 1024 * 1024
 ID_LENGTH = 36
 OPENING_RECORDS = 8
+OPENERS = (Kind.PROMPT, Kind.START, Kind.REVIEW)
+TEXTS = (Kind.TEXT, Kind.ECHO)
+DETAILS = (Kind.THINKING, Kind.CALL, Kind.RESULT, Kind.SUMMARY, Kind.END)
 BARE_CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL)
 
 
@@ -29,36 +33,12 @@ class Note(NamedTuple):
     path: Path
     span: Span
     time: float | None
+    key: int  # the same for a text that is written again
+    outcome: Outcome | None
 
     @property
     def id(self) -> str:
         return f"{self.path.stem[-ID_LENGTH:]}-{self.span.offset}"
-
-
-@dataclass
-class Stretch:
-    """What has been read of one turn, from its end backwards."""
-
-    texts: list[Note] = field(default_factory=list)
-    echoes: list[Note] = field(default_factory=list)
-    notice: Note | None = None  # one that the texts answer, unless the model was in mid-work
-    is_review: bool = False
-    compacted: bool = False
-
-    def add(self, note: Note) -> None:
-        if note.kind is Kind.TEXT:
-            self.texts.append(note)
-            self.notice = None
-        elif note.kind is Kind.CALL:
-            self.notice = None
-        elif note.kind is Kind.NOTICE and self.texts:
-            self.notice = note
-        elif note.kind is Kind.ECHO and not self.compacted:
-            self.echoes.append(note)
-        elif note.kind is Kind.SUMMARY:
-            self.echoes, self.compacted = [], True
-        elif note.kind is Kind.REVIEWED:
-            self.is_review = True
 
 
 def thread_of(path: Path) -> str:
@@ -74,7 +54,7 @@ def _bare_cwd(lines: Iterable[bytes]) -> str | None:
     return None
 
 
-class Rollout(Siftable):
+class Rollout(Folded[Note], Siftable):
     """A fork or a rewind begins a new file that builds on part of another, which `find` finds by its id."""
 
     source: Path
@@ -86,8 +66,14 @@ class Rollout(Siftable):
         self._header: Record = {}
 
     def _digest(self, record: Record, span: Span) -> Note | None:
-        kind = records.classify(record)
-        return kind and Note(kind, self.source, span, parse_time(record.get("timestamp")))
+        if (kind := records.classify(record)) is None:
+            return None
+        key, outcome = hash((self.source, span)), None
+        if kind is Kind.END:
+            outcome = records.outcome_of(records.body_of(record))
+        elif kind in TEXTS and (body := records.body_of(record)).get("id"):
+            key = hash((str(body["id"]), records.text_of(body)))
+        return Note(kind, self.source, span, parse_time(record.get("timestamp")), key, outcome)
 
     def header(self) -> Record:
         """Empty until the first line is whole."""
@@ -154,45 +140,68 @@ class Rollout(Siftable):
             elif note.kind is Kind.PROMPT:
                 undone -= 1
 
-    def outlines(self) -> Iterator[Outline]:
-        stretch, done = Stretch(), False
+    def _entries(self) -> Iterator[Entry[Note]]:
+        text: Note | None = None  # the earliest in this turn
+        notice: Note | None = None  # one that the text answers, unless the model was in mid-work
+        echoes: list[Note] = []
+        done = is_review = compacted = False
         seen: set[Kind] = set()
         for note in self._standing():
-            seen.add(note.kind)
-            done = done or note.kind is Kind.END
-            if stretch.notice and note.kind is Kind.TEXT and self.body(note).get("phase") != "commentary":
-                yield self._outline(stretch.notice, stretch.texts, done)  # the model had finished by then
-                stretch, done = Stretch(), True
-            if note.kind not in (Kind.PROMPT, Kind.START, Kind.REVIEW):
-                stretch.add(note)
-                continue
-            if stretch.is_review:  # its prompt is Codex's own
-                note = note._replace(kind=Kind.REVIEW)
-                stretch.texts = stretch.texts or stretch.echoes
-            if stretch.echoes and done and not stretch.texts:  # until the end, the text may be yet to come
-                break
-            if note.kind is Kind.PROMPT or stretch.texts:
-                yield self._outline(note, stretch.texts, done or (bool(stretch.texts) and not self._marks_tasks()))
-            stretch, done = Stretch(), True
-        if (stretch.echoes and not stretch.texts) or (Kind.ALIEN in seen and seen <= {Kind.ALIEN, Kind.OTHER}):
-            raise NotUnderstood(f"its transcript {self.source} holds records in a form that is not known")
-        if stretch.texts:  # the beginning is lost
-            yield self._outline(stretch.texts[-1], stretch.texts, done)
+            kind = note.kind
+            seen.add(kind)
+            done = done or kind is Kind.END
+            if notice and kind is Kind.TEXT and self.body(note).get("phase") != "commentary":
+                yield Role.CUE, notice, Outcome.DONE if done else None  # the model had finished by then
+                echoes, done, is_review, compacted = [], True, False, False
+            if kind is Kind.TEXT:
+                text, notice = note, None
+                yield Role.TEXT, note, None
+            elif kind in DETAILS:
+                notice = None if kind is Kind.CALL else notice
+                if kind is Kind.SUMMARY:
+                    echoes, compacted = [], True
+                yield Role.ASIDE, note, note.outcome
+            elif kind is Kind.NOTICE and text:
+                notice = note
+            elif kind is Kind.ECHO and not compacted:
+                echoes.append(note)
+            elif kind is Kind.REVIEWED:
+                is_review = True
+            elif kind in OPENERS:
+                if echoes and not text and is_review:
+                    text = echoes[-1]
+                    for echo in echoes:
+                        yield Role.TEXT, echo._replace(kind=Kind.TEXT), None
+                elif echoes and not text and done:  # until the end, the text may be yet to come
+                    raise self._unknown()
+                if is_review:  # its prompt is Codex's own
+                    note = note._replace(kind=Kind.REVIEW)
+                role = Role.PROMPT if note.kind is Kind.PROMPT else Role.CUE
+                yield role, note, Outcome.DONE if done or (text and not self._marks_tasks()) else None
+                text, notice, echoes = None, None, []
+                done, is_review, compacted = True, False, False
+        if (echoes and not text) or (Kind.ALIEN in seen and seen <= {Kind.ALIEN, Kind.OTHER}):
+            raise self._unknown()
+        if text:  # the beginning is lost
+            yield Role.CUE, text, Outcome.DONE if done else None
 
     def _marks_tasks(self) -> bool:
         """Earlier releases recorded neither the start of a task nor its end."""
         return any(note.kind is Kind.START for note in self.notes())
 
-    def _outline(self, first: Note, texts: list[Note], done: bool) -> Outline:
-        last = texts[0] if texts else first
-        path, load = first.path if first.path is last.path else None, partial(self._turn, first, texts, done)
-        return Outline(path, first.span.offset, last.span.offset + last.span.size, bool(texts), load)
+    def _opening(self, note: Note) -> Opening:
+        prompt = records.prompt_of(self.body(note)) if note.kind is Kind.PROMPT else ""
+        return note.id, join_blocks([prompt]), note.time
 
-    def _turn(self, first: Note, texts: list[Note], done: bool) -> Turn:
-        prompt = records.prompt_of(self.body(first)) if first.kind is Kind.PROMPT else ""
-        blocks = {}
-        for note in reversed(texts):
-            body = self.body(note)
-            text = records.text_of(body)
-            blocks[str(body.get("id") or note.id), text] = text  # one that is written again counts once
-        return Turn(first.id, join_blocks([prompt]), join_blocks(blocks.values()), first.time, done)
+    def _texts(self, note: Note) -> list[str]:
+        return [records.text_of(self.body(note))]
+
+    def _steps(self, note: Note, turn: str) -> Iterator[Step]:
+        return steps.read(note.kind, self.body(note), turn)
+
+    def outlines(self) -> Iterator[Outline]:
+        for draft in self._drafts():
+            first, last = draft.start, draft.texts[0] if draft.texts else draft.start
+            path = first.path if first.path is last.path else None
+            start, end = first.span.offset, last.span.offset + last.span.size
+            yield Outline(path, start, end, bool(draft.texts), partial(self._turn, draft))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
 from lazy_llm.conversation.jsonl import Record, Span
@@ -42,7 +42,7 @@ FILES_START = "\n--- Content from referenced files ---"
 STRIPPED = re.compile("<!--|[\u200b-\u200f\ufeff]")
 
 
-class Kind(Enum):
+class Kind(IntEnum):  # which hashes much faster than an Enum
     PROMPT = auto()
     CUE = auto()  # begins a turn that the user did not ask for
     TEXT = auto()
@@ -76,6 +76,10 @@ class Note(NamedTuple):
     restored: Mapping[str, str] | None = None
     messages: tuple[Any, ...] = ()  # a snapshot's notes, oldest first
     place: int | None = None  # among the messages of a snapshot
+
+    @property
+    def key(self) -> str | Span:
+        return self.span if self.kind is Kind.REWIND else self.id
 
 
 def texts(content: Any) -> list[str]:

@@ -2,38 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from lazy_llm.agents.gemini import records
+from lazy_llm.agents.gemini import records, steps
 from lazy_llm.agents.gemini.document import Document
 from lazy_llm.agents.gemini.ordering import in_order
 from lazy_llm.agents.gemini.records import MESSAGES, OPENERS, TURN_PARTS, Kind, Note
-from lazy_llm.conversation.jsonl import Log, Record
-from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, join_blocks
+from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
+from lazy_llm.conversation.jsonl import Log, Record, Span
+from lazy_llm.conversation.steps import Notice, NoticeKind, Outcome, Step, Text
+from lazy_llm.conversation.turns import Turn, join_blocks
 
-Load = Callable[[Note], Record]
+ROLES = {
+    Kind.PROMPT: Role.PROMPT,
+    Kind.CUE: Role.PROMPT,
+    Kind.TEXT: Role.TEXT,
+    Kind.STEP: Role.WORK,
+    Kind.NOTICE: Role.ASIDE,
+    Kind.CANCEL: Role.ASIDE,
+    Kind.REWIND: Role.ASIDE,
+    Kind.THANKS: Role.ASIDE,
+    Kind.ALIEN: Role.ALIEN,
+}
 
 
-def _ending(note: Note) -> bool | None:
-    """Whether a turn is over after this note. None where the note does not tell."""
-    if note.kind is Kind.CANCEL or (note.kind is Kind.NOTICE and note.ends):
-        return True
-    return note.ends if note.kind in TURN_PARTS else None
+def _outcome(note: Note) -> Outcome | None:
+    if note.ends and note.kind in TURN_PARTS:
+        return Outcome.DONE
+    if note.ends and note.kind in (Kind.NOTICE, Kind.REWIND):
+        return Outcome.FAILED
+    return Outcome.INTERRUPTED if note.kind is Kind.CANCEL else None
 
 
 def _user_undid(notes: Sequence[Note]) -> bool:
     """Whether a rewind over these was /rewind, which runs between turns, and not a turn's own failure."""
-    finished = next((ending for ending in map(_ending, notes) if ending is not None), False)
+    finished = next((_outcome(n) for n in notes if _outcome(n) or n.kind in TURN_PARTS), None)
     several = sum(note.kind is Kind.PROMPT for note in notes) > 1
-    return (finished or several) and any(note.kind is Kind.TEXT for note in notes)
+    return bool(finished or several) and any(note.kind is Kind.TEXT for note in notes)
 
 
-class Transcript(Conversation):
+class Transcript(Folded[Note]):
     def __init__(self, path: Path) -> None:
         self.id, self.source, self.path = path.stem, path, path
         self._log = Document(path) if path.suffix == ".json" else Log(path, records.digest)
+        self._snapshot = lru_cache(maxsize=1)(self._log.load)  # one holds many messages
+        self._restored: dict[str, str] = {}
 
     def _marked(self) -> Iterator[tuple[Note, bool]]:
         """Each note, and whether it is a copy.
@@ -48,7 +63,8 @@ class Transcript(Conversation):
             if removed and note.kind in MESSAGES and not note.streamed and note.id not in removed:
                 run.append(note)
                 continue
-            yield from self._judged(run)
+            if run:
+                yield from self._judged(run)
             removed, run = note.removed, []
             yield note, False
         yield from self._judged(run)
@@ -64,7 +80,7 @@ class Transcript(Conversation):
         for note, copy in marked:
             if note.kind is Kind.REWIND:
                 yield from self._spared(note.id, marked)
-            elif not copy:
+            elif not copy or note.kind is Kind.THANKS:  # which shows where it was compressed
                 yield note
 
     @staticmethod
@@ -82,55 +98,55 @@ class Transcript(Conversation):
             elif note.kind in OPENERS and not copy and (note.id == target or note.mark == original):
                 if _user_undid(passed):
                     return [one for one in passed if one.kind is Kind.PATCH]
-                return [Note(Kind.CANCEL, note.span), *passed]
+                return [Note(Kind.REWIND, note.span, ends=True), *passed]
             elif note.id == target and note.kind is not Kind.REWIND:
                 break
         return passed
 
-    def turns(self) -> Iterator[Turn]:
-        return self._turns(self._live())
+    def _entries(self, notes: Iterator[Note] | None = None) -> Iterator[Entry[Note]]:
+        note, unopened = None, False
+        for note in notes or self._live():
+            if note.restored:
+                self._restored.update(note.restored)
+            if role := ROLES.get(note.kind):
+                unopened = role is Role.TEXT or (unopened and role is not Role.PROMPT)
+                yield role, note, _outcome(note)
+        if note is None and self._log.unread():
+            raise self._unknown()
+        if unopened:  # its beginning is lost
+            yield Role.CUE, Note(Kind.CUE, Span(0, 0), f"{self.id}-start"), None
 
     def written(self) -> Iterator[Turn]:
         """With the summary and the copies that compressing adds, which a resumed session shows."""
         shown_as = {Kind.CONTEXT: Kind.PROMPT, Kind.THANKS: Kind.TEXT}
         notes = in_order(self._log.newest_first())
-        return self._turns(note._replace(kind=shown_as.get(note.kind, note.kind)) for note in notes)
+        shown = (note._replace(kind=shown_as.get(note.kind, note.kind)) for note in notes)
+        return map(self._turn, self._fold(self._entries(shown)))
 
-    def _loader(self) -> Load:
-        """It keeps the last record, as a snapshot holds many messages."""
-        read = lru_cache(maxsize=1)(self._log.load)
-        return lambda note: read(note.span) if note.place is None else records.embedded(read(note.span))[note.place]
+    def _load(self, note: Note) -> Record:
+        if note.place is None:
+            return self._log.load(note.span)
+        message: Record = records.embedded(self._snapshot(note.span))[note.place]
+        return message
 
-    def _turns(self, notes: Iterator[Note]) -> Iterator[Turn]:
-        load = self._loader()
-        texts: dict[str, Note] = {}  # a message is written again each time its tool calls change
-        restored: dict[str, str] = {}
-        done: bool | None = None  # settled by the turn's last record that tells
-        alien, empty = False, True
-        for note in notes:
-            empty, alien = False, alien or note.kind is Kind.ALIEN
-            restored.update(note.restored or {})
-            if done is None:
-                done = _ending(note)
+    def _opening(self, note: Note) -> Opening:
+        prompt = records.prompt(self._load(note)) if note.kind is Kind.PROMPT else ""
+        return note.id, join_blocks([prompt]), note.time
+
+    def _texts(self, note: Note) -> list[str]:
+        return [self._restored.get(note.id) or "".join(records.texts(self._load(note)["content"]))]
+
+    def _steps(self, note: Note, turn: str) -> Iterator[Step]:
+        if note.kind is Kind.THANKS:
+            yield Notice(turn, NoticeKind.COMPACTION)
+        elif note.kind is Kind.NOTICE and (text := self._texts(note)[0]):
+            yield Notice(turn, NoticeKind.ERROR if note.ends else NoticeKind.INFO, text)
+        elif note.kind in TURN_PARTS:
+            message = self._load(note)
+            yield from steps.thoughts(message, turn)
             if note.kind is Kind.TEXT:
-                texts[note.id] = texts.pop(note.id, note)  # the last content, in the first place
-            elif note.kind in OPENERS:
-                if alien and not texts:
-                    break
-                prompt = join_blocks([records.prompt(load(note))]) if note.kind is Kind.PROMPT else ""
-                yield Turn(note.id, prompt, self._response(load, texts, restored), note.time, bool(done))
-                texts, done, alien = {}, True, False
-        if alien or (empty and self._log.unread()):
-            raise NotUnderstood(f"its transcript {self.source} holds records in a form that is not known")
-        if texts:  # its beginning is lost
-            yield Turn(f"{self.id}-start", "", self._response(load, texts, restored), None, bool(done))
-
-    @staticmethod
-    def _response(load: Load, texts: Mapping[str, Note], restored: Mapping[str, str]) -> str:
-        return join_blocks(
-            restored.get(note.id) or "".join(records.texts(load(note)["content"]))
-            for note in reversed(list(texts.values()))
-        )
+                yield Text(turn, self._texts(note)[0])
+            yield from steps.calls(message, turn)
 
     def pending_calls(self) -> list[Record]:
         """The tool calls of the model's last message that have not ended."""
@@ -139,9 +155,7 @@ class Transcript(Conversation):
         return [
             call
             for call in calls or ()
-            if isinstance(call, dict)
-            and isinstance(call.get("args"), dict)
-            and call.get("status") not in ("success", "error", "cancelled")
+            if isinstance(call, dict) and isinstance(call.get("args"), dict) and call.get("status") not in steps.ENDED
         ]
 
     def begun_since(self, moment: float) -> bool:

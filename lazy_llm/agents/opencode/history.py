@@ -10,9 +10,14 @@ from itertools import islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
+from lazy_llm.agents.opencode import steps
+from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
 from lazy_llm.conversation.jsonl import Record
-from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, join_blocks
+from lazy_llm.conversation.steps import Notice, NoticeKind, Outcome, Step
+from lazy_llm.conversation.turns import NotUnderstood, Turn, join_blocks
+from lazy_llm.system import formats
 
+ABORTED = "MessageAbortedError"
 # The errors of a tool call that end its turn.
 REFUSALS = ("rejected permission to use this specific tool call.", "dismissed this question")
 
@@ -23,14 +28,26 @@ class Message(NamedTuple):
     data: Record
 
 
+class Note(NamedTuple):
+    key: str
+    message: Message
+    texts: list[str]
+    time: float | None = None  # of a prompt
+    change: object = None  # new at each read, while the message's parts may change
+
+
 class Exchange(NamedTuple):
     turn: Turn
     milliseconds: int | None  # how long it took, which the screen shows under it
 
 
+def _is_added(part: Record) -> bool:
+    """By OpenCode for the model, or by a plugin for the screen."""
+    return bool(part.get("synthetic") or part.get("ignored"))
+
+
 def _authored(parts: list[Record], kind: str) -> list[Record]:
-    """Without what OpenCode adds for the model, and what plugins add for the screen."""
-    return [p for p in parts if p["type"] == kind and not p.get("synthetic") and not p.get("ignored")]
+    return [part for part in parts if part["type"] == kind and not _is_added(part)]
 
 
 def _prompt(parts: list[Record]) -> str | None:
@@ -55,7 +72,7 @@ def _compaction(parts: list[Record]) -> Record | None:
     return next((part for part in parts if part["type"] == "compaction"), None)
 
 
-class History(Conversation):
+class History(Folded[Note]):
     @abstractmethod
     def _place(self) -> Path: ...
 
@@ -64,18 +81,21 @@ class History(Conversation):
         """Newest first, without those that /undo hides: they are deleted only with the next prompt."""
 
     @abstractmethod
-    def _parts(self, message: Message) -> list[Record]:
-        """Tool calls may be left out."""
+    def _parts(self, message: Message, tools: bool = False) -> list[Record]:
+        """Tool calls may be left out, unless they are asked for."""
 
     @abstractmethod
     def _tools(self, message: Message) -> list[tuple[str, Record]]: ...
 
-    def turns(self) -> Iterator[Turn]:
-        return (exchange.turn for exchange in self.exchanges())
-
     def exchanges(self) -> Iterator[Exchange]:
-        with self._understanding():
-            yield from self._exchanges()
+        for draft in self._drafts():
+            messages = (note.message.data for _, note, _ in draft.entries)
+            replies = (m for m in messages if m["role"] == "assistant" and not m.get("summary"))
+            with self._understanding():
+                last, start = next(replies, None), draft.start.message.data
+                end = last["time"].get("completed") if last and start else None
+                took = end - start["time"]["created"] if end else None
+            yield Exchange(self._turn(draft), took)
 
     @contextmanager
     def _understanding(self) -> Iterator[None]:
@@ -85,13 +105,16 @@ class History(Conversation):
             problem = "holds records in a form that is not known"
             raise NotUnderstood(f"its session {self.id} in {self._place()} {problem}") from error
 
-    def _ends_turn(self, message: Message) -> bool:
+    def _outcome(self, message: Message) -> Outcome | None:
+        """How its turn ends with this reply, if it does."""
         if not message.data["time"].get("completed"):
-            return False
-        if message.data.get("error") or message.data.get("finish") != "tool-calls":
-            return True
+            return None
+        if error := message.data.get("error"):
+            return Outcome.INTERRUPTED if formats.dig(error, "name") == ABORTED else Outcome.FAILED
+        if message.data.get("finish") != "tool-calls":
+            return Outcome.DONE
         errors = (str(part["state"].get("error")) for _, part in self._tools(message))
-        return any(error.endswith(REFUSALS) for error in errors)
+        return Outcome.INTERRUPTED if any(text.endswith(REFUSALS) for text in errors) else None
 
     def _under_way(self, older: Iterator[Message]) -> bool:
         """Whether a turn was still open after these messages, which are newest first."""
@@ -107,7 +130,7 @@ class History(Conversation):
                     compacted = True
             elif not message.data.get("summary"):
                 cut_short = compacted and message.data.get("finish") != "stop"
-                return cut_short or not self._ends_turn(message)
+                return cut_short or not self._outcome(message)
         return False
 
     def _is_replay(self, prompt: str, older: Iterator[Message]) -> bool:
@@ -128,30 +151,46 @@ class History(Conversation):
             return self._is_replay(prompt, older)
         return _compaction(parts) is not None or self._under_way(older)
 
-    def _exchanges(self) -> Iterator[Exchange]:
-        texts: list[str] = []  # newest first
-        last: Message | None = None
-        newest = True
-        (messages,) = tee(self._messages(), 1)  # so that a copy of it can read ahead
-        while message := next(messages, None):
-            if message.data["role"] == "assistant":
-                if not message.data.get("summary"):
-                    last = last or message
-                    texts += reversed(_texts(self._parts(message)))
-                continue
-            if message.data["role"] != "user":
-                raise ValueError("an unknown role")
-            parts = self._parts(message)
-            prompt = _prompt(parts)
-            if self._continues(prompt, parts, copy(messages)):
-                continue
-            response = join_blocks(reversed(texts))
-            if prompt is not None or response:  # a `!` command has neither
-                done = not newest or (last is not None and self._ends_turn(last))
-                turn = Turn(message.id, prompt or "", response, message.created / 1000, done)
-                end = last.data["time"].get("completed") if last else None
-                yield Exchange(turn, end - message.data["time"]["created"] if end else None)
-                newest = False
-            texts, last = [], None
-        if response := join_blocks(reversed(texts)):
-            yield Exchange(Turn(f"{self.id}-start", "", response), None)
+    def _entries(self) -> Iterator[Entry[Note]]:
+        with self._understanding():
+            (messages,) = tee(self._messages(), 1)  # so that a copy of it can read ahead
+            answered = False
+            while message := next(messages, None):
+                data = message.data
+                if data["role"] == "user":
+                    parts = self._parts(message)
+                    prompt = _prompt(parts)
+                    note = Note(message.id, message, [prompt or ""], message.created / 1000)
+                    if not self._continues(prompt, parts, copy(messages)):
+                        yield Role.CUE if prompt is None else Role.PROMPT, note, None
+                        answered = False
+                    elif _compaction(parts):
+                        yield Role.ASIDE, note, None
+                elif data["role"] != "assistant":
+                    raise ValueError("an unknown role")
+                elif not data.get("summary"):
+                    texts = [text for text in _texts(self._parts(message)) if text.strip()]
+                    settled = answered and data["time"].get("completed")
+                    outcome = None if answered else self._outcome(message)
+                    note = Note(message.id, message, texts, change=None if settled else object())
+                    yield Role.TEXT if texts else Role.WORK, note, outcome
+                    answered = True
+        if answered:  # its beginning is lost
+            yield Role.CUE, Note(f"{self.id}-start", Message("", 0, {}), [""]), Outcome.DONE
+
+    def _opening(self, note: Note) -> Opening:
+        return note.key, note.texts[0], note.time
+
+    def _texts(self, note: Note) -> list[str]:
+        return note.texts
+
+    def _steps(self, note: Note, turn: str) -> Iterator[Step]:
+        completed = note.message.data["time"].get("completed")
+        for part in self._parts(note.message, tools=True):
+            if not completed and "time" in part and "end" not in part["time"]:
+                return  # a tool can start before the text ahead of it is stored
+            if not _is_added(part):
+                yield from steps.read(part, turn)
+        error = note.message.data.get("error")
+        if error and error["name"] != ABORTED:
+            yield Notice(turn, NoticeKind.ERROR, str(error["data"].get("message", error["name"])))

@@ -33,7 +33,7 @@ class FileSession(History):
         undone = formats.dig(self._record, "revert", "messageID")
         return reversed(messages[: names.index(undone)] if undone in names else messages)
 
-    def _parts(self, message: Message) -> list[Record]:
+    def _parts(self, message: Message, tools: bool = False) -> list[Record]:
         return _records(self._root / "part" / message.id)
 
     def _tools(self, message: Message) -> list[tuple[str, Record]]:

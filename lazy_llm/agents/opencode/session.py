@@ -16,6 +16,7 @@ MESSAGES = """SELECT id, time_created, data FROM message WHERE session_id = ? AN
     ORDER BY time_created DESC, id DESC LIMIT ?"""
 # Tool output is most of a session's size. These tests only save parsing: each part's type is checked again.
 PARTS = """SELECT data FROM part WHERE message_id = ? AND data NOT LIKE '{"type":"tool",%' ORDER BY id"""
+ALL_PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 TOOLS = """SELECT id, data FROM part WHERE message_id = ? AND data LIKE '%"type":"tool"%' ORDER BY id"""
 
 
@@ -55,8 +56,9 @@ class Session(History):
             yield from (Message(name, created, json.loads(data)) for name, created, data in page)
             before, size = (page[-1][1], page[-1][0]), min(size * 2, LARGEST_PAGE)
 
-    def _parts(self, message: Message) -> list[Record]:
-        return [json.loads(data) for (data,) in self._database.rows(PARTS, message.id)]
+    def _parts(self, message: Message, tools: bool = False) -> list[Record]:
+        rows = self._database.rows(ALL_PARTS if tools else PARTS, message.id)
+        return [json.loads(data) for (data,) in rows]
 
     def _tools(self, message: Message) -> list[tuple[str, Record]]:
         parts = ((name, json.loads(data)) for name, data in self._database.rows(TOOLS, message.id))

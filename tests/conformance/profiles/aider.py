@@ -28,6 +28,7 @@ PROFILE = Profile(
     exit="/exit",
     resume=("--restore-chat-history",),
     question_tools=(),
+    unattended=Settings("file", arguments=("steps.txt", "--no-auto-commits")),
     settings=(VIM, DOTENV),
     skips={
         "test_a_send_waits_at_the_trust_dialog": "it has no trust dialog",

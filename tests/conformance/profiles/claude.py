@@ -39,5 +39,10 @@ PROFILE = Profile(
     accept_trust=(("\x1b[F", "❯ No, exit"), ("\x1b[F\r", "❯ Yes, I trust")),
     tab="    ",
     needs_setup=True,
+    unattended=Settings(
+        "to-dos",
+        env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1", "CLAUDE_CODE_ENABLE_TASKS": "0"},
+        arguments=("--allowedTools", "Bash,Edit"),
+    ),
     settings=(VIM, REBOUND),
 )

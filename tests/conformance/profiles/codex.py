@@ -37,6 +37,11 @@ PROFILE = Profile(
     multi_select=False,
     # Two picks in the blocking tool's dialog; after the async one, a prompt in place of an answer.
     settle_question=(("1", "Which database"), ("1\r", "Which checks")),
+    unattended=Settings(
+        "to-dos",
+        {".codex/config.toml": "tools.update_plan.enabled = true\n"},
+        arguments=("-a", "never", "-s", "danger-full-access"),
+    ),
     settings=(
         Settings("vim", {".codex/config.toml": VIM}, in_normal_mode=lambda screen: "NORMAL" in screen),
         Settings(

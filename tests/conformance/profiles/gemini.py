@@ -68,6 +68,7 @@ PROFILE = Profile(
     trust="Do you trust the files",
     accept_trust=(("\r", "● 1. Trust folder"),),
     enter_lags=True,
+    unattended=Settings("to-dos", arguments=("--yolo", "-m", "gemini-2.5-pro")),
     settings=(VIM, REBOUND),
     skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "Ctrl-Z is its undo"},
 )

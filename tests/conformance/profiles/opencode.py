@@ -43,6 +43,7 @@ PROFILE = Profile(
     compact="/compact",
     exit="/exit",
     resume=("--continue",),
+    unattended=Settings("shell", {".config/opencode/opencode.jsonc": '{"permission": {"bash": "allow"}}'}),
     settings=(
         Settings("keys", {".config/opencode/tui.jsonc": REBOUND}),
         Settings(
