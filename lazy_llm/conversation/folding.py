@@ -87,7 +87,7 @@ class Folded(Conversation, Generic[N]):
     def _fold(self, entries: Iterator[Entry[N]]) -> Iterator[Draft[N]]:
         prompt, cue, text, work = Role.PROMPT, Role.CUE, Role.TEXT, Role.WORK  # slow to look up
         draft: Draft[N] = Draft(done=None)
-        alien = False
+        alien, newest = False, True
         for entry in entries:
             role, note, outcome = entry
             if role is prompt or role is cue:
@@ -96,7 +96,8 @@ class Folded(Conversation, Generic[N]):
                 draft.start, draft.is_turn = note, role is prompt or bool(draft.texts)
                 draft.done = draft.done or outcome is not None
                 yield draft
-                draft, alien = Draft(done=True), False
+                newest = newest and not draft.is_turn
+                draft, alien = Draft(done=None if newest else True), False
                 continue
             draft.entries.append(entry)
             if draft.done is None and (outcome or role is text or role is work):

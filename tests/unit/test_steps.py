@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from lazy_llm.agents.aider import past
+from lazy_llm.agents.aider import past, run
 from lazy_llm.agents.aider.entered import Entered
 from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.codex import steps as codex
@@ -18,6 +18,7 @@ from lazy_llm.conversation.steps import End, Notice, Outcome, Prompt, Text
 from lazy_llm.conversation.turns import Fixed, NotUnderstood, Turn, join_blocks
 from tests.harness.fixtures import FIXTURES
 from tests.harness.steps import brief, check_scripted_turn
+from tests.unit.test_aider import Copy
 from tests.unit.test_damage import READERS, one_of_each_shape, variants
 from tests.unit.test_opencode import Store, text
 from tests.unit.test_skimming import write
@@ -115,6 +116,17 @@ def test_compressing_is_a_notice_and_its_copies_are_no_steps():
     assert steps[at + 1 : at + 4] == [("Text", "Reply to: four"), ("Notice", "compaction"), ("End", "done")]
 
 
+def test_a_follower_gets_no_copy_while_gemini_compresses(tmp_path):
+    path = tmp_path / "log.jsonl"
+    conversation, seen = READERS["gemini"](path), []
+    follow = Follower(conversation)
+    for line in lines("gemini", "compressed.jsonl"):
+        with path.open("ab") as file:
+            file.write(line.replace(b"A summary.", b"<state_snapshot>"))
+        seen += follow(conversation)
+    assert sorted(seen) == sorted(map(brief, told(conversation)))
+
+
 def test_a_part_that_opencode_updates_comes_once_and_in_order(store):
     session = store.session("s", ("go", "gone"))
     follow = Follower(session)
@@ -133,6 +145,20 @@ def test_a_part_that_opencode_updates_comes_once_and_in_order(store):
     assert update(0, text("Now.", time={"start": 1, "end": 2})) == [("Text", "Now."), ("ToolCall", "make")]
     state |= {"status": "completed", "output": "", "metadata": {"exit": 2}}
     assert update(1, call | {"state": state}) == [("ToolResult", False)]
+
+
+def test_aiders_turn_ends_only_once_its_prompt_is_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "writers", lambda _: running)
+    aider = Copy(tmp_path, running := [])
+    follow = Follower(aider.history)
+    aider.prompt("go")
+    aider.history.seen(idle=True)  # the screen lags behind the file
+    assert follow(aider.history) == [("Prompt", "go")]
+    aider.answer("gone")
+    assert follow(aider.history) == [("Text", "gone")]
+    aider.note("Applied edit to a.py")
+    aider.history.seen(idle=True)
+    assert follow(aider.history) == [("Edit", "a.py"), ("End", "done")]
 
 
 def test_a_rewind_repeats_nothing(tmp_path):
@@ -197,8 +223,9 @@ def test_the_status_of_a_codex_call_is_read_from_its_output(output, ok, shown):
 def test_any_field_may_hold_anything(tmp_path, agent):
     recorded, path = lines(agent), tmp_path / "log.jsonl"
     records = list(map(json.loads, recorded))
+    bodies = [record.get("message", record) for record in records]
     prompt = next(line for line in recorded if b"[[steps]]" in line)
-    for at in one_of_each_shape([record.get("message", record) for record in records]):
+    for at in one_of_each_shape(bodies):
         for variant in variants(records[at]):
             path.write_bytes(prompt + json.dumps(variant).encode() + b"\n")
             with suppress(NotUnderstood):

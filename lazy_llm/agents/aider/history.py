@@ -95,7 +95,7 @@ class History(Exchanges):
                 elif one.clears:
                     return
                 elif (turn := one.turn(self._encoding)).response or one.is_turn:
-                    yield turn, one, underway
+                    yield turn, one, underway or (at == 0 and not turn.done)
         except NotUnderstood:
             raise past.refusal(self.run.journal, self.run.begin or 0) from None
         if self._restores and self.run.begin:

@@ -51,7 +51,7 @@ def _outcome(exchange: Exchange) -> Outcome:
     ends = [record for record in exchange.records if record.kind in (Kind.USAGE, Kind.FAILURE)]
     if ends and ends[-1].kind is Kind.FAILURE:
         return Outcome.INTERRUPTED if ends[-1].body.startswith(b"^C") else Outcome.FAILED
-    return Outcome.DONE if exchange.outcomes else Outcome.INTERRUPTED
+    return Outcome.INTERRUPTED if exchange.prompt and not exchange.outcomes else Outcome.DONE
 
 
 class Exchanges(Conversation):

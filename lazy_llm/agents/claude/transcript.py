@@ -12,7 +12,7 @@ from lazy_llm.agents.claude.messages import OUTCOMES, Kind, Note, Stop
 from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
 from lazy_llm.conversation.jsonl import Log
 from lazy_llm.conversation.sieve import Outline, Siftable
-from lazy_llm.conversation.steps import Step
+from lazy_llm.conversation.steps import Outcome, Step
 from lazy_llm.conversation.turns import parse_time
 
 SUSPECT_BYTES = 256 * 1024  # no transcript grows this large without a record that we know
@@ -39,7 +39,7 @@ def _ended_before(cues: list[Note], note: Note) -> bool:
 def _unasked(first: Note, cues: list[Note], underway: bool) -> Entry[Note]:
     """What set the model going, where no prompt did. A local command can, after its output."""
     cause = next((cue for cue in cues if cue.kind is not Kind.OUTPUT), first)
-    return Role.PROMPT if underway else Role.CUE, cause, None
+    return (Role.PROMPT, cause, None) if underway else (Role.CUE, cause, Outcome.DONE)
 
 
 class Transcript(Folded[Note], Siftable):
@@ -59,8 +59,10 @@ class Transcript(Folded[Note], Siftable):
             if first and kind is Kind.COMMAND and all(cue.kind is Kind.ASIDE for cue in cues):
                 role = Role.PROMPT
             if role is Role.PROMPT:
+                yield role, note, Outcome.DONE if underway is False else None
                 first, cues, underway = None, [], False
-            elif first and _ended_before(cues, note):
+                continue
+            if first and _ended_before(cues, note):
                 yield _unasked(first, cues, bool(underway))
                 first, cues, underway = None, [], False
             outcome = OUTCOMES.get(note.stop)

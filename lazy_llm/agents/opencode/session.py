@@ -15,7 +15,9 @@ FIRST_PAGE, LARGEST_PAGE = 4, 256  # messages to a query
 MESSAGES = """SELECT id, time_created, data FROM message WHERE session_id = ? AND (time_created, id) < (?, ?)
     ORDER BY time_created DESC, id DESC LIMIT ?"""
 # Tool output is most of a session's size. These tests only save parsing: each part's type is checked again.
-PARTS = """SELECT data FROM part WHERE message_id = ? AND data NOT LIKE '{"type":"tool",%' ORDER BY id"""
+PARTS = """SELECT data FROM part WHERE message_id = ? AND data NOT LIKE '{"type":"tool",%'
+    AND data NOT LIKE '%"type":"step-start"}' AND data NOT LIKE '{"reason":%"type":"step-finish"%'
+    ORDER BY id"""
 ALL_PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 TOOLS = """SELECT id, data FROM part WHERE message_id = ? AND data LIKE '%"type":"tool"%' ORDER BY id"""
 

@@ -20,7 +20,8 @@ USAGE = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
 INJECTED = ("<environment_context>", "<skill>", "<turn_aborted>")  # user-role messages that the user did not write
 LONG_COMMAND = "\n".join([*(f"echo 'step {n}:  {'wide ' * 20}'" for n in range(80)), script.COMMAND])
 PATCH = "*** Begin Patch\n*** Add File: made-by-agent.txt\n+first line\n+second line\n*** End Patch"
-EDIT = f"*** Begin Patch\n*** Update File: {script.EDITED}\n@@\n-{script.OLD}\n+{script.NEW}\n*** End Patch"
+HUNK = f"@@\n-{script.OLD}\n+{script.NEW}"
+EDIT = f"*** Begin Patch\n*** Update File: {script.EDITED}\n{HUNK}\n*** End Patch"
 STEP_CALLS = {
     "good": ("exec_command", {"cmd": script.GOOD_COMMAND}),
     "bad": ("exec_command", {"cmd": script.BAD_COMMAND}),
