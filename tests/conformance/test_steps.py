@@ -9,7 +9,6 @@ from tests.harness.steps import brief, check_scripted_turn
 from tests.rig.script import EDITED, OLD
 
 CLASSES = {"opencode": "OpenCode"}
-AIDER_CONFIRMS = ("Run shell command?", "Add command output")
 
 
 class Reader:
@@ -27,6 +26,15 @@ class Reader:
         new, self.cursor = self.conversation().follow(self.cursor)
         self.steps += new
         return list(map(brief, self.steps))
+
+
+def confirm_for_aider(editor):
+    """It asks about a command's output only if it caught any, and a quick one's can escape it."""
+    editor.until(lambda: "Run shell command?" in editor.agent_screen())
+    editor.agent_type("y\r")
+    editor.until(lambda: "Add command output" in editor.agent_screen() or len(editor.events("Response")) == 2)
+    if "Add command output" in editor.agent_screen():
+        editor.agent_type("y\r")
 
 
 def without_ends(steps):
@@ -47,9 +55,8 @@ def test_steps_come_from_the_end_and_from_a_cursor(world, start, profile):
     assert reader.read() == []
 
     editor.send("[[steps]]")
-    for words in AIDER_CONFIRMS if profile.name == "aider" else ():
-        editor.until(lambda words=words: words in editor.agent_screen())
-        editor.agent_type("y\r")
+    if profile.name == "aider":
+        confirm_for_aider(editor)
     editor.until(lambda: reader.read() and len(editor.events("Response")) == 2)
     editor.wait_state("READY")
     reader.read()

@@ -38,7 +38,8 @@ class Activity:
         last, prompted = self._last(), session.prompted_at or 0
         if last is None and not prompted:
             return 0.0  # it has been cleared
-        if last and last.kind is not Kind.TEXT and last.stop in OUTCOMES:  # after text, hooks may go on
+        # After text, hooks may go on.
+        if last and last.kind is not Kind.TEXT and last.stop in OUTCOMES:
             ended = parse_time(self._log.load(last.span).get("timestamp")) or 0
             if ended * 1000 >= max(prompted, session.status_updated_at) - 1:
                 return 0.0

@@ -151,7 +151,7 @@ class Rollout(Folded[Note], Siftable):
             seen.add(kind)
             done = done or kind is Kind.END
             if notice and kind is Kind.TEXT and self.body(note).get("phase") != "commentary":
-                yield Role.CUE, notice, Outcome.DONE if done else None  # the model had finished by then
+                yield Role.CUE, notice, Outcome.DONE if done else None  # the model had finished
                 echoes, done, is_review, compacted = [], True, False, False
             if kind is Kind.TEXT:
                 text, notice = note, None
