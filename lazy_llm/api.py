@@ -1,10 +1,69 @@
-"""All that an adapter imports. agents/contract.py explains what it must give."""
+"""All that an adapter imports. agents/contract.py says what it must give."""
 
-from lazy_llm.agents.contract import Adapter
-from lazy_llm.agents.manifest import Manifest
-from lazy_llm.agents.observation import Observation
-from lazy_llm.conversation.turns import Turn, Unrecorded
+from lazy_llm.agents import commands
+from lazy_llm.agents.commands import Command, built_in
+from lazy_llm.agents.contract import (
+    Action,
+    Adapter,
+    Commands,
+    Console,
+    Dialogs,
+    Look,
+    Seat,
+    SendPlan,
+    Setup,
+    SinceEnter,
+    home,
+    span,
+)
+from lazy_llm.agents.observation import Context, Observation
+from lazy_llm.conversation import choosing, jsonl, markers, tools
+from lazy_llm.conversation.choosing import Words
+from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
+from lazy_llm.conversation.following import LazyTurn, Source
+from lazy_llm.conversation.jsonl import Log, Record, Span
+from lazy_llm.conversation.sieve import Outline, Siftable
+from lazy_llm.conversation.steps import (
+    Cursor,
+    Edit,
+    End,
+    Notice,
+    NoticeKind,
+    Outcome,
+    Plan,
+    Step,
+    Text,
+    Thinking,
+    Todo,
+    ToolCall,
+    ToolResult,
+)
+from lazy_llm.conversation.steps import Prompt as PromptStep
+from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Turn, Unrecorded, join_blocks, parse_time
 from lazy_llm.delivery.events import State
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.errors import LlmError
-from lazy_llm.terminals.base import Screen
+from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.delivery.reasons import Reason, Why
+from lazy_llm.delivery.text import clean, drawn, essence, fills, recorded_in, squeeze
+from lazy_llm.errors import LlmError, describe
+from lazy_llm.questions import form, tool_input
+from lazy_llm.questions.request import Answers, Choice, Item, Permission, Pick, Questions, Reply, Request, Verdict
+from lazy_llm.system import files, folders, formats, interpreter, shells, storage
+from lazy_llm.system.files import modified, newest_first
+from lazy_llm.system.formats import Table, dig
+from lazy_llm.system.processes import Process
+from lazy_llm.terminals import keys
+from lazy_llm.terminals.base import Launch, Screen, Terminal, TerminalGone
+
+__all__ = [
+    "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
+    "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "Fixed", "Folded", "Item",
+    "Launch", "LazyTurn", "LlmError", "Log", "Look", "NotUnderstood", "Notice", "NoticeKind",
+    "Observation", "Opening", "Outcome", "Outline", "Permission", "Pick", "Plan", "Process",
+    "Prompt", "PromptStep", "Questions", "Reason", "Record", "Reply", "Request", "Role", "Screen",
+    "Seat", "SendPlan", "Setup", "Siftable", "SinceEnter", "Source", "Span", "State", "Step",
+    "Table", "Terminal", "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult",
+    "Turn", "Unrecorded", "Verdict", "Why", "Words", "built_in", "choosing", "clean", "commands",
+    "describe", "dig", "drawn", "essence", "files", "fills", "folders", "form", "formats", "home",
+    "interpreter", "join_blocks", "jsonl", "keys", "markers", "modified", "newest_first",
+    "parse_time", "recorded_in", "shells", "span", "squeeze", "storage", "tool_input", "tools",
+]  # fmt: skip

@@ -39,6 +39,11 @@ def essence(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", re.sub(r"[\u200b-\u200f\u2060\ufeff]", "", text)))
 
 
+def squeeze(text: str) -> str:
+    """What survives wrapping."""
+    return "".join(text.split())
+
+
 def drawn(text: str) -> str:
     """What an input box shows of it for sure: letters, digits and ASCII signs."""
     return UNDRAWN.sub("", unicodedata.normalize("NFC", text))
@@ -52,7 +57,7 @@ def fills(draft: str, text: str) -> bool:
 
 
 def _words(text: str) -> str:
-    return essence(text) or "".join(text.split())  # a prompt may be only "?"
+    return essence(text) or squeeze(text)  # a prompt may be only "?"
 
 
 def recorded_in(record: str, text: str) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import os
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -54,17 +53,11 @@ def _replace(path: Path, text: str) -> None:
     path = path.resolve()
     if path.exists() and not os.access(path, os.W_OK):
         raise LlmError(f"{path} is read-only, so it is left alone")
-    handle, temporary = tempfile.mkstemp(dir=storage.private_dir(path.parent), prefix=".", suffix=".tmp")
-    try:
-        with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(handle)
+    storage.private_dir(path.parent)
+    with storage.replacing(path) as file:
         with suppress(FileNotFoundError):
-            os.chmod(temporary, path.stat().st_mode & 0o777)
-        os.replace(temporary, path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+            os.fchmod(file.fileno(), path.stat().st_mode & 0o777)
+        file.write(text)
 
 
 def plan(caller: Caller, name: str | None = None) -> dict[str, object]:

@@ -26,7 +26,7 @@ def test_help_and_version_import_no_dependency(shell, name):
 @pytest.mark.parametrize("argv", [["llm-pull"], ["llm-send"], ["llm-state", "list"], ["lazy-llm", "-d", "missing"]])
 def test_no_command_imports_pynvim(shell, argv):
     _, modules = imported(shell, *argv)
-    assert "lazy_llm.agents.base" in modules
+    assert "lazy_llm.agents.registry" in modules
     assert not modules & {"pynvim", "markdown_it"}
 
 

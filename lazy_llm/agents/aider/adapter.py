@@ -18,20 +18,36 @@ import lazy_llm
 from lazy_llm.agents.aider import commands, confirms, display, history, past
 from lazy_llm.agents.aider.entered import Entered
 from lazy_llm.agents.aider.journal import Journal
+from lazy_llm.agents.aider.manifest import PROCESS
 from lazy_llm.agents.aider.run import START_SECONDS, Run
-from lazy_llm.agents.aider.settings import Settings, numbered, own_arguments
-from lazy_llm.agents.commands import Command, built_in
-from lazy_llm.agents.contract import Action, Adapter, Console, Seat, SendPlan, SinceEnter, span
-from lazy_llm.agents.observation import Context, Observation
-from lazy_llm.conversation.turns import Conversation, Unrecorded
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.outbox import Prompt
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.delivery.text import essence
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Permission, Reply, Request, Verdict
-from lazy_llm.terminals import keys
-from lazy_llm.terminals.base import Launch, Screen, TerminalGone
+from lazy_llm.agents.aider.settings import Settings, numbered
+from lazy_llm.api import (
+    Action,
+    Adapter,
+    Command,
+    Console,
+    Context,
+    Conversation,
+    Launch,
+    LlmError,
+    Observation,
+    Permission,
+    Prompt,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    SendPlan,
+    SinceEnter,
+    State,
+    TerminalGone,
+    Unrecorded,
+    Verdict,
+    Why,
+    built_in,
+    keys,
+    span,
+)
 
 START = "import sys; sys.path.insert(0, sys.argv[1]); from lazy_llm.agents.aider.start import main; main(sys.argv[2:])"
 OPENS_BLOCK = re.compile(r"\n*\{[^\W_]*\n*")
@@ -47,7 +63,7 @@ class Aider(Adapter):
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
-        settings = Settings(own_arguments(seat.process.argv()) or [], seat.cwd, seat.env)
+        settings = Settings(PROCESS.arguments(seat.process.argv()) or [], seat.cwd, seat.env)
         self._encoding = settings.encoding
         self._line_editor = settings.switch("fancy-input", True) and seat.env.get("TERM") not in ("dumb", "unknown")
         self._unrecorded = settings.unrecorded
@@ -202,20 +218,20 @@ class Aider(Adapter):
         return super().holds(seen, text)
 
     def _receipt(self, text: str, before: Screen) -> SinceEnter:
-        since, wanted = self._history.refresh().stop, essence(text)
+        since = self._history.refresh().stop
         self._history.sent.add(since)
         self._history.witness(final=self._history.idle)
 
         def receipt(entered: Observation, seen: Observation) -> bool:
             self.conversation()
             self._history.require_record()
-            if not self._history.prompts_with(since, wanted):
+            if not self._history.prompts_with(since, text):
                 return False
             if not self._run.shared:
                 return True
             if self._history.idle and (seen.draft or seen.screen.text == before.text):
                 return False  # another copy may have been given the same words
-            self._history.taken = since, wanted
+            self._history.taken = since, text
             return True
 
         return receipt

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from lazy_llm.agents.aider.display import squeeze
+from lazy_llm.api import squeeze
 
 HAS_SUBJECT = re.compile(
     r"Run shell|Run pip|Add (file|URL) to|Create new file|Allow edits|Open .*(URL|url)|Would you like to see"

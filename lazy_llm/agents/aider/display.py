@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import Screen, squeeze
 
 PREFIX = re.compile(r"((?:[a-z][\w-]*)?(?: multi)?>)(?: |$)")  # such as "ask multi>", on every row of the input
 RULE_BEFORE = re.compile(rf"^(─+)(?={PREFIX.pattern})", re.MULTILINE)
@@ -36,10 +36,6 @@ class Echoes:
     prompts: Sequence[Sequence[str]] = ()
     outputs: Sequence[str] = ()  # what follows each
     whole: bool = False  # whether they reach back to the program's start
-
-
-def squeeze(text: str) -> str:
-    return "".join(text.split())
 
 
 def _prefix(row: str) -> str | None:

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.records import Kind, Record, is_command
-from lazy_llm.conversation.turns import NotUnderstood, Turn, join_blocks
+from lazy_llm.api import NotUnderstood, Turn, join_blocks
 
 THINKING = re.compile(r"\A<(?:thinking-content-\w+|think)>.*?(?:</(?:thinking-content-\w+|think)>\s*|\Z)", re.DOTALL)
 CLEARED = (b"All chat history cleared.", b"All files dropped and chat history cleared.")

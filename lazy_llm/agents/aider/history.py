@@ -12,9 +12,7 @@ from lazy_llm.agents.aider.exchanges import Exchange, read
 from lazy_llm.agents.aider.ownership import Doubt, Ownership
 from lazy_llm.agents.aider.run import Run
 from lazy_llm.agents.aider.steps import Exchanges, Told
-from lazy_llm.conversation.turns import NotUnderstood, Turn, Unrecorded
-from lazy_llm.delivery.text import essence
-from lazy_llm.errors import LlmError
+from lazy_llm.api import LlmError, NotUnderstood, Turn, Unrecorded, recorded_in
 
 MIXED = (
     "another Aider wrote to {} at the same time, and this response cannot be told from its text. "
@@ -31,7 +29,7 @@ class History(Exchanges):
         self.idle = True
         self._idle_at = 0
         self.sent: set[int] = set()  # where the file ended at each send
-        self.taken: tuple[int, str] | None = None  # that place and the essence of a send, until its turn has ended
+        self.taken: tuple[int, str] | None = None  # that place and the text of a send, until its turn has ended
         self._encoding, self._restores, self._echoes = encoding, restores, echoes
         self._lock = threading.RLock()
         self._ownership = Ownership(run, encoding, echoes)
@@ -57,11 +55,11 @@ class History(Exchanges):
                 if len(found) == 1:  # so it is ours, even if a resize has wiped it from the screen
                     self._ownership.claim(found[0])
 
-    def prompts_with(self, since: int, words: str) -> list[int]:
-        """The offsets of any copy's prompts from there on whose essence holds these words."""
+    def prompts_with(self, since: int, sent: str) -> list[int]:
+        """The offsets of any copy's prompts from there on that hold this text."""
         new = takewhile(lambda one: one.offset >= since, self.exchanges())
         texts = ((one.offset, one.prompt.decode(self._encoding, "replace")) for one in new if one.prompt)
-        return [offset for offset, text in texts if words in essence(text)]
+        return [offset for offset, text in texts if recorded_in(text, sent)]
 
     def finish(self) -> None:
         with self._lock:

@@ -9,10 +9,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
-from lazy_llm.agents.aider.display import squeeze
 from lazy_llm.agents.aider.exchanges import Exchange
 from lazy_llm.agents.aider.records import Kind, Record
-from lazy_llm.delivery.text import essence
+from lazy_llm.api import essence, squeeze
 
 TWO_AS_ONE = b"\n\n\n"  # two replies written at the same moment look like one with this in it
 USAGE = re.compile(r"Tokens:[\d.]+k?sent.*?received\.")

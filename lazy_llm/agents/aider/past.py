@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from lazy_llm.agents.aider.exchanges import read
 from lazy_llm.agents.aider.journal import Journal, stored
 from lazy_llm.agents.aider.steps import Exchanges, Told
-from lazy_llm.conversation.turns import NotUnderstood, parse_time
+from lazy_llm.api import NotUnderstood, parse_time
 
 OVERLAP = "two copies of Aider were at work at once, so this may answer another prompt"
 HEAD_BYTES = 1 << 20  # a run with no prompt in this much has none

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from lazy_llm.agents.aider.entered import Entered
 from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.settings import writers
-from lazy_llm.system.processes import Process
+from lazy_llm.api import Process
 
 CLOCK_SECONDS = 2  # headers and start times are both rounded
 START_SECONDS = 60  # how long after its start a copy may write its header

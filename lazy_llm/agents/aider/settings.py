@@ -12,20 +12,14 @@ from pathlib import Path
 
 import psutil
 
-from lazy_llm.agents.base import arguments
-from lazy_llm.agents.contract import home
-from lazy_llm.system import folders, formats
-from lazy_llm.system.processes import Process
+from lazy_llm.agents.aider.manifest import PROCESS
+from lazy_llm.api import Process, folders, formats, home
 
 HISTORY_NAME = ".aider.chat.history.md"
 SHORTEST = {"chat-history-file": "--chat-h", "restore-chat-history": "--res"}  # it takes abbreviated options
 INPUTS_NAME = ".aider.input.history"
 STREAMS = ("/dev/std", "/dev/fd/", "/proc/self/")  # each process has its own
 NULLS = ("", "~", "null", "Null", "NULL")
-
-
-def own_arguments(argv: Sequence[str]) -> list[str] | None:
-    return arguments(argv, "aider", "aider.main")
 
 
 def _names(flag: str, name: str) -> bool:
@@ -138,7 +132,7 @@ def writers(history: Path) -> list[Process]:
     """Every running Aider, headless ones too, that appends to this file."""
     found = []
     for process in filter(None, map(Process.find, psutil.pids())):
-        words = own_arguments(process.argv())
+        words = PROCESS.arguments(process.argv())
         if words is not None and (cwd := process.cwd()) and Settings(words, cwd, process.environ()).history == history:
             found.append(process)
     return found

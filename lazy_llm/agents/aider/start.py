@@ -13,9 +13,9 @@ import signal
 import sys
 from pathlib import Path
 
-from lazy_llm.agents.aider.settings import Settings, numbered, own_arguments, writers
-from lazy_llm.errors import LlmError, describe
-from lazy_llm.system import shells, storage
+from lazy_llm.agents.aider.manifest import PROCESS
+from lazy_llm.agents.aider.settings import Settings, numbered, writers
+from lazy_llm.api import LlmError, describe, shells, storage
 
 
 def _claim(history: Path) -> bool:
@@ -35,7 +35,7 @@ def _claim(history: Path) -> bool:
 
 def with_own_history(command: list[str]) -> list[str]:
     """The variable gets through any wrapper. Only the argument outranks a .env file, or an earlier argument."""
-    shell_line = own_arguments(command) is None and shells.runs_line(command)
+    shell_line = PROCESS.arguments(command) is None and shells.runs_line(command)
     settings = Settings([] if shell_line else command[1:], Path.cwd(), os.environ)
     if settings.unrecorded:
         return command

@@ -9,10 +9,21 @@ from functools import partial
 
 from lazy_llm.agents.aider.exchanges import THINKING, Exchange
 from lazy_llm.agents.aider.records import Kind, Record
-from lazy_llm.conversation import tools
-from lazy_llm.conversation.following import LazyTurn, Source
-from lazy_llm.conversation.steps import Edit, Notice, NoticeKind, Outcome, Prompt, Step, Text, Thinking
-from lazy_llm.conversation.turns import Conversation, Turn
+from lazy_llm.api import (
+    Conversation,
+    Edit,
+    LazyTurn,
+    Notice,
+    NoticeKind,
+    Outcome,
+    PromptStep,
+    Source,
+    Step,
+    Text,
+    Thinking,
+    Turn,
+    tools,
+)
 
 TAGS = re.compile(r"</?think[\w-]*>")
 APPLIED, RUNNING = "Applied edit to ", "Running "
@@ -75,6 +86,6 @@ class Exchanges(Conversation):
 
     def _lazy_turns(self) -> Iterator[LazyTurn]:
         for turn, exchange, underway in self.told():
-            prompt = Prompt(turn.id, turn.prompt, turn.time)
+            prompt = PromptStep(turn.id, turn.prompt, turn.time)
             outcome = None if underway else _outcome(exchange)
             yield LazyTurn(prompt, self._sources(exchange, turn.id), outcome)

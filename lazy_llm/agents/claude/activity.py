@@ -9,8 +9,7 @@ from lazy_llm.agents.claude import messages
 from lazy_llm.agents.claude.display import Pace
 from lazy_llm.agents.claude.messages import OUTCOMES, Kind, Note
 from lazy_llm.agents.claude.sessions import Session
-from lazy_llm.conversation.jsonl import Log
-from lazy_llm.conversation.turns import parse_time
+from lazy_llm.api import Log, parse_time
 
 DRAW_SECONDS = 1.0  # how long after a prompt the screen may still show the turn before
 SILENT = (Kind.OTHER, Kind.TRACE, Kind.ASIDE)

@@ -15,17 +15,30 @@ from lazy_llm.agents.claude.keymap import CTRL_C, Keymap
 from lazy_llm.agents.claude.recording import Recording
 from lazy_llm.agents.claude.sessions import IDLE, Session, Sessions
 from lazy_llm.agents.claude.settings import Settings
-from lazy_llm.agents.commands import Command
-from lazy_llm.agents.contract import Action, Adapter, Console, Seat, SendPlan, span
-from lazy_llm.agents.observation import Context, Observation
-from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Unrecorded
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.outbox import Prompt
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Reply, Request
-from lazy_llm.terminals import keys
-from lazy_llm.terminals.base import Launch, Screen
+from lazy_llm.api import (
+    Action,
+    Adapter,
+    Command,
+    Console,
+    Context,
+    Conversation,
+    Fixed,
+    Launch,
+    LlmError,
+    NotUnderstood,
+    Observation,
+    Prompt,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    SendPlan,
+    State,
+    Unrecorded,
+    Why,
+    keys,
+    span,
+)
 
 WAITING_FOR = {"permission prompt": Why.PERMISSION, "input needed": Why.QUESTION}
 OUT_OF_VIEW = {

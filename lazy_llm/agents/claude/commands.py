@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from lazy_llm.agents import commands
-from lazy_llm.system.folders import up_to_root
+from lazy_llm.api import commands, folders
 
 BUILT_IN = {
     "/add-dir <path>": "Add a working directory",
@@ -108,7 +107,7 @@ ALIASES = {
 
 def find(project: Path, config: Path) -> list[commands.Command]:
     """Of two with one name, Claude Code runs a skill before a command, and the user's before the project's."""
-    folders = [("user", config), *(("project", folder / ".claude") for folder in up_to_root(project))]
+    folders = [("user", config), *(("project", folder / ".claude") for folder in folders.up_to_root(project))]
     return commands.merge(
         *(commands.skills(folder / "skills", source, "/") for source, folder in folders),
         *(commands.markdown_commands(folder / "commands", source, ":") for source, folder in folders),

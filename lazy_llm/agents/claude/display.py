@@ -5,10 +5,7 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 
-from lazy_llm.agents.observation import Observation
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import Observation, Screen, State, Why
 
 RULE = re.compile(r"─{8,}\s*")
 NAMED_RULE = re.compile(r"─* .* ─+\s*")  # a long name leaves no dash before it

@@ -8,9 +8,7 @@ import re
 import shlex
 from pathlib import Path
 
-from lazy_llm.errors import LlmError
-from lazy_llm.system import interpreter
-from lazy_llm.system.formats import BOM, line_ends_like, verbatim
+from lazy_llm.api import LlmError, formats, interpreter
 
 PLUGIN = Path(__file__).resolve().parent / "plugin"
 PYTHON = interpreter.lasting()
@@ -41,15 +39,15 @@ def _like(old: str, settings: object) -> str:
     indent = re.search(r'^[ \t]+(?=")', old, re.MULTILINE)
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
     text = text.encode("utf-8", "backslashreplace").decode()  # half a surrogate pair stays escaped
-    mark = BOM if old.startswith(BOM) else ""
-    return mark + line_ends_like(old, text)
+    mark = formats.BOM if old.startswith(formats.BOM) else ""
+    return mark + formats.line_ends_like(old, text)
 
 
 def settings_with_hook(path: Path) -> str:
     """The file's text, with our hook in place of any earlier one of ours."""
     try:
-        text = verbatim(path)
-        body = text.removeprefix(BOM)
+        text = formats.verbatim(path)
+        body = text.removeprefix(formats.BOM)
         settings = json.loads(body) if body.strip() else {}
         groups = settings.setdefault("hooks", {}).setdefault("PermissionRequest", [])
         hooks = [hook for group in groups for hook in group["hooks"]]

@@ -15,12 +15,7 @@ from pydantic import BaseModel
 from lazy_llm.agents.claude import display, tools
 from lazy_llm.agents.claude.keymap import Keymap
 from lazy_llm.agents.claude.plugin import hook
-from lazy_llm.agents.contract import Look, Seat
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Reply, Request, Verdict
-from lazy_llm.system import storage
-from lazy_llm.system.processes import Process
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import LlmError, Look, Process, Reply, Request, Screen, Seat, Verdict, storage
 
 LEAD_SECONDS = 2.0  # a hook may start this long before the status turns to waiting
 SEND_SECONDS = 5.0

@@ -7,9 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lazy_llm.agents.claude import settings
-from lazy_llm.errors import LlmError
-from lazy_llm.system.formats import dig
-from lazy_llm.terminals import keys
+from lazy_llm.api import LlmError, dig, keys
 
 Chord = tuple[bytes, ...]
 Bindings = dict[Chord, object]

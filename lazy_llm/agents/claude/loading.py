@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from lazy_llm.agents.claude import hooks
 from lazy_llm.agents.claude.settings import Settings
-from lazy_llm.system.formats import dig
-from lazy_llm.terminals.base import Launch
+from lazy_llm.api import Launch, dig
 
 FOLDERS_VARIABLE = "CLAUDE_CODE_PLUGIN_DIRS"
 # Not hooks.PYTHON_VARIABLE, for which the hook in settings.json stands back: a wrapper may lose the plugin.

@@ -6,9 +6,7 @@ import re
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from lazy_llm.conversation.jsonl import Record, Span
-from lazy_llm.conversation.steps import Outcome
-from lazy_llm.conversation.turns import join_blocks
+from lazy_llm.api import Outcome, Record, Span, join_blocks
 
 PASTE = re.compile(r'(?:\A\n\n)?<pasted_content id="(\w+)">\n(.*?)\n</pasted_content id="\1">\n?', re.DOTALL)
 COMMAND = re.compile(r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.DOTALL)

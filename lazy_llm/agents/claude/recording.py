@@ -11,11 +11,7 @@ from lazy_llm.agents.claude.activity import Activity
 from lazy_llm.agents.claude.sessions import Session
 from lazy_llm.agents.claude.settings import Settings
 from lazy_llm.agents.claude.transcript import Transcript
-from lazy_llm.agents.contract import Seat
-from lazy_llm.conversation.jsonl import Log
-from lazy_llm.conversation.turns import Unrecorded, parse_time
-from lazy_llm.system.formats import dig
-from lazy_llm.terminals.base import TerminalGone
+from lazy_llm.api import Log, Seat, TerminalGone, Unrecorded, dig, parse_time
 
 SKIP_HISTORY = "CLAUDE_CODE_SKIP_PROMPT_HISTORY"
 CHILD_SESSION = "CLAUDE_CODE_CHILD_SESSION"

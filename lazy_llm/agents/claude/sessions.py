@@ -13,10 +13,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.alias_generators import to_camel
 
 from lazy_llm.agents.claude import display, store
-from lazy_llm.agents.contract import Seat
-from lazy_llm.conversation import choosing, jsonl
-from lazy_llm.system.processes import Process
-from lazy_llm.terminals.base import TerminalGone
+from lazy_llm.api import Process, Seat, TerminalGone, choosing, jsonl
 
 IDLE = ("idle", "shell")  # the second while a command runs in the background
 AMBIGUOUS = "it could be showing any of several background sessions; /rename this one"

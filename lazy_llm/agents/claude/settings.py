@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lazy_llm.agents.claude import store
-from lazy_llm.agents.contract import home
-from lazy_llm.system import formats
+from lazy_llm.api import formats, home
 
 MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
 

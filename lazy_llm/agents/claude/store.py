@@ -12,10 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from lazy_llm.agents.claude.transcript import Transcript
-from lazy_llm.agents.contract import home
-from lazy_llm.conversation import jsonl
-from lazy_llm.conversation.turns import NotUnderstood
-from lazy_llm.system import files, folders
+from lazy_llm.api import NotUnderstood, files, folders, home, jsonl
 
 NAME_CHARS = 200  # a longer name is cut here and given a hash
 LOOK_LINES = 200  # how far from either end a record of the folder is looked for

@@ -5,8 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from lazy_llm.questions import form, tool_input
-from lazy_llm.questions.request import Answers, Permission, Questions, Reply, Request, Verdict
+from lazy_llm.api import Answers, Permission, Questions, Reply, Request, Verdict, form, tool_input
 
 Input = dict[str, Any]
 

@@ -9,11 +9,7 @@ from pathlib import Path
 from lazy_llm.agents.claude import branch, messages, steps
 from lazy_llm.agents.claude.branch import IN_TURN
 from lazy_llm.agents.claude.messages import OUTCOMES, Kind, Note, Stop
-from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
-from lazy_llm.conversation.jsonl import Log
-from lazy_llm.conversation.sieve import Outline, Siftable
-from lazy_llm.conversation.steps import Outcome, Step
-from lazy_llm.conversation.turns import parse_time
+from lazy_llm.api import Entry, Folded, Log, Opening, Outcome, Outline, Role, Siftable, Step, parse_time
 
 SUSPECT_BYTES = 256 * 1024  # no transcript grows this large without a record that we know
 CUES = (Kind.COMMAND, Kind.LOCAL, Kind.OUTPUT, Kind.EVENT, Kind.ASIDE)

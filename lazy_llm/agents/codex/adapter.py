@@ -25,21 +25,38 @@ from lazy_llm.agents.codex import (
     title,
 )
 from lazy_llm.agents.codex.binding import Binding
-from lazy_llm.agents.codex.folder import Folder, codex_home, modified
+from lazy_llm.agents.codex.folder import Folder, codex_home
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.agents.codex.settings import Settings
-from lazy_llm.agents.commands import Command
-from lazy_llm.agents.contract import Action, Adapter, Console, Seat, SendPlan
-from lazy_llm.agents.observation import Context, Observation
-from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Unrecorded
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.outbox import Prompt
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.delivery.text import clean
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Answers, Permission, Questions, Reply, Request, Verdict
-from lazy_llm.terminals.base import Launch, Screen
+from lazy_llm.api import (
+    Action,
+    Adapter,
+    Answers,
+    Command,
+    Console,
+    Context,
+    Conversation,
+    Fixed,
+    Launch,
+    LlmError,
+    NotUnderstood,
+    Observation,
+    Permission,
+    Prompt,
+    Questions,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    SendPlan,
+    State,
+    Unrecorded,
+    Verdict,
+    Why,
+    clean,
+    modified,
+)
 
 RECORD_SECONDS = 5.0  # how far the screen and the rollout may disagree; a killed turn never gets its end
 ACTIONS: dict[Action, str] = {"submit": "composer.submit", "interrupt": "chat.interrupt_turn"}

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from lazy_llm.agents.codex.folder import Folder, is_users
 from lazy_llm.agents.codex.rollout import Rollout, thread_of
-from lazy_llm.conversation.turns import NotUnderstood
-from lazy_llm.system.files import newest_first
+from lazy_llm.api import NotUnderstood, newest_first
 
 UNREAD = {".jsonl.zst": "are compressed", ".json": "have the format of its first releases"}
 HOMELESS = "do not name their project"

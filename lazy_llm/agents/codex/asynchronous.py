@@ -8,8 +8,7 @@ from contextlib import suppress
 
 from lazy_llm.agents.codex.records import Kind, text_of
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.questions.request import Answers, Choice, Item, Questions
-from lazy_llm.questions.tool_input import MALFORMED
+from lazy_llm.api import Answers, Choice, Item, Questions, tool_input
 
 TOOL = "request_user_input_async"
 ENVELOPE = "send_user_message_question_reply"
@@ -29,7 +28,7 @@ def request(rollout: Rollout, since: float, settled: Collection[str]) -> Questio
             answers += text
         elif note.kind is Kind.ASK:
             body = rollout.body(note)
-            with suppress(*MALFORMED):
+            with suppress(*tool_input.MALFORMED):
                 if body["id"] not in settled and body["id"] not in answers:
                     oldest = Questions(body["id"], tuple(map(_item, body["questions"])))
     return oldest

@@ -11,11 +11,7 @@ from itertools import islice
 from lazy_llm.agents.codex import display, title
 from lazy_llm.agents.codex.folder import UUID, Folder, is_users
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.conversation import choosing
-from lazy_llm.conversation.turns import NotUnderstood, Turn
-from lazy_llm.delivery.text import essence
-from lazy_llm.system.files import modified
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import NotUnderstood, Screen, Turn, choosing, essence, modified
 
 RECENT_TURNS = 8
 TAIL_CHARACTERS = 8000  # more than a screen holds

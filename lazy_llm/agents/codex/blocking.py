@@ -9,13 +9,20 @@ from lazy_llm.agents.codex import display, sidebar
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.records import Kind
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.agents.contract import Look
-from lazy_llm.conversation import jsonl
-from lazy_llm.delivery.text import clean, essence
-from lazy_llm.questions.request import Answers, Choice, Item, Questions
-from lazy_llm.questions.tool_input import MALFORMED
-from lazy_llm.terminals import keys
-from lazy_llm.terminals.base import Screen, Terminal
+from lazy_llm.api import (
+    Answers,
+    Choice,
+    Item,
+    Look,
+    Questions,
+    Screen,
+    Terminal,
+    clean,
+    essence,
+    jsonl,
+    keys,
+    tool_input,
+)
 
 TOOL = "request_user_input"
 HEAD = re.compile(r"^  Question (\d+)/\d+(?: \((\d+) unanswered\))?.*\n", re.MULTILINE)
@@ -49,7 +56,7 @@ def request(screen: Screen, rollout: Rollout | None) -> Questions | None:
         )
         found = Questions(call["call_id"], items)
         page = _page(screen, found, 0)
-    except MALFORMED:
+    except tool_input.MALFORMED:
         return None
     return found if page and _notes(page) is None else None
 

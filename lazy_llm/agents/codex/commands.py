@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from lazy_llm.agents import commands
 from lazy_llm.agents.codex.folder import codex_home
-from lazy_llm.agents.contract import home
-from lazy_llm.system.folders import up_to_root
+from lazy_llm.api import commands, folders, home
 
 BUILT_IN = {
     "/clear": "Clear the screen and start a new conversation",
@@ -41,7 +39,7 @@ BUILT_IN = {
 
 def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     """A project's skills are in any folder from this one up to the repository's root."""
-    own = [folder / name / "skills" for folder in up_to_root(project) for name in (".agents", ".codex")]
+    own = [folder / name / "skills" for folder in folders.up_to_root(project) for name in (".agents", ".codex")]
     users = [home(env) / ".agents" / "skills", codex_home(env) / "skills"]
     return commands.merge(
         *(commands.skills(folder, "project", "$") for folder in own if folder not in users),

@@ -6,10 +6,7 @@ import re
 from typing import NamedTuple
 
 from lazy_llm.agents.codex import sidebar, title
-from lazy_llm.agents.observation import Observation
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import Observation, Screen, State, Why
 
 RULE = re.compile(r"─{8,}\s*")
 BANNER = re.compile(r"\s*(?:>_ )?OpenAI Codex \(v([^)]+)\)")

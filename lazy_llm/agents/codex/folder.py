@@ -8,9 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from lazy_llm.agents.codex.rollout import ID_LENGTH, Rollout
-from lazy_llm.agents.contract import home
-from lazy_llm.conversation.jsonl import Log
-from lazy_llm.system.files import modified as modified
+from lazy_llm.api import Log, home, modified
 
 DAY_SECONDS = 24 * 60 * 60
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

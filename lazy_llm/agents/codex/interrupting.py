@@ -6,9 +6,7 @@ from collections.abc import Callable
 
 from lazy_llm.agents.codex import display
 from lazy_llm.agents.codex.keymap import Keymap
-from lazy_llm.agents.contract import Look
-from lazy_llm.terminals import keys
-from lazy_llm.terminals.base import Screen, Terminal
+from lazy_llm.api import Look, Screen, Terminal, keys
 
 TYPING = ("INSERT", "REPLACE")
 

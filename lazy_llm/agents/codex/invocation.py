@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from pathlib import Path
 
-from lazy_llm.system.shells import SHELLS
+from lazy_llm.api import shells
 
 ELSEWHERE = ("--remote", "--cloud")
 NEEDS_SERVER = {"agents", *ELSEWHERE}
@@ -34,7 +34,7 @@ def server_option(argv: Sequence[str]) -> str | None:
 
 def _ends_in_script(command: Sequence[str]) -> bool:
     """A shell keeps further arguments from its script, or takes another `-c` for a second script."""
-    if not any(Path(word).name in SHELLS for word in command[:-2]):
+    if not any(Path(word).name in shells.SHELLS for word in command[:-2]):
         return False
     is_setting = re.match(r"[a-z_.]+=", command[-1])  # then the -c is Codex's own
     return bool(re.fullmatch(r"-[a-z]*c", command[-2])) and not is_setting

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from lazy_llm.agents.codex.settings import Settings
-from lazy_llm.errors import LlmError
-from lazy_llm.terminals import keys
+from lazy_llm.api import LlmError, keys
 
 DEFAULTS = {
     "composer.submit": "enter",

@@ -11,12 +11,7 @@ from lazy_llm.agents.codex import sidebar
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.records import Kind
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.conversation import jsonl
-from lazy_llm.conversation.jsonl import Record
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Permission
-from lazy_llm.terminals import keys
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import LlmError, Permission, Record, Screen, jsonl, keys
 
 DIALOG = re.compile(
     r"^  Would you like to\s+(?P<verb>run|make)\s+the\s+following\s+(?:command|edits)\?(?P<body>.*)"

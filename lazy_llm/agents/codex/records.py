@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 
-from lazy_llm.conversation.jsonl import Record
-from lazy_llm.conversation.steps import Outcome
+from lazy_llm.api import Outcome, Record
 
 
 class Kind(Enum):

@@ -12,12 +12,23 @@ from typing import NamedTuple
 
 from lazy_llm.agents.codex import records, steps
 from lazy_llm.agents.codex.records import Kind
-from lazy_llm.conversation import jsonl
-from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
-from lazy_llm.conversation.jsonl import Log, Record, Span
-from lazy_llm.conversation.sieve import Outline, Siftable
-from lazy_llm.conversation.steps import Outcome, Step
-from lazy_llm.conversation.turns import NotUnderstood, join_blocks, parse_time
+from lazy_llm.api import (
+    Entry,
+    Folded,
+    Log,
+    NotUnderstood,
+    Opening,
+    Outcome,
+    Outline,
+    Record,
+    Role,
+    Siftable,
+    Span,
+    Step,
+    join_blocks,
+    jsonl,
+    parse_time,
+)
 
 MAX_HEADER_BYTES = 1024 * 1024
 ID_LENGTH = 36

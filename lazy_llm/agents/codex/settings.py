@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lazy_llm.agents.codex import invocation
-from lazy_llm.system import folders, formats
-from lazy_llm.system.formats import Table, dig
+from lazy_llm.api import Table, dig, folders, formats
 
 SYSTEM = Path("/etc/codex")
 FILE = "config.toml"

@@ -11,8 +11,7 @@ from typing import Any
 
 from lazy_llm.agents.codex import invocation
 from lazy_llm.agents.codex.settings import FILE, Settings
-from lazy_llm.errors import LlmError
-from lazy_llm.system import formats
+from lazy_llm.api import LlmError, formats
 
 SETTING = "terminal_title"
 DEFAULT_ITEMS = ["activity", "thread-title", "project-name"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from dataclasses import replace
 
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import Screen
 
 DIVIDER = "│"
 MIN_ROWS = 6

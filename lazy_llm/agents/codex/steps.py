@@ -9,9 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from lazy_llm.agents.codex.records import Kind, text_of
-from lazy_llm.conversation import tools
-from lazy_llm.conversation.jsonl import Record
-from lazy_llm.conversation.steps import Edit, Notice, NoticeKind, Step, Text, Thinking, ToolResult
+from lazy_llm.api import Edit, Notice, NoticeKind, Record, Step, Text, Thinking, ToolResult, tools
 
 # Most models call tools from JavaScript. A script that is just one call is shown as that call.
 ONE_CALL = re.compile(r"\s*(text\()?await tools\.(?P<tool>\w+)\((?P<input>.*)\)(?(1)\));?\s*", re.DOTALL)

@@ -11,8 +11,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lazy_llm.agents.commands import Command
-from lazy_llm.agents.contract import Action, Adapter, Console, Look, Seat, SendPlan, span
 from lazy_llm.agents.gemini import commands, display, mentions, requests, settings
 from lazy_llm.agents.gemini.answering import PASTE_SECONDS, Answerer
 from lazy_llm.agents.gemini.binding import Binding
@@ -20,16 +18,33 @@ from lazy_llm.agents.gemini.keymap import Keymap
 from lazy_llm.agents.gemini.manifest import PROCESS
 from lazy_llm.agents.gemini.store import Store, user_dir
 from lazy_llm.agents.gemini.transcript import Transcript
-from lazy_llm.agents.observation import Context, Observation
-from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.outbox import Prompt
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.delivery.text import fills
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Permission, Reply, Request, Verdict
-from lazy_llm.system.processes import Process
-from lazy_llm.terminals.base import Screen, TerminalGone
+from lazy_llm.api import (
+    Action,
+    Adapter,
+    Command,
+    Console,
+    Context,
+    Conversation,
+    Fixed,
+    LlmError,
+    Look,
+    NotUnderstood,
+    Observation,
+    Permission,
+    Process,
+    Prompt,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    SendPlan,
+    State,
+    TerminalGone,
+    Verdict,
+    Why,
+    fills,
+    span,
+)
 
 RECORD_SECONDS = 1.5  # the screen can lag behind the record of a prompt
 TITLE_SECONDS = 1.5  # how long the title is believed against both the screen and the record

@@ -8,13 +8,23 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lazy_llm.agents.contract import Look
 from lazy_llm.agents.gemini import display, requests
 from lazy_llm.agents.gemini.keymap import Keymap
-from lazy_llm.delivery.text import clean, essence
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Answers, Item, Pick, Questions, Reply, Request, Verdict
-from lazy_llm.terminals.base import Screen, Terminal
+from lazy_llm.api import (
+    Answers,
+    Item,
+    LlmError,
+    Look,
+    Pick,
+    Questions,
+    Reply,
+    Request,
+    Screen,
+    Terminal,
+    Verdict,
+    clean,
+    essence,
+)
 
 FOCUS = re.compile(r"● +(?:(\d+)\.|Done)(?: +\[(.)\])? *(.*)")
 DONE = 0  # the entry that ends a multiple choice has no number

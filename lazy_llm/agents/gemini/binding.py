@@ -17,10 +17,7 @@ from typing import NamedTuple
 from lazy_llm.agents.gemini import display, mentions
 from lazy_llm.agents.gemini.store import Store
 from lazy_llm.agents.gemini.transcript import Transcript
-from lazy_llm.conversation import choosing
-from lazy_llm.conversation.turns import NotUnderstood, Turn
-from lazy_llm.delivery.text import essence
-from lazy_llm.system.files import modified
+from lazy_llm.api import NotUnderstood, Turn, choosing, essence, modified
 
 START_SECONDS = 20.0  # the longest that a process is taken to need for opening its session
 CLOCK_SECONDS = 1.0  # how far off a process's start time can be

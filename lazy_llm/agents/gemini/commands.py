@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lazy_llm.agents import commands
-from lazy_llm.system import formats
+from lazy_llm.api import commands, formats
 
 BUILT_IN = {
     "/about": "Show the version",

@@ -7,10 +7,7 @@ from collections.abc import Sequence
 
 from lazy_llm.agents.gemini import layout, reader
 from lazy_llm.agents.gemini.layout import EMPTY, SIGN
-from lazy_llm.agents.observation import Observation
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.reasons import Reason, Why
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import Observation, Reason, Screen, State, Why
 
 # A hint or a tip that has no room beside the status is drawn over it, from the first column.
 WORKING = re.compile(

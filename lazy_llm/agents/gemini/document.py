@@ -7,8 +7,7 @@ from pathlib import Path
 
 from lazy_llm.agents.gemini import records
 from lazy_llm.agents.gemini.records import Note
-from lazy_llm.conversation.jsonl import Record, Span, decode
-from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.api import NotUnderstood, Record, Span, jsonl
 
 
 class Document:
@@ -33,7 +32,7 @@ class Document:
 
     def _read(self, version: Span) -> None:
         """A file that is half written leaves the version before it in place."""
-        record = decode(self._path.read_bytes())
+        record = jsonl.decode(self._path.read_bytes())
         if record and isinstance(messages := record.get("messages"), list):
             self._versions = dict([*self._versions.items(), (version, {"messages": messages})][-2:])
             self._note = records.snapshot([] if record.get("kind") == "subagent" else messages, version)

@@ -8,9 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lazy_llm.errors import LlmError
-from lazy_llm.system import files, formats
-from lazy_llm.terminals import keys
+from lazy_llm.api import LlmError, files, formats, keys
 
 DEFAULTS = {
     "basic.confirm": ("enter",),

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.conversation import markers
+from lazy_llm.api import markers
 
 MENTION = re.compile(r"""(?<!\\)@((?:"[^"\n]*"|\\.|[^ \t\n,;!?()\[\]{}."'`]|\.(?![ \t\n]|\Z))+)""")
 IMAGE = re.compile(r"@(?:\\.|[^\s\\])+?\.(?:png|jpe?g|gif|webp|svg|bmp)\b", re.IGNORECASE)

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from lazy_llm.conversation.jsonl import Record, Span
-from lazy_llm.conversation.turns import parse_time
+from lazy_llm.api import Record, Span, parse_time
 
 # The starts of what the program writes in the user's name. The model does not answer these.
 CONTEXT = (

@@ -8,11 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
-from lazy_llm.conversation.jsonl import Record
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.delivery.text import essence
-from lazy_llm.questions import tool_input
-from lazy_llm.questions.request import Item, Permission, Questions, Request
+from lazy_llm.api import Item, Permission, Questions, Record, Request, Why, essence, tool_input
 
 QUESTION_CHARS = 24  # as much of a question as even a small dialog shows
 CUT = re.compile(r"\.\.\. .*hidden|^\s*\.\.\. \d+")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lazy_llm.agents.gemini.store import user_dir
-from lazy_llm.system import formats
+from lazy_llm.api import formats
 
 
 def _files(project: Path, env: Mapping[str, str]) -> list[Path]:

@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lazy_llm.conversation import tools
-from lazy_llm.conversation.jsonl import Record
-from lazy_llm.conversation.steps import Step, Thinking, ToolResult
+from lazy_llm.api import Record, Step, Thinking, ToolResult, tools
 
 ENDED = ("success", "error", "cancelled")
 WRAPPING = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")

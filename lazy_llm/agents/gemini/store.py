@@ -9,9 +9,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.agents.contract import home
 from lazy_llm.agents.gemini.transcript import Transcript
-from lazy_llm.system.files import modified, newest_first
+from lazy_llm.api import home, modified, newest_first
 
 FORMATS = (".json", ".jsonl")  # the older first
 

@@ -11,10 +11,23 @@ from lazy_llm.agents.gemini import records, steps
 from lazy_llm.agents.gemini.document import Document
 from lazy_llm.agents.gemini.ordering import in_order
 from lazy_llm.agents.gemini.records import MESSAGES, OPENERS, TURN_PARTS, Kind, Note
-from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
-from lazy_llm.conversation.jsonl import Log, Record, Span
-from lazy_llm.conversation.steps import Cursor, Notice, NoticeKind, Outcome, Step, Text
-from lazy_llm.conversation.turns import Turn, join_blocks
+from lazy_llm.api import (
+    Cursor,
+    Entry,
+    Folded,
+    Log,
+    Notice,
+    NoticeKind,
+    Opening,
+    Outcome,
+    Record,
+    Role,
+    Span,
+    Step,
+    Text,
+    Turn,
+    join_blocks,
+)
 
 ROLES = {
     Kind.PROMPT: Role.PROMPT,

@@ -10,9 +10,6 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from lazy_llm.agents.commands import Command
-from lazy_llm.agents.contract import Action, Adapter, Console, Seat, SendPlan, span
-from lazy_llm.agents.observation import Context, Observation
 from lazy_llm.agents.opencode import (
     answers,
     commands,
@@ -30,14 +27,28 @@ from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.manifest import PROCESS
 from lazy_llm.agents.opencode.session import Session
-from lazy_llm.conversation.turns import Conversation, NotUnderstood, Unrecorded
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.outbox import Prompt
-from lazy_llm.delivery.reasons import Why
-from lazy_llm.delivery.text import drawn
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Reply, Request
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import (
+    Action,
+    Adapter,
+    Command,
+    Console,
+    Context,
+    Conversation,
+    LlmError,
+    NotUnderstood,
+    Observation,
+    Prompt,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    SendPlan,
+    State,
+    Unrecorded,
+    Why,
+    drawn,
+    span,
+)
 
 START_SECONDS = 30.0  # how long it may take to draw its first screen
 RECORD_SECONDS = 5.0  # how long the screen may lag behind a turn that is on record; some failures never end one

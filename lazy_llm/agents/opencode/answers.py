@@ -6,16 +6,26 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from lazy_llm.agents.contract import Look
 from lazy_llm.agents.opencode import display, highlight, requests
-from lazy_llm.agents.opencode.display import Kind, View, squeeze
+from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.keymap import ESCAPE, Keymap
 from lazy_llm.agents.opencode.settings import Settings
-from lazy_llm.delivery.text import clean
-from lazy_llm.errors import LlmError
-from lazy_llm.questions.request import Answers, Item, Permission, Pick, Questions, Reply, Request, Verdict
-from lazy_llm.terminals import keys
-from lazy_llm.terminals.base import Terminal
+from lazy_llm.api import (
+    Answers,
+    Item,
+    LlmError,
+    Look,
+    Permission,
+    Pick,
+    Questions,
+    Reply,
+    Request,
+    Terminal,
+    Verdict,
+    clean,
+    keys,
+    squeeze,
+)
 
 OWN = "Type your own answer"
 OPTION = re.compile(r"  (\d+)\. (?:\[([ ✓])\])?")

@@ -10,8 +10,7 @@ from lazy_llm.agents.opencode import likeness
 from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.session import Session
-from lazy_llm.conversation import choosing
-from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Unrecorded
+from lazy_llm.api import Conversation, Fixed, NotUnderstood, Unrecorded, choosing
 
 TITLED, UNTITLED = "OC | ", "OpenCode"  # terminal titles
 RIVALS = 50  # sessions compared with the screen, and

@@ -6,10 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.agents import commands
-from lazy_llm.agents.contract import home
 from lazy_llm.agents.opencode import settings
-from lazy_llm.system import folders, formats
+from lazy_llm.api import commands, folders, formats, home
 
 # Actions of the screen. They run only from the completion menu, and take no arguments.
 ACTIONS = {

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lazy_llm.agents.opencode import settings
-from lazy_llm.conversation.turns import NotUnderstood
+from lazy_llm.api import NotUnderstood
 
 TABLES = ("session", "message", "part")
 READING = (21, 31, 33)  # SQLITE_SELECT, _FUNCTION and _RECURSIVE, not all of which Python 3.10 names

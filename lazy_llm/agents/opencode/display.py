@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import accumulate, pairwise, product
 
-from lazy_llm.terminals.base import Screen
+from lazy_llm.api import Screen
 
 BAR = "┃"  # the left edge of the panel, and of prompts and tool output above it
 FOOT = re.compile(r" *╹▀+")
@@ -52,11 +52,6 @@ class View:
 
 def cells(char: str) -> int:
     return 0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
-
-
-def squeeze(text: str) -> str:
-    """What survives wrapping."""
-    return "".join(text.split())
 
 
 def version(screen: Screen) -> str | None:
@@ -135,7 +130,7 @@ def _has_overlay(rows: list[str]) -> bool:
     """A dialog is centred, a quarter of the way down. The conversation shows on both sides of it."""
     middle, top = max(map(len, rows), default=0) / 2, len(rows) // 4
     hints = (hint for row in rows[max(0, top - 1) : top + 4] for hint in OVERLAY.finditer(row))
-    return any(sum(map(cells, hint.string[: hint.start()])) > middle for hint in hints)
+    return any(_width(hint.string[: hint.start()]) > middle for hint in hints)
 
 
 def _has_clear_overlay(rows: list[str]) -> bool:

@@ -8,12 +8,10 @@ from __future__ import annotations
 
 import re
 
-from lazy_llm.agents.contract import Look
 from lazy_llm.agents.opencode import display
 from lazy_llm.agents.opencode.display import Kind
 from lazy_llm.agents.opencode.keymap import Keymap
-from lazy_llm.errors import LlmError
-from lazy_llm.terminals.base import Screen, Terminal, TerminalGone
+from lazy_llm.api import LlmError, Look, Screen, Terminal, TerminalGone
 
 ENTRY = "Open diff viewer"  # in the command palette
 # Under a transparent theme, the conversation shows through the palette's spaces.

@@ -11,11 +11,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lazy_llm.agents.opencode import steps
-from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
-from lazy_llm.conversation.jsonl import Record
-from lazy_llm.conversation.steps import Notice, NoticeKind, Outcome, Step
-from lazy_llm.conversation.turns import NotUnderstood, Turn, join_blocks
-from lazy_llm.system import formats
+from lazy_llm.api import (
+    Entry,
+    Folded,
+    Notice,
+    NoticeKind,
+    NotUnderstood,
+    Opening,
+    Outcome,
+    Record,
+    Role,
+    Step,
+    Turn,
+    formats,
+    join_blocks,
+)
 
 ABORTED = "MessageAbortedError"
 # The errors of a tool call that end its turn.

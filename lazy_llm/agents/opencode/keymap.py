@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from lazy_llm.agents.opencode.settings import Settings
-from lazy_llm.errors import LlmError
-from lazy_llm.terminals import keys
+from lazy_llm.api import LlmError, keys
 
 ESCAPE = b"\x1b[27u"  # a bare escape byte would merge with a key that follows it
 # Actions that take a key before the input box can submit with it.

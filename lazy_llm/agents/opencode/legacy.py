@@ -9,9 +9,7 @@ from pathlib import Path
 
 from lazy_llm.agents.opencode import settings
 from lazy_llm.agents.opencode.history import History, Message
-from lazy_llm.conversation.jsonl import Record
-from lazy_llm.conversation.turns import NotUnderstood
-from lazy_llm.system import formats
+from lazy_llm.api import NotUnderstood, Record, formats
 
 
 def _records(folder: Path) -> list[Record]:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from lazy_llm.agents.opencode.display import BAR, Kind, View
 from lazy_llm.agents.opencode.history import Exchange
-from lazy_llm.conversation.choosing import Words
-from lazy_llm.delivery.text import essence
+from lazy_llm.api import Words, essence
 
 DURATION = re.compile(r"▣ .* · (?:(\d+)ms|(\d+\.\d)s|(\d+)m (\d+)s)[ █▀▄]*$")  # before the scrollbar
 NOT_PROSE = tuple(BAR + "▣→←✱◈⚙%$#─↳✓")  # prompts and tool output, a turn's footer, and the icons of tools

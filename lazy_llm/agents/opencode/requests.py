@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from lazy_llm.agents.opencode.display import Kind, View, squeeze
+from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.session import Call
-from lazy_llm.questions.request import Item, Permission, Questions, Request
-from lazy_llm.questions.tool_input import MALFORMED, edit, fields, item
+from lazy_llm.api import Item, Permission, Questions, Request, squeeze, tool_input
 
 ALLOW = "Allow once"
 REVIEW = "Review"
@@ -32,7 +31,7 @@ def find(view: View, calls: list[Call]) -> Request | None:
             fitting = [one for one in asked if tab(view, one) is not None]
             return fitting[0] if len({one.items for one in fitting}) == 1 else None
         return _permission(view, calls) if view.kind is Kind.PERMISSION else None
-    except MALFORMED:
+    except tool_input.MALFORMED:
         return None
 
 
@@ -40,14 +39,14 @@ def has_twin(request: Request, calls: list[Call]) -> bool:
     """Whether two of the calls would be shown alike."""
     try:
         details = [_detail(call) for call in calls]
-    except MALFORMED:
+    except tool_input.MALFORMED:
         return True
     return isinstance(request, Permission) and details.count(request.detail) > 1
 
 
 def _items(call: Call) -> tuple[Item, ...]:
     asked = call.input["questions"]
-    return tuple(item(one, one.get("multiple"), one.get("custom") is not False) for one in asked)
+    return tuple(tool_input.item(one, one.get("multiple"), one.get("custom") is not False) for one in asked)
 
 
 def has_review(request: Questions) -> bool:
@@ -78,12 +77,12 @@ def _detail(call: Call) -> str:
         return str(given["command"]) + (f"\n\nin {given['workdir']}" if given.get("workdir") else "")
     if call.tool == "edit":
         every = " (every match)" if given.get("replaceAll") else ""
-        return edit(given["filePath"] + every, given["oldString"], given["newString"])
+        return tool_input.edit(given["filePath"] + every, given["oldString"], given["newString"])
     if call.tool == "write":
         return f"{given['filePath']}\n\n{given['content']}"
     if call.tool == "apply_patch":
         return str(given["patchText"])
-    return "\n".join([call.tool, *fields(given)])
+    return "\n".join([call.tool, *tool_input.fields(given)])
 
 
 def _commands(calls: list[Call], body: list[str], cut: bool) -> list[Call]:

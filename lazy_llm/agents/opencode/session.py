@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.history import History, Message
-from lazy_llm.conversation.jsonl import Record
+from lazy_llm.api import Record
 
 FIRST_PAGE, LARGEST_PAGE = 4, 256  # messages to a query
 MESSAGES = """SELECT id, time_created, data FROM message WHERE session_id = ? AND (time_created, id) < (?, ?)

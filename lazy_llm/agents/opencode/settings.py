@@ -9,8 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lazy_llm.agents.contract import home
-from lazy_llm.system import formats
+from lazy_llm.api import formats, home
 
 VARIABLE = re.compile(r"\{env:([^}]+)\}")
 INCLUSION = re.compile(r"\{file:([^}]+)\}")

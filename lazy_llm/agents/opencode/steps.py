@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lazy_llm.conversation import tools
-from lazy_llm.conversation.jsonl import Record
-from lazy_llm.conversation.steps import Notice, NoticeKind, Step, Text, Thinking, ToolResult
+from lazy_llm.api import Notice, NoticeKind, Record, Step, Text, Thinking, ToolResult, tools
 
 
 def _tool(part: Record, turn: str) -> Iterator[Step]:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from lazy_llm.agents.contract import Look
 from lazy_llm.agents.opencode import display
 from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.keymap import ESCAPE, Keymap, unmerged
-from lazy_llm.errors import LlmError
-from lazy_llm.terminals import keys
-from lazy_llm.terminals.base import Screen, Terminal
+from lazy_llm.api import LlmError, Look, Screen, Terminal, keys
 
 DIALOGS = (Kind.PERMISSION, Kind.REASON, Kind.QUESTION, Kind.OVERLAY)
 MOST_DIALOGS = 8  # that one interrupt dismisses
