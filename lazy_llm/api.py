@@ -16,6 +16,7 @@ from lazy_llm.agents.contract import (
     home,
     span,
 )
+from lazy_llm.agents.manifest import Manifest, ProcessRule, lazily
 from lazy_llm.agents.observation import Context, Observation
 from lazy_llm.conversation import choosing, jsonl, markers, tools
 from lazy_llm.conversation.choosing import Words
@@ -57,13 +58,14 @@ from lazy_llm.terminals.base import Launch, Screen, Terminal, TerminalGone
 __all__ = [
     "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
     "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "Fixed", "Folded", "Item",
-    "Launch", "LazyTurn", "LlmError", "Log", "Look", "NotUnderstood", "Notice", "NoticeKind",
-    "Observation", "Opening", "Outcome", "Outline", "Permission", "Pick", "Plan", "Process",
-    "Prompt", "PromptStep", "Questions", "Reason", "Record", "Reply", "Request", "Role", "Screen",
-    "Seat", "SendPlan", "Setup", "Siftable", "SinceEnter", "Source", "Span", "State", "Step",
-    "Table", "Terminal", "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult",
-    "Turn", "Unrecorded", "Verdict", "Why", "Words", "built_in", "choosing", "clean", "commands",
-    "describe", "dig", "drawn", "essence", "files", "fills", "folders", "form", "formats", "home",
-    "interpreter", "join_blocks", "jsonl", "keys", "markers", "modified", "newest_first",
-    "parse_time", "recorded_in", "shells", "span", "squeeze", "storage", "tool_input", "tools",
+    "Launch", "LazyTurn", "LlmError", "Log", "Look", "Manifest", "NotUnderstood", "Notice",
+    "NoticeKind", "Observation", "Opening", "Outcome", "Outline", "Permission", "Pick", "Plan",
+    "Process", "ProcessRule", "Prompt", "PromptStep", "Questions", "Reason", "Record", "Reply",
+    "Request", "Role", "Screen", "Seat", "SendPlan", "Setup", "Siftable", "SinceEnter", "Source",
+    "Span", "State", "Step", "Table", "Terminal", "TerminalGone", "Text", "Thinking", "Todo",
+    "ToolCall", "ToolResult", "Turn", "Unrecorded", "Verdict", "Why", "Words", "built_in",
+    "choosing", "clean", "commands", "describe", "dig", "drawn", "essence", "files", "fills",
+    "folders", "form", "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily",
+    "markers", "modified", "newest_first", "parse_time", "recorded_in", "shells", "span", "squeeze",
+    "storage", "tool_input", "tools",
 ]  # fmt: skip
