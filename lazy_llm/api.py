@@ -40,14 +40,32 @@ from lazy_llm.conversation.steps import (
     ToolResult,
 )
 from lazy_llm.conversation.steps import Prompt as PromptStep
-from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood, Turn, Unrecorded, join_blocks, parse_time
+from lazy_llm.conversation.turns import (
+    Conversation,
+    Fixed,
+    NotUnderstood,
+    Turn,
+    Unrecorded,
+    join_blocks,
+    parse_time,
+)
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.reasons import Reason, Why
 from lazy_llm.delivery.text import clean, drawn, essence, fills, recorded_in, squeeze
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.questions import form, tool_input
-from lazy_llm.questions.request import Answers, Choice, Item, Permission, Pick, Questions, Reply, Request, Verdict
+from lazy_llm.questions.request import (
+    Answers,
+    Choice,
+    Item,
+    Permission,
+    Pick,
+    Questions,
+    Reply,
+    Request,
+    Verdict,
+)
 from lazy_llm.system import files, folders, formats, interpreter, shells, storage
 from lazy_llm.system.files import modified, newest_first
 from lazy_llm.system.formats import Table, dig

@@ -16,12 +16,20 @@ OLDEST = (3, 10)
 
 
 def run(*argv: str) -> None:
-    result = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+    )
     if result.returncode:
         lines = (result.stderr.strip() or result.stdout.strip()).splitlines()
         rest = [line for line in lines if "WARNING: Retrying" not in line]
         # pip's own last words would be that no such package exists.
-        sys.exit("\n".join(rest[-8:] if rest == lines else ["pip could not reach its package index", *rest[-1:]]))
+        sys.exit(
+            "\n".join(
+                rest[-8:]
+                if rest == lines
+                else ["pip could not reach its package index", *rest[-1:]]
+            )
+        )
 
 
 def build(folder: Path, requirements: list[str]) -> None:

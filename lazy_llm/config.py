@@ -68,5 +68,9 @@ def parse(options: dict[str, Any]) -> Config:
         return Config.model_validate(options)
     except ValidationError as error:
         first = error.errors()[0]
-        name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
-        raise BadOption(f"option {name[1:]}: {first['msg'].removeprefix('Value error, ')}") from None
+        name = "".join(
+            f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"]
+        )
+        raise BadOption(
+            f"option {name[1:]}: {first['msg'].removeprefix('Value error, ')}"
+        ) from None

@@ -12,9 +12,7 @@ import time
 import tty
 from collections.abc import Iterator
 
-BANNER = (
-    'lazy-llm demo agent. There is no model here:\nit only describes each prompt.\nSend "ask", and it asks you back.\n'
-)
+BANNER = 'lazy-llm demo agent. There is no model here:\nit only describes each prompt.\nSend "ask", and it asks you back.\n'
 PROMPT = "demo> "
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 WRAPPED = re.compile(r"\A### PROMPT [\d: -]+\n\n(.*)\n\n### END PROMPT\Z", re.DOTALL)
@@ -50,7 +48,10 @@ def about_questions(text: str) -> str | None:
         answers = json.loads(text)["answers"].items()
     except (ValueError, KeyError, TypeError, AttributeError):
         return None
-    return "\n".join(f"- {question} **{answer}**" for question, answer in answers) or "You gave no answer."
+    return (
+        "\n".join(f"- {question} **{answer}**" for question, answer in answers)
+        or "You gave no answer."
+    )
 
 
 def reply(number: int, message: str) -> str:
@@ -83,7 +84,9 @@ def keystrokes() -> Iterator[str]:
     decoder, pending = codecs.getincrementaldecoder("utf-8")("replace"), ""
     while data := os.read(0, 1 << 16):
         pending += decoder.decode(data)
-        while not (pending.startswith(PASTE_START) and PASTE_END not in pending) and (match := KEY.match(pending)):
+        while not (pending.startswith(PASTE_START) and PASTE_END not in pending) and (
+            match := KEY.match(pending)
+        ):
             pending = pending[match.end() :]
             yield match[0]
 

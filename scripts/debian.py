@@ -19,7 +19,9 @@ def _output(*argv: str) -> str:
 
 def _mirror() -> str:
     """The one that this machine's own apt uses."""
-    addresses = _output("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").split()
+    addresses = _output(
+        "apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"
+    ).split()
     return next(address for address in addresses if address.endswith("/debian/"))
 
 
@@ -28,7 +30,9 @@ def _download(suite: str, work: Path) -> list[Path]:
     (work / "lists" / "partial").mkdir(parents=True)
     (work / "archives" / "partial").mkdir(parents=True)
     (work / "status").touch()
-    (work / "sources.list").write_text(f"deb [signed-by={KEYRING}] {_mirror()} {suite} main\n", encoding="utf-8")
+    (work / "sources.list").write_text(
+        f"deb [signed-by={KEYRING}] {_mirror()} {suite} main\n", encoding="utf-8"
+    )
     settings = {
         "Dir::Etc::SourceList": work / "sources.list",
         "Dir::Etc::SourceParts": "-",
@@ -40,7 +44,9 @@ def _download(suite: str, work: Path) -> list[Path]:
     }
     apt = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in settings.items())]
     subprocess.run([*apt, "update"], check=True)
-    subprocess.run([*apt, "install", "--download-only", "--no-install-recommends", "tmux"], check=True)
+    subprocess.run(
+        [*apt, "install", "--download-only", "--no-install-recommends", "tmux"], check=True
+    )
     return list((work / "archives").glob("*.deb"))
 
 
@@ -53,7 +59,11 @@ def unpack_tmux(suite: str, folder: Path) -> None:
         for package in _download(suite, Path(work)):
             subprocess.run(["dpkg-deb", "--extract", package, root], check=True)
     # Its C library is newer than the host's, so it runs through that library's own loader.
-    loader = next(path for path in root.glob("usr/lib/*/ld-*") if re.fullmatch(r"ld-linux.*\.so\.\d", path.name))
+    loader = next(
+        path
+        for path in root.glob("usr/lib/*/ld-*")
+        if re.fullmatch(r"ld-linux.*\.so\.\d", path.name)
+    )
     argv = [loader, "--library-path", loader.parent, "--argv0", "tmux", root / "usr/bin/tmux"]
     program = folder / "bin" / "tmux"
     program.parent.mkdir()

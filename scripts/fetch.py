@@ -50,11 +50,15 @@ def install_agents(folder: Path, latest: bool) -> None:
     runtimes = TOOLS / "runtimes" / "bin"
     env = os.environ | {"PATH": f"{runtimes}{os.pathsep}{os.environ['PATH']}"}
     npm = [f"{name}@{'latest' if latest else version}" for name, version in PINS["npm"].items()]
-    subprocess.run([runtimes / "npm", "install", "--global", "--prefix", folder, *npm], check=True, env=env)
+    subprocess.run(
+        [runtimes / "npm", "install", "--global", "--prefix", folder, *npm], check=True, env=env
+    )
     pypi = [name if latest else f"{name}=={version}" for name, version in PINS["pypi"].items()]
     uv, venv = [sys.executable, "-m", "uv", "--quiet"], str(folder / "aider")
     subprocess.run([*uv, "venv", "--python", str(runtimes / "python3"), venv], check=True)
-    subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", venv, *pypi], check=True)
+    subprocess.run(
+        [*uv, "pip", "install", "--compile-bytecode", "--python", venv, *pypi], check=True
+    )
     (folder / "bin" / "aider").symlink_to(folder / "aider" / "bin" / "aider")
     (folder / "bin" / "node").symlink_to(runtimes / "node")
 

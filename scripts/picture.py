@@ -42,7 +42,11 @@ def restyle(style: Style, parameters: str) -> Style:
     for code in codes:
         colour = PALETTE[code % 10] if code // 10 in (3, 4, 9, 10) and code % 10 < 8 else None
         if code in (38, 48):
-            colour = indexed(next(codes)) if next(codes) == 5 else "#" + "".join(f"{next(codes):02x}" for _ in "rgb")
+            colour = (
+                indexed(next(codes))
+                if next(codes) == 5
+                else "#" + "".join(f"{next(codes):02x}" for _ in "rgb")
+            )
         if code == 0:
             style = Style()
         elif code in (1, 22):
@@ -60,7 +64,9 @@ def shapes(screen: str) -> Iterator[str]:
         column, at = 0, 0
         for match in SEQUENCE.finditer(line + "\x0f"):
             for word in re.findall(r" +|[!-~]+|─+|.", line[at : match.start()]):
-                width = sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in word) * CELL
+                width = (
+                    sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in word) * CELL
+                )
                 if style.paper != PAPER:
                     yield f'<rect x="{column}" y="{row * LINE}" width="{width}" height="{LINE}" fill="{style.paper}"/>'
                 if word.strip():
@@ -92,4 +98,6 @@ if __name__ == "__main__":
     size = f"{COLUMNS * CELL + 16} {ROWS * LINE + 16}"
     head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 -8 {size}" font-family="monospace" font-size="13">'
     back = f'<rect x="-8" y="-8" width="100%" height="100%" rx="6" fill="{PAPER}"/>'
-    (ROOT / "doc" / "screen.svg").write_text("\n".join([head, back, *shapes(capture()), "</svg>\n"]), encoding="utf-8")
+    (ROOT / "doc" / "screen.svg").write_text(
+        "\n".join([head, back, *shapes(capture()), "</svg>\n"]), encoding="utf-8"
+    )

@@ -31,24 +31,35 @@ def without_vendor_text(value: Any) -> Any:
         return {key: without_vendor_text(item) for key, item in value.items()}
     if isinstance(value, list):
         return [without_vendor_text(item) for item in value[:20]]
-    foreign = isinstance(value, str) and len(value.split()) > MOST_FOREIGN_WORDS and value not in OURS
+    foreign = (
+        isinstance(value, str) and len(value.split()) > MOST_FOREIGN_WORDS and value not in OURS
+    )
     return "(removed)" if foreign else value
 
 
 class Recorder:
     def __init__(self, name: str) -> None:
-        importlib.import_module("tests.conformance.profile")  # it must load before any of the profiles
+        importlib.import_module(
+            "tests.conformance.profile"
+        )  # it must load before any of the profiles
         self.module = importlib.import_module(f"tests.conformance.profiles.{name}")
         self.name, self.world, self.folder = name, Sandbox(), ROOT / "tests" / "fixtures" / name
 
     def scrub(self, text: str) -> str:
         text = text.replace(self.world.root.name.removeprefix("llm-"), "recorded")
-        text = text.replace(str((ROOT / ".tools").resolve()), "/tools").replace(str(ROOT), "/checkout")
+        text = text.replace(str((ROOT / ".tools").resolve()), "/tools").replace(
+            str(ROOT), "/checkout"
+        )
         return re.sub(r"\b(?<!-)[0-9a-f]{32}(?=:pid)", "machine", text)
 
     def editor(self, width: int, **arguments: Any) -> Any:
         agents = {self.name: {"cmd": self.world.command(self.name)}}
-        options = {"agent": self.name, "agents": agents, "split": {"size": width}, "stale_after": 120}
+        options = {
+            "agent": self.name,
+            "agents": agents,
+            "split": {"size": width},
+            "stale_after": 120,
+        }
         return self.world.editor(options=options, **arguments)
 
     def shoot(self, editor: Any, name: str) -> None:
@@ -69,7 +80,12 @@ class Recorder:
         self.shoot(editor, f"busy-{width}")
         steps.open_gate(self.world, f"go{width}")
         editor.send("[[run]]")
-        editor.until(lambda: editor.status()["state"] == "WAITING" and profile.permission[:20] in editor.agent_screen())
+        editor.until(
+            lambda: (
+                editor.status()["state"] == "WAITING"
+                and profile.permission[:20] in editor.agent_screen()
+            )
+        )
         self.shoot(editor, f"permission-{width}")
         editor.agent_type(profile.deny)
         editor.wait_state("READY")
@@ -84,7 +100,9 @@ class Recorder:
         if words := self.module.PROFILE.trust:
             editor = self.editor(100, env={"RIG_FIRST_RUN": "1"})
             editor.command("Llm open")
-            editor.until(lambda: editor.status()["state"] == "WAITING" and words in editor.agent_screen())
+            editor.until(
+                lambda: editor.status()["state"] == "WAITING" and words in editor.agent_screen()
+            )
             self.shoot(editor, "trust-100")
             editor.command("Llm close")
             editor.wait_state("CLOSED")
@@ -93,12 +111,16 @@ class Recorder:
         if hasattr(self.module, "record"):
             self.module.record(self.world, self.folder, self.scrub)
             return
-        source: Path | None = next(MANIFESTS[self.name].load().archive(self.world.project, self.world.env)).source
+        source: Path | None = next(
+            MANIFESTS[self.name].load().archive(self.world.project, self.world.env)
+        ).source
         assert source
         text = source.read_text(encoding="utf-8")
         if source.suffix == ".jsonl":
             records = (without_vendor_text(json.loads(line)) for line in text.split("\n") if line)
-            text = "".join(json.dumps(one, ensure_ascii=False, separators=(",", ":")) + "\n" for one in records)
+            text = "".join(
+                json.dumps(one, ensure_ascii=False, separators=(",", ":")) + "\n" for one in records
+            )
         (self.folder / f"transcript{source.suffix}").write_text(self.scrub(text), encoding="utf-8")
 
     def run(self) -> None:

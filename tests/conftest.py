@@ -5,7 +5,9 @@ from hypothesis import settings
 
 from tests.harness.world import World
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=300
+)
 settings.load_profile("seeded")
 
 # Under nohup or `&` these are ignored, and every child would inherit that. A handler is not inherited.

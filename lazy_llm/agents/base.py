@@ -29,7 +29,9 @@ __all__ = ["INTERPRETER", "Action", "Agent", "Look", "Seat", "Sight", "arguments
 class Sight:
     """What one look at an agent shows."""
 
-    state: State | None  # None: not understood. WAITING means a dialog, and not even a forced send goes there.
+    state: (
+        State | None
+    )  # None: not understood. WAITING means a dialog, and not even a forced send goes there.
     why: str = ""  # for WAITING and None: words that follow "the prompt is held: ", such as "it asks for permission"
     draft: str = ""  # what stands in the input box, without placeholders
     request: Request | None = None  # a question or permission that `Agent.answer` can settle
@@ -44,7 +46,9 @@ class Agent(ABC):
     tested: ClassVar[str | None] = None  # the release that the conformance suite pins
     submit_key: bytes = keys.ENTER  # these two are its defaults: press what `key` gives
     interrupt_key: bytes = keys.ESCAPE
-    repeats_enter: ClassVar[bool] = False  # whether a spare Enter is harmless while our text is still in the box
+    repeats_enter: ClassVar[bool] = (
+        False  # whether a spare Enter is harmless while our text is still in the box
+    )
     stall_seconds: ClassVar[float] = 0.0  # how long it may leave its input unread while it draws
     collapsed_paste: ClassVar[re.Pattern[str] | None] = None  # how the box shows a long paste
 
@@ -138,7 +142,9 @@ class Agent(ABC):
         """The one to press: from the user's `keys` option, else from the agent's settings, else its default."""
         if chosen := getattr(self.seat.options.keys, action):
             return keys.sequence(chosen)
-        return self.bound_key(action) or (self.submit_key if action == "submit" else self.interrupt_key)
+        return self.bound_key(action) or (
+            self.submit_key if action == "submit" else self.interrupt_key
+        )
 
     def likely_cause(self, action: Action) -> str | None:
         """Why the action has had no effect, where more can be said than that its key may be bound otherwise."""
@@ -171,7 +177,9 @@ class Agent(ABC):
 
     def holds(self, sight: Sight, text: str) -> bool:
         """Whether the input box shows this text, or the part of it that fits."""
-        return bool(self.collapsed_paste and self.collapsed_paste.fullmatch(sight.draft)) or fills(sight.draft, text)
+        return bool(self.collapsed_paste and self.collapsed_paste.fullmatch(sight.draft)) or fills(
+            sight.draft, text
+        )
 
     def answer(self, request: Request, reply: Reply, look: Look) -> str | None:
         """Settle a request that `observe` has just shown again. A result is a prompt to send ahead of the queue."""

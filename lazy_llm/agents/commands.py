@@ -30,7 +30,10 @@ class Command:
 def built_in(table: Mapping[str, str]) -> list[Command]:
     """From entries such as `"/compact [instructions]": "Summarise the conversation"`."""
     split = ((usage.partition(" "), description) for usage, description in table.items())
-    return [Command(name, description, "built-in", hint or None) for (name, _, hint), description in split]
+    return [
+        Command(name, description, "built-in", hint or None)
+        for (name, _, hint), description in split
+    ]
 
 
 def files(folder: Path, suffix: str) -> Iterator[Path]:
@@ -38,8 +41,12 @@ def files(folder: Path, suffix: str) -> Iterator[Path]:
     seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         seen.add(os.path.realpath(parent))
-        folders[:] = sorted(name for name in folders if os.path.realpath(Path(parent, name)) not in seen)
-        yield from filter(os.path.isfile, (Path(parent, name) for name in sorted(names) if name.endswith(suffix)))
+        folders[:] = sorted(
+            name for name in folders if os.path.realpath(Path(parent, name)) not in seen
+        )
+        yield from filter(
+            os.path.isfile, (Path(parent, name) for name in sorted(names) if name.endswith(suffix))
+        )
 
 
 def read(path: Path) -> str:
@@ -50,8 +57,12 @@ def read(path: Path) -> str:
     except OSError:
         return ""
     try:
-        encoding = "utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-        text = codecs.getincrementaldecoder(encoding)().decode(raw)  # the limit may have cut a character
+        encoding = (
+            "utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+        )
+        text = codecs.getincrementaldecoder(encoding)().decode(
+            raw
+        )  # the limit may have cut a character
     except UnicodeError:
         text = raw.decode("cp1252", "replace")
     return re.sub(r"\r\n?", "\n", text)

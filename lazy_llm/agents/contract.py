@@ -166,7 +166,11 @@ def span(lines: tuple[int, int] | None, one: str, several: str = "") -> str:
     """Line numbers as "3" or "3-5", in one of these formats."""
     if lines is None:
         return ""
-    return one.format(lines[0]) if lines[0] == lines[1] else (several or one).format("{}-{}".format(*lines))
+    return (
+        one.format(lines[0])
+        if lines[0] == lines[1]
+        else (several or one).format("{}-{}".format(*lines))
+    )
 
 
 def home(env: Mapping[str, str]) -> Path:

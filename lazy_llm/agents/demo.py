@@ -21,13 +21,19 @@ class Demo(Marker):
     submit_seconds = None
 
     def __init__(self, seat: Seat) -> None:
-        super().__init__(replace(seat, options=seat.options.model_copy(update={"ready": ["^demo>"]})))
+        super().__init__(
+            replace(seat, options=seat.options.model_copy(update={"ready": ["^demo>"]}))
+        )
 
 
 def _recognises(argv: Sequence[str], options: AgentOptions) -> bool:
     runs_python = bool(argv) and Path(argv[0]).name.lower().startswith("python")
-    return runs_python and (argv[-1].endswith("lazy_llm/demo.py") or list(argv[-2:]) == ["-m", "lazy_llm.demo"])
+    return runs_python and (
+        argv[-1].endswith("lazy_llm/demo.py") or list(argv[-2:]) == ["-m", "lazy_llm.demo"]
+    )
 
 
 TITLE = "the offline demo (no model)"
-MANIFEST = Manifest(Demo.name, TITLE, None, _recognises, lambda: Demo, COMMAND, partial(locate, rule=_recognises))
+MANIFEST = Manifest(
+    Demo.name, TITLE, None, _recognises, lambda: Demo, COMMAND, partial(locate, rule=_recognises)
+)

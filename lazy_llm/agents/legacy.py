@@ -19,12 +19,18 @@ from lazy_llm.terminals.base import Screen
 
 def find(module: ModuleType, name: str) -> Manifest | None:
     """Of the Agent in this module that bears the name."""
-    agents = (one for one in vars(module).values() if isinstance(one, type) and issubclass(one, Agent))
+    agents = (
+        one for one in vars(module).values() if isinstance(one, type) and issubclass(one, Agent)
+    )
     return next((manifest(one) for one in agents if getattr(one, "name", None) == name), None)
 
 
 def manifest(agent: type[Agent]) -> Manifest:
-    traits: dict[str, object] = {"kind": agent, "folded": agent.collapsed_paste, "stall_seconds": agent.stall_seconds}
+    traits: dict[str, object] = {
+        "kind": agent,
+        "folded": agent.collapsed_paste,
+        "stall_seconds": agent.stall_seconds,
+    }
     for name in ("launch", "reference", "archive", "commands", "setup"):
         traits[name] = getattr(agent, name)
     adapter, command = type(agent.__name__, (Legacy,), traits), agent.default_command()
@@ -59,7 +65,12 @@ class Legacy(Adapter):
         else:
             paste = None if agent.transmit(text) else agent.escape(text)
             plan = replace(plan, caveat=agent.caveat(text))
-        return replace(plan, paste=paste, delay=agent.submit_delay(text), repeats=lambda *_: agent.repeats_enter)
+        return replace(
+            plan,
+            paste=paste,
+            delay=agent.submit_delay(text),
+            repeats=lambda *_: agent.repeats_enter,
+        )
 
     def _receipt(self, text: str) -> SinceEnter:
         try:

@@ -41,7 +41,9 @@ class ProcessRule:
         if (valued := self.valued) is None:
             return words
         pairs = pairwise(["", *words])
-        return [word for before, word in pairs if word[0] != "-" and not re.fullmatch(valued, before)]
+        return [
+            word for before, word in pairs if word[0] != "-" and not re.fullmatch(valued, before)
+        ]
 
     def __call__(self, argv: Sequence[str], options: AgentOptions | None = None) -> bool:
         words = self.arguments(argv)
@@ -64,7 +66,9 @@ class Manifest:
     def locate(self, terminal: Terminal, options: AgentOptions) -> Process | None:
         if self.finder:
             return self.finder(terminal, options)
-        return next((one for one in terminal.root.family() if self.process(one.argv(), options)), None)
+        return next(
+            (one for one in terminal.root.family() if self.process(one.argv(), options)), None
+        )
 
 
 def lazily(package: str | None, name: str) -> Callable[[], type[Adapter]]:

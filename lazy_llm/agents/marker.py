@@ -47,13 +47,17 @@ def recognises(argv: Sequence[str], options: AgentOptions) -> bool:
     if not command or (len(command) == 1 and Path(command[0]).name in SHELLS):
         return False  # every other shell would match too
     wanted = [_program(command[0]), *command[1:]]
-    interpreted = bool(argv) and (Path(argv[0]).name in SHELLS or INTERPRETER.fullmatch(Path(argv[0]).name))
+    interpreted = bool(argv) and (
+        Path(argv[0]).name in SHELLS or INTERPRETER.fullmatch(Path(argv[0]).name)
+    )
     starts = range(min(len(argv), 2 if interpreted else 1))
     return any([_program(argv[at]), *argv[at + 1 :]] == wanted for at in starts)
 
 
 def locate(
-    terminal: Terminal, options: AgentOptions, rule: Callable[[Sequence[str], AgentOptions], bool] = recognises
+    terminal: Terminal,
+    options: AgentOptions,
+    rule: Callable[[Sequence[str], AgentOptions], bool] = recognises,
 ) -> Process | None:
     if terminal.tag:
         return terminal.root
@@ -101,7 +105,9 @@ class Marker(Adapter):
         )
         self._osc = OscReader()
         self._at_prompt: bool | None = None  # from OSC 133, once the program has sent it
-        self._prompt_line: str | None = None  # the last line as it was then, before anything was typed
+        self._prompt_line: str | None = (
+            None  # the last line as it was then, before anything was typed
+        )
         self._changed_at = time.time()
         self._text = ""
         self._came_up = not terminal.tag or time.time() - seat.process.started_at() > 5
@@ -130,7 +136,9 @@ class Marker(Adapter):
         if patterns.any_match(options.waiting, lines):
             return Observation(State.WAITING, Why.DIALOG("its screen matches a `waiting` pattern"))
         found = patterns.input_line(self._ready, typed) or patterns.input_line(self._ready, lines)
-        if patterns.any_match(options.busy, lines) or not (found if self._at_prompt is None else self._at_prompt):
+        if patterns.any_match(options.busy, lines) or not (
+            found if self._at_prompt is None else self._at_prompt
+        ):
             unmatched = Why.UNRECOGNISED("its last lines match no `ready` pattern")
             return Observation(working, unmatched if working is State.OPENING else None)
         settle = OWN_PATTERN_SETTLE_SECONDS if self._at_prompt else self._settle
@@ -141,27 +149,42 @@ class Marker(Adapter):
         last = typed[-1].rstrip() if typed else ""
         self._prompt_line = last if self._prompt_line is None else self._prompt_line
         self._cache.sign = self._prompt_line
-        return Observation(State.READY, draft=(found and found[1]) or last.removeprefix(self._prompt_line).strip())
+        return Observation(
+            State.READY, draft=(found and found[1]) or last.removeprefix(self._prompt_line).strip()
+        )
 
     def conversation(self) -> PaneCache:
         return self._cache
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         plan, by_line = super().plan(prompt, seen, console), self.seat.terminal.reads_lines()
-        plan = replace(plan, holds=partial(_echoed, seen.screen), delay=None if by_line else self.submit_seconds)
+        plan = replace(
+            plan,
+            holds=partial(_echoed, seen.screen),
+            delay=None if by_line else self.submit_seconds,
+        )
         self._at_prompt = None if self._at_prompt is None else False
         if prompt.kind != "text":
             self._cache.seal()
             return plan
-        if by_line and max(len(line.encode()) for line in prompt.text.split("\n")) >= LINE_LIMIT_BYTES:
-            raise LlmError(f"it has no line editor, so the terminal would cut a line at {LINE_LIMIT_BYTES} bytes")
+        if (
+            by_line
+            and max(len(line.encode()) for line in prompt.text.split("\n")) >= LINE_LIMIT_BYTES
+        ):
+            raise LlmError(
+                f"it has no line editor, so the terminal would cut a line at {LINE_LIMIT_BYTES} bytes"
+            )
         stamp = self._cache.record(prompt.text)
 
         def receipt(entered: Observation, now: Observation) -> bool:
             """A dialog may have had the paste, unless the prompt was echoed before it."""
             if now.state is State.WAITING and entered is seen:
                 return any(stamp in line for line in self.seat.terminal.scrollback(ECHO_LINES)[0])
-            return now.state is not None and now.screen.text != entered.screen.text
+            before, after = entered.screen, now.screen  # a silent program only moves the cursor
+            return now.state is not None and (after.text, after.cursor) != (
+                before.text,
+                before.cursor,
+            )
 
         return replace(plan, paste=markers.wrap(prompt.text, stamp), receipt=receipt)
 

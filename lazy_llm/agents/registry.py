@@ -67,8 +67,12 @@ class Spec:
 
     def tag(self) -> str:
         """Left on a terminal that we open, so that another editor, or the shell, can attach without this config."""
-        options = self.options.model_dump(exclude={"cmd"}, exclude_defaults=True)  # a command may hold a secret
-        return base64.urlsafe_b64encode(json.dumps({"version": 1, "name": self.name, **options}).encode()).decode()
+        options = self.options.model_dump(
+            exclude={"cmd"}, exclude_defaults=True
+        )  # a command may hold a secret
+        return base64.urlsafe_b64encode(
+            json.dumps({"version": 1, "name": self.name, **options}).encode()
+        ).decode()
 
     @staticmethod
     def from_tag(tag: str) -> Spec | None:
@@ -87,7 +91,9 @@ def specs(config: Config) -> dict[str, Spec]:
     }
     for name, spec in found.items():
         if spec.options.adapter not in (None, marker.NAME, *MANIFESTS):
-            raise BadOption(f"option agents.{name}.adapter: choose from {', '.join([*MANIFESTS, marker.NAME])}")
+            raise BadOption(
+                f"option agents.{name}.adapter: choose from {', '.join([*MANIFESTS, marker.NAME])}"
+            )
         if spec.manifest is marker.MANIFEST and not spec.options.cmd:
             raise BadOption(f"option agents.{name}.cmd: an agent of your own needs a command")
         for action, key in spec.options.keys:
@@ -114,4 +120,6 @@ def default(config: Config) -> Spec:
     if spec := next(filter(Spec.installed, real), None):
         return spec
     names = ", ".join(spec.name for spec in real)
-    raise LlmError(f"no agent is installed (looked for {names}); `:Llm open demo` starts an offline stand-in")
+    raise LlmError(
+        f"no agent is installed (looked for {names}); `:Llm open demo` starts an offline stand-in"
+    )

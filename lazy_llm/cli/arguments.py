@@ -36,25 +36,49 @@ def _json(parser: ArgumentParser) -> None:
 
 
 def pull() -> ArgumentParser:
-    parser = _parser("llm-pull", "Print an agent's responses, exactly as :LlmPull inserts them. 1 is the newest.")
+    parser = _parser(
+        "llm-pull", "Print an agent's responses, exactly as :LlmPull inserts them. 1 is the newest."
+    )
     which = parser.add_mutually_exclusive_group()
     which.add_argument("-n", "--number", dest="selector", metavar="N", help="response N")
-    which.add_argument("-r", "--range", dest="selector", metavar="START:END", help="these responses")
+    which.add_argument(
+        "-r", "--range", dest="selector", metavar="START:END", help="these responses"
+    )
     _source(parser)
     _json(parser)
-    parser.add_argument("--code", action="store_true", help="only the fenced code blocks, without their fences")
+    parser.add_argument(
+        "--code", action="store_true", help="only the fenced code blocks, without their fences"
+    )
     return parser
 
 
 def send() -> ArgumentParser:
-    parser = _parser("llm-send", "Send a prompt to an agent, once it is at its prompt. One that cannot go is kept.")
+    parser = _parser(
+        "llm-send",
+        "Send a prompt to an agent, once it is at its prompt. One that cannot go is kept.",
+    )
     what = parser.add_mutually_exclusive_group()
-    what.add_argument("file", nargs="?", metavar="FILE", help="the prompt; by default or with -, standard input")
-    what.add_argument("-c", "--command", nargs="?", const="", help="a slash command; by default, standard input")
-    parser.add_argument("-m", "--message", metavar="TEXT", help="words that go before the prompt, such as a request")
-    parser.add_argument("-t", "--target", metavar="PANE", help=f"a tmux pane or an agent's name; {NEAREST}")
-    parser.add_argument("-w", "--wait", action="store_true", help="wait for the response, and print it")
-    parser.add_argument("--timeout", type=_amount, metavar="SECONDS", help="give up after this long, with status 124")
+    what.add_argument(
+        "file", nargs="?", metavar="FILE", help="the prompt; by default or with -, standard input"
+    )
+    what.add_argument(
+        "-c", "--command", nargs="?", const="", help="a slash command; by default, standard input"
+    )
+    parser.add_argument(
+        "-m", "--message", metavar="TEXT", help="words that go before the prompt, such as a request"
+    )
+    parser.add_argument(
+        "-t", "--target", metavar="PANE", help=f"a tmux pane or an agent's name; {NEAREST}"
+    )
+    parser.add_argument(
+        "-w", "--wait", action="store_true", help="wait for the response, and print it"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_amount,
+        metavar="SECONDS",
+        help="give up after this long, with status 124",
+    )
     ready = "for a program without an adapter: a Python regular expression for its input prompt"
     parser.add_argument("--ready", action="append", metavar="PATTERN", help=ready)
     return parser
@@ -69,16 +93,33 @@ def state() -> ArgumentParser:
 
     _json(action("list", "list running agents, past conversations and unsent prompts"))
     show = action("show", "list a conversation's turns, or print an unsent prompt")
-    show.add_argument("id", nargs="?", metavar="ID", help="the same as -t, or the id of an unsent prompt")
+    show.add_argument(
+        "id", nargs="?", metavar="ID", help="the same as -t, or the id of an unsent prompt"
+    )
     search = action("search", "print the lines of prompts and responses that match")
-    search.add_argument("pattern", metavar="PATTERN", help="a Python regular expression; a capital makes case matter")
-    search.add_argument("-a", "--all", action="store_true", help="in every conversation of this project")
+    search.add_argument(
+        "pattern",
+        metavar="PATTERN",
+        help="a Python regular expression; a capital makes case matter",
+    )
+    search.add_argument(
+        "-a", "--all", action="store_true", help="in every conversation of this project"
+    )
     export = action("export", "write a whole conversation as Markdown or JSON")
-    export.add_argument("file", nargs="?", metavar="FILE", help="JSON if it ends in .json; by default, standard output")
+    export.add_argument(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="JSON if it ends in .json; by default, standard output",
+    )
     export.add_argument("-f", "--force", action="store_true", help="overwrite the file")
     diff = action("diff", "compare two responses")
-    diff.add_argument("sides", nargs="*", metavar="[AGENT:]N", help="two of them; by default, 2 and 1")
-    clean = action("clean", "remove the state of panes that are gone, but no unsent prompt or draft")
+    diff.add_argument(
+        "sides", nargs="*", metavar="[AGENT:]N", help="two of them; by default, 2 and 1"
+    )
+    clean = action(
+        "clean", "remove the state of panes that are gone, but no unsent prompt or draft"
+    )
     clean.add_argument("--days", type=_amount, default=0, help="only of those gone this long")
     for reader in (show, search, export, diff):
         _source(reader)
@@ -88,9 +129,16 @@ def state() -> ArgumentParser:
 
 
 def workspace() -> ArgumentParser:
-    parser = _parser("lazy-llm", "Open a tmux workspace with Neovim and an agent, or return to the one that is open.")
+    parser = _parser(
+        "lazy-llm",
+        "Open a tmux workspace with Neovim and an agent, or return to the one that is open.",
+    )
     agent = "claude, codex, gemini, opencode, aider, demo, or one from your Neovim config"
     parser.add_argument("-t", "--agent", help=agent)
-    parser.add_argument("-d", "--directory", default=".", metavar="DIR", help="the project; by default, this folder")
-    parser.add_argument("--detach", action="store_true", help="print its tmux session instead of going there")
+    parser.add_argument(
+        "-d", "--directory", default=".", metavar="DIR", help="the project; by default, this folder"
+    )
+    parser.add_argument(
+        "--detach", action="store_true", help="print its tmux session instead of going there"
+    )
     return parser

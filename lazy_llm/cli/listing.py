@@ -21,7 +21,9 @@ PROMPT_CHARS = 60
 
 
 def _row(id: str, agent: str, state: str, time: float | None, prompt: str) -> Row:
-    return dict(zip(COLUMNS, (id, agent, state, export.when(time), export.headline(prompt)), strict=True))
+    return dict(
+        zip(COLUMNS, (id, agent, state, export.when(time), export.headline(prompt)), strict=True)
+    )
 
 
 def _last(conversation: Conversation) -> tuple[float | None, str] | None:
@@ -47,7 +49,10 @@ def _rows() -> Iterator[Row]:
             except LlmError as error:
                 state, last = state if isinstance(error, Unrecorded) else None, (None, f"({error})")
             yield _row(
-                found.terminal.label, found.spec.name, state.value if state else "UNKNOWN", *(last or (None, ""))
+                found.terminal.label,
+                found.spec.name,
+                state.value if state else "UNKNOWN",
+                *(last or (None, "")),
             )
     pasts = [
         _row(past.conversation.id, past.agent, "past", *last)

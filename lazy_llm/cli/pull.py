@@ -15,11 +15,23 @@ def run(options: Namespace) -> None:
     source, selector = sources.find(options.target, notify), options.selector or ""
     if options.code:
         blocks, notes = pull.code_blocks(source, selector)
-        fields = {"version": export.JSON_VERSION, "agent": source.name, "blocks": list(map(vars, blocks))}
-        print(json.dumps(fields, ensure_ascii=False) if options.json else "\n\n".join(block.code for block in blocks))
+        fields = {
+            "version": export.JSON_VERSION,
+            "agent": source.name,
+            "blocks": list(map(vars, blocks)),
+        }
+        print(
+            json.dumps(fields, ensure_ascii=False)
+            if options.json
+            else "\n\n".join(block.code for block in blocks)
+        )
     else:
         turns, notes = pull.pull(source, selector)
-        pieces = export.as_json(source.name, turns.items()) if options.json else [selectors.render(turns), "\n"]
+        pieces = (
+            export.as_json(source.name, turns.items())
+            if options.json
+            else [selectors.render(turns), "\n"]
+        )
         sys.stdout.writelines(pieces)
     for note in notes:
         notify(note)

@@ -39,7 +39,9 @@ def _decode(data: bytes) -> str:
 def _read(file: str | None) -> str:
     if file in (None, "-") and sys.stdin.isatty():
         say("type the prompt, then Ctrl-D")
-    with nullcontext(sys.stdin.buffer) if file is None or file == "-" else open(file, "rb") as stream:
+    with (
+        nullcontext(sys.stdin.buffer) if file is None or file == "-" else open(file, "rb") as stream
+    ):
         data = stream.read(text.MAX_PROMPT_BYTES + 3)  # room for a last line ending
     if len(data) > text.MAX_PROMPT_BYTES + 2:
         raise LlmError(f"the prompt is over the limit of 1 MB ({text.MAX_PROMPT_BYTES:,} bytes)")
@@ -48,17 +50,25 @@ def _read(file: str | None) -> str:
 
 def _prompt(options: Namespace) -> Prompt:
     if options.command is None:
-        body = "" if options.message and not options.file and sys.stdin.isatty() else _read(options.file)
+        body = (
+            ""
+            if options.message and not options.file and sys.stdin.isatty()
+            else _read(options.file)
+        )
         parts = [options.message, body]
         if options.message and not body.strip() and stat.S_ISFIFO(os.fstat(0).st_mode):
             say("standard input is empty, so only the message is sent")
     else:
         command = (options.command or _read(None)).strip()
         parts = [command and "/" + command.removeprefix("/"), options.message]
-    words, caveat = text.clean(("\n\n" if options.command is None else " ").join(filter(None, parts)))
+    words, caveat = text.clean(
+        ("\n\n" if options.command is None else " ").join(filter(None, parts))
+    )
     if caveat:
         say(caveat)
-    return Prompt(text=words, kind="text" if options.command is None else "command", project=str(Path.cwd()))
+    return Prompt(
+        text=words, kind="text" if options.command is None else "command", project=str(Path.cwd())
+    )
 
 
 def _session(options: Namespace, dispatch: Dispatch) -> Session:
@@ -67,18 +77,32 @@ def _session(options: Namespace, dispatch: Dispatch) -> Session:
     if not target or (not target.startswith("%") and locate.is_agent(target)):
         found = locate.nearest(target or None, notify)
         if found is None and not tmux.home:
-            raise LlmError(f"no {target or 'agent'} runs for this project, and outside tmux none can be opened")
+            raise LlmError(
+                f"no {target or 'agent'} runs for this project, and outside tmux none can be opened"
+            )
     elif (label := tmux.resolve(target)) is None:
         raise LlmError(f"{target!r} names no tmux pane or agent")
     elif (found := locate.in_pane(tmux, label, any_program=True)) is None:
         raise LlmError(f"no agent runs in pane {label}")
-    spec = found.spec if found else registry.default(locate.CONFIG.model_copy(update={"agent": target}))
+    spec = (
+        found.spec
+        if found
+        else registry.default(locate.CONFIG.model_copy(update={"agent": target}))
+    )
     if options.ready:
         spec = replace(spec, options=spec.options.model_copy(update={"ready": options.ready}))
-    patience = max(locate.CONFIG.stale_after, 2 * (options.timeout or 0))  # so that a timeout comes first
+    patience = max(
+        locate.CONFIG.stale_after, 2 * (options.timeout or 0)
+    )  # so that a timeout comes first
     settings = locate.CONFIG.model_copy(update={"stale_after": patience})
     session = Session(
-        spec.name, spec, found.cwd if found else Path.cwd(), settings, lambda: tmux, [dispatch.hear], Clock()
+        spec.name,
+        spec,
+        found.cwd if found else Path.cwd(),
+        settings,
+        lambda: tmux,
+        [dispatch.hear],
+        Clock(),
     )
     if found:
         session.attach(found.terminal)
@@ -96,7 +120,9 @@ def _respond(session: Session, dispatch: Dispatch) -> None:
     try:
         turn, exited = dispatch.turn(session), session.state is State.CLOSED
     except NotUnderstood as error:
-        raise LlmError(f"the prompt arrived, but the response of {session.name} cannot be read: {error}") from None
+        raise LlmError(
+            f"the prompt arrived, but the response of {session.name} cannot be read: {error}"
+        ) from None
     if turn and turn.response:
         print(turn.response)
         if turn.caveat:
@@ -106,7 +132,9 @@ def _respond(session: Session, dispatch: Dispatch) -> None:
     if exited and not (turn and turn.done):
         raise LlmError(f"the prompt arrived, but {session.name} exited before it had finished")
     if not (turn and turn.response):
-        raise LlmError(f"the prompt arrived, but {session.name} wrote no response; its screen may say why")
+        raise LlmError(
+            f"the prompt arrived, but {session.name} wrote no response; its screen may say why"
+        )
 
 
 def run(options: Namespace) -> None:
@@ -118,7 +146,11 @@ def run(options: Namespace) -> None:
     dispatch, started = Dispatch(prompt, notify), time.monotonic()
 
     def in_time(event: threading.Event) -> bool:
-        return event.wait(None if options.timeout is None else max(0, started + options.timeout - time.monotonic()))
+        return event.wait(
+            None
+            if options.timeout is None
+            else max(0, started + options.timeout - time.monotonic())
+        )
 
     outbox.save(prompt)  # a pipe cannot be read twice
     try:
@@ -139,7 +171,9 @@ def run(options: Namespace) -> None:
         if not dispatch.arrived:
             raise LlmError(_unsent(prompt))
         if options.wait and not in_time(dispatch.ended):
-            raise TimedOut(f"the prompt arrived, but {session.name} did not finish within {options.timeout:g} s")
+            raise TimedOut(
+                f"the prompt arrived, but {session.name} did not finish within {options.timeout:g} s"
+            )
         if options.wait:
             _respond(session, dispatch)
     except Stopped:

@@ -38,7 +38,9 @@ def _print(match: archive.Match, options: Namespace) -> None:
     for hit in passage.hits:
         if options.json:
             origin = {"agent": agent, "id": id, "number": passage.number, "part": passage.part}
-            print(json.dumps({**origin, "line": hit.line, "column": hit.column + 1, "text": hit.text}))
+            print(
+                json.dumps({**origin, "line": hit.line, "column": hit.column + 1, "text": hit.text})
+            )
         else:
             print(f"{f'{agent} {id} ' if options.all else ''}{passage.label}:{hit.line}:{hit.text}")
 
@@ -64,7 +66,9 @@ def _search(options: Namespace) -> None:
 def _export(options: Namespace) -> None:
     source, path = sources.find(options.target, notify), Path(options.file or "-")
     with source.reading() as conversation:
-        pieces = export.document(source.name, conversation, options.json or path.suffix.lower() == ".json")
+        pieces = export.document(
+            source.name, conversation, options.json or path.suffix.lower() == ".json"
+        )
     if options.file in (None, "-"):
         sys.stdout.writelines(pieces)
     else:
@@ -72,7 +76,9 @@ def _export(options: Namespace) -> None:
 
 
 def _diff(options: Namespace) -> None:
-    (old, before), (new, after) = pull.pair(options.sides, lambda name: sources.find(name or options.target, notify))
+    (old, before), (new, after) = pull.pair(
+        options.sides, lambda name: sources.find(name or options.target, notify)
+    )
     for line in difflib.unified_diff(before.split("\n"), after.split("\n"), old, new, lineterm=""):
         print(line)
 

@@ -22,7 +22,9 @@ from lazy_llm.terminals.tmux.backend import EDITOR_VARIABLES, LAUNCH_SECONDS, LA
 from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
 
 PACKAGE = Path(__file__).resolve().parent.parent
-RUNTIME = PACKAGE / "runtime" if (PACKAGE / "runtime").is_dir() else PACKAGE.parent  # a wheel, or a checkout
+RUNTIME = (
+    PACKAGE / "runtime" if (PACKAGE / "runtime").is_dir() else PACKAGE.parent
+)  # a wheel, or a checkout
 WINDOW_TAG, EDITOR_TAG = "@lazy_llm_workspace", "@lazy_llm_editor"
 PLACE = "#{session_id} #{window_id} #{pane_id}"
 SCRIPT = "dofile(vim.env.LAZY_LLM_ROOT .. '/lua/lazy_llm/workspace.lua')"
@@ -43,7 +45,9 @@ def _check(agent: str, env: dict[str, str]) -> None:
     """Only the user's Neovim config knows the user's own agents."""
     with suppress(subprocess.TimeoutExpired):
         argv = _neovim("names", "--headless", "-n", "-i", "NONE")
-        done = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=CONFIG_SECONDS)
+        done = subprocess.run(
+            argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=CONFIG_SECONDS
+        )
         listed = re.search(r"^agents: (.*)$", done.stdout.decode("utf-8", "replace"), re.MULTILINE)
         if listed and agent not in (names := json.loads(listed[1])):
             raise LlmError(f"no agent is named {agent!r}: choose from {', '.join(names)}")
@@ -57,15 +61,24 @@ def _panes(server: Server, folder: Path) -> list[tuple[Place, str, bool]]:
     """Those of this folder's workspaces, each with the digest of its window's agent and whether it is the editor."""
     editor = f"#{{&&:#{{==:#{{{EDITOR_TAG}}},#{{pane_pid}}}},#{{!=:#{{pane_dead}},1}}}}"
     try:
-        rows = [row.split(" ") for row in server.run(["list-panes", "-aF", f"{PLACE} {editor} #{{{WINDOW_TAG}}}"])]
+        rows = [
+            row.split(" ")
+            for row in server.run(["list-panes", "-aF", f"{PLACE} {editor} #{{{WINDOW_TAG}}}"])
+        ]
     except TmuxError:  # no server yet
         return []
-    return [(Place(*row[:3]), row[5], row[3] == "1") for row in rows if len(row) == 6 and row[4] == _digest(folder)]
+    return [
+        (Place(*row[:3]), row[5], row[3] == "1")
+        for row in rows
+        if len(row) == 6 and row[4] == _digest(folder)
+    ]
 
 
 def _start(server: Server, how: list[str], folder: Path, env: dict[str, str]) -> Place:
     """Through the launcher, so that Neovim and its agent get this shell's variables, not the tmux server's."""
-    order = json.dumps({"argv": _neovim("start"), "cwd": str(folder), "env": env | {"PWD": str(folder)}})
+    order = json.dumps(
+        {"argv": _neovim("start"), "cwd": str(folder), "env": env | {"PWD": str(folder)}}
+    )
     with storage.scratch_dir() as private:
         pipe = Path(private, "order")
         os.mkfifo(pipe, 0o600)
@@ -83,11 +96,15 @@ def _start(server: Server, how: list[str], folder: Path, env: dict[str, str]) ->
 
 def _open(server: Server, folder: Path, agent: str, env: dict[str, str]) -> Place:
     panes = _panes(server, folder)
-    fitting = [(place, editor) for place, digest, editor in panes if not agent or digest == _digest(agent)]
+    fitting = [
+        (place, editor) for place, digest, editor in panes if not agent or digest == _digest(agent)
+    ]
     if place := next((place for place, editor in fitting if editor), None):
         return place
     if fitting:  # Neovim has quit, and the agent is still there
-        return _start(server, ["split-window", "-fhb", "-l", "60%", "-t", fitting[0][0].window], folder, env)
+        return _start(
+            server, ["split-window", "-fhb", "-l", "60%", "-t", fitting[0][0].window], folder, env
+        )
     if panes:
         how = ["new-window", "-t", f"{panes[0][0].session}:"]
     else:
@@ -95,22 +112,34 @@ def _open(server: Server, folder: Path, agent: str, env: dict[str, str]) -> Plac
         name, taken = f"llm-{name}", []
         with suppress(TmuxError):
             taken = server.run(["list-sessions", "-F", "#{session_name}"])
-        name = next(n for n in (name, *(f"{name}-{i}" for i in range(2, len(taken) + 2))) if n not in taken)
+        name = next(
+            n for n in (name, *(f"{name}-{i}" for i in range(2, len(taken) + 2))) if n not in taken
+        )
         size = shutil.get_terminal_size((200, 50))
         how = ["new-session", "-d", "-s", name, "-x", str(size.columns), "-y", str(size.lines)]
     place = _start(server, how, folder, env)
-    server.run(["set-option", "-w", "-t", place.window, WINDOW_TAG, f"{_digest(folder)} {_digest(agent)}"])
+    server.run(
+        ["set-option", "-w", "-t", place.window, WINDOW_TAG, f"{_digest(folder)} {_digest(agent)}"]
+    )
     return place
 
 
 def run(options: Namespace) -> None:
-    folder, agent, server = Path(options.directory).expanduser().resolve(), options.agent or "", Server()
+    folder, agent, server = (
+        Path(options.directory).expanduser().resolve(),
+        options.agent or "",
+        Server(),
+    )
     if not folder.is_dir():
         raise LlmError(f"there is no folder {folder}")
     if not shutil.which("nvim"):
         raise LlmError("Neovim (nvim) is not installed")
     env = {name: value for name, value in os.environ.items() if name not in EDITOR_VARIABLES}
-    env |= {"LAZY_LLM_ROOT": str(RUNTIME), "LAZY_LLM_PYTHON": sys.executable, "LAZY_LLM_AGENT": agent}
+    env |= {
+        "LAZY_LLM_ROOT": str(RUNTIME),
+        "LAZY_LLM_PYTHON": sys.executable,
+        "LAZY_LLM_AGENT": agent,
+    }
     if agent and agent not in registry.MANIFESTS:
         _check(agent, env)
     with storage.locked("workspace"):
@@ -121,5 +150,7 @@ def run(options: Namespace) -> None:
             server.run(["switch-client", "-t", place.session])
             return
     elif not options.detach and sys.stdin.isatty():
-        os.execv(server.program, [server.program, *server.flags, "attach-session", "-t", place.session])
+        os.execv(
+            server.program, [server.program, *server.flags, "attach-session", "-t", place.session]
+        )
     print(*server.run(["display-message", "-p", "-t", place.pane, "#{session_name}"]))

@@ -20,13 +20,17 @@ FIRST_SCAN_LINES = 400
 ANCHOR_CHARS = 200
 GAP = "its beginning had left the scrollback before it could be read"
 
-Scrollback = Callable[[int], tuple[list[str], bool]]  # the last N lines, and whether they are all there is
+Scrollback = Callable[
+    [int], tuple[list[str], bool]
+]  # the last N lines, and whether they are all there is
 
 
 class Entry(BaseModel):
     id: int
     timestamp: str
-    prompt_lines: tuple[int, int] | None = None  # in the scan that last saw them; never used to find text
+    prompt_lines: tuple[int, int] | None = (
+        None  # in the scan that last saw them; never used to find text
+    )
     response_lines: tuple[int, int] | None = None
     prompt: str
     response: str = ""
@@ -67,7 +71,13 @@ class PaneCache(Conversation):
     """`key` names the pane and its process, so a reused pane id starts an empty history."""
 
     def __init__(
-        self, key: str, pane: str, scrollback: Scrollback, ready: Sequence[str], project: str = "", agent: str = ""
+        self,
+        key: str,
+        pane: str,
+        scrollback: Scrollback,
+        ready: Sequence[str],
+        project: str = "",
+        agent: str = "",
     ) -> None:
         self.id = key
         self.path: Path = storage.state_dir() / "panes" / f"{key}.json"
@@ -85,8 +95,12 @@ class PaneCache(Conversation):
         with self._lock, storage.locked(f"{self.id}.cache"):
             self._load()
             entries = self._file.conversations
-            previous = max((parse_time(e.timestamp) or 0 for e in entries[-8:] if e.recorded), default=0)
-            stamp = datetime.fromtimestamp(max(time.time(), previous + 1)).strftime(markers.STAMP_FORMAT)
+            previous = max(
+                (parse_time(e.timestamp) or 0 for e in entries[-8:] if e.recorded), default=0
+            )
+            stamp = datetime.fromtimestamp(max(time.time(), previous + 1)).strftime(
+                markers.STAMP_FORMAT
+            )
             if entries:
                 entries[-1].done = True
             entries.append(Entry(id=len(entries) + 1, timestamp=stamp, prompt=text, recorded=True))
@@ -110,7 +124,9 @@ class PaneCache(Conversation):
         for entry in reversed(entries):
             done = entry is not entries[-1] or self.settled
             stamp = parse_time(entry.timestamp)
-            yield Turn(str(entry.id), entry.prompt, entry.response, stamp, done, GAP if entry.gap else None)
+            yield Turn(
+                str(entry.id), entry.prompt, entry.response, stamp, done, GAP if entry.gap else None
+            )
 
     def _refresh(self) -> None:
         self.stale = False
@@ -126,7 +142,9 @@ class PaneCache(Conversation):
 
     def _new_lines(self) -> list[str]:
         """Enough of the scrollback to reach the newest exchange that we have seen before."""
-        seen = next((e.timestamp for e in reversed(self._file.conversations) if e.prompt_lines), None)
+        seen = next(
+            (e.timestamp for e in reversed(self._file.conversations) if e.prompt_lines), None
+        )
         count = FIRST_SCAN_LINES
         while True:
             lines, whole = self._scrollback(count)
@@ -142,7 +160,9 @@ class PaneCache(Conversation):
         before = [entry.model_copy() for entry in entries[-2:]], len(entries)
         sent = {entry.timestamp: entry.prompt for entry in entries if entry.recorded}
         exchanges = markers.parse(lines, sent)
-        known = {e.timestamp if e.recorded else (e.timestamp, _squash(e.prompt)): e for e in entries}
+        known = {
+            e.timestamp if e.recorded else (e.timestamp, _squash(e.prompt)): e for e in entries
+        }
         if entries and not any(exchange.stamp == entries[-1].timestamp for exchange in exchanges):
             self._continue(entries[-1], lines, exchanges)
         for exchange in exchanges:
@@ -182,7 +202,9 @@ class PaneCache(Conversation):
                 return  # too short to have rolled: the prompt has not been echoed
             rest, entry.gap = (head, True) if end is None else (head[end + 1 :], False)
         kept = entry.response.split("\n") if entry.response else []
-        entry.response = patterns.response_text(kept + rest, self.sign or entry.prefix, self._ready, not exchanges)
+        entry.response = patterns.response_text(
+            kept + rest, self.sign or entry.prefix, self._ready, not exchanges
+        )
         entry.done = self.settled
 
     def _stat(self) -> tuple[int, int] | None:

@@ -55,7 +55,9 @@ def twins(conversations: Iterable[Conversation]) -> bool:
     return all(len({turn and (turn.prompt, turn.response) for turn in row}) == 1 for row in rows)
 
 
-def choose(tied: Sequence[C], refusal: str, alike: Callable[[Sequence[C]], bool] | None = None) -> C:
+def choose(
+    tied: Sequence[C], refusal: str, alike: Callable[[Sequence[C]], bool] | None = None
+) -> C:
     """The first, if it is alone or all are `alike`. Raises NotUnderstood rather than guess."""
     if len(tied) > 1 and not (alike and alike(tied)):
         raise NotUnderstood(refusal)

@@ -30,7 +30,9 @@ def when(time: float | None, form: str = "%Y-%m-%d %H:%M") -> str:
 
 def headline(text: str) -> str:
     """Its beginning, on one line."""
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text.lstrip()[: HEADLINE_CHARS * 4]).strip()[:HEADLINE_CHARS]
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text.lstrip()[: HEADLINE_CHARS * 4]).strip()[
+        :HEADLINE_CHARS
+    ]
 
 
 def row(number: int, turn: Turn) -> str:
@@ -39,7 +41,9 @@ def row(number: int, turn: Turn) -> str:
 
 def record(number: int | None, turn: Turn) -> dict[str, object]:
     time = (
-        datetime.fromtimestamp(turn.time or 0).astimezone().isoformat(timespec="seconds") if when(turn.time) else None
+        datetime.fromtimestamp(turn.time or 0).astimezone().isoformat(timespec="seconds")
+        if when(turn.time)
+        else None
     )
     fields = {"number": number, "time": time, "prompt": turn.prompt, "response": turn.response}
     return {**fields, "done": turn.done, "caveat": turn.caveat}
@@ -103,8 +107,14 @@ def _fenced(text: str) -> str:
 
 def handoff(agent: str, turns: dict[int, Turn]) -> str:
     """What another agent needs to carry on from these turns."""
-    parts = [f"Here is part of my conversation with another agent ({agent}), oldest first. Carry on from it."]
+    parts = [
+        f"Here is part of my conversation with another agent ({agent}), oldest first. Carry on from it."
+    ]
     for turn in reversed(turns.values()):
-        lead = ["I wrote:", _fenced(turn.prompt), f"{agent} answered:"] if turn.prompt else [f"{agent} wrote:"]
+        lead = (
+            ["I wrote:", _fenced(turn.prompt), f"{agent} answered:"]
+            if turn.prompt
+            else [f"{agent} wrote:"]
+        )
         parts += [*lead, _fenced(turn.response)]
     return "\n\n".join(parts)

@@ -9,7 +9,17 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from lazy_llm.conversation.steps import Cursor, End, Name, Outcome, Prompt, Step, Text, Thinking, ToolCall
+from lazy_llm.conversation.steps import (
+    Cursor,
+    End,
+    Name,
+    Outcome,
+    Prompt,
+    Step,
+    Text,
+    Thinking,
+    ToolCall,
+)
 from lazy_llm.errors import LlmError
 
 MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, RecursionError)

@@ -19,7 +19,9 @@ CHUNK_BYTES = 32 * 1024
 MAX_BATCH_CHUNKS = 8
 MAX_QUICK_BYTES = 1024 * 1024  # a longer line is not worth the risk of parsing it twice
 MAX_LINE_BYTES = 64 * 1024 * 1024
-MAX_CATCH_UP_BYTES = 4 * 1024 * 1024  # past this much growth, starting again from the end is cheaper
+MAX_CATCH_UP_BYTES = (
+    4 * 1024 * 1024
+)  # past this much growth, starting again from the end is cheaper
 FINGERPRINT_BYTES = 256
 
 N = TypeVar("N")
@@ -117,7 +119,9 @@ class Log(Generic[N]):
             index = None  # truncated or replaced
         if index and index.high == size:
             return index
-        end = self._line_start(handle, size)  # a last line without its newline is still being written
+        end = self._line_start(
+            handle, size
+        )  # a last line without its newline is still being written
         if end < size and decode(os.pread(handle, size - end, end)) is not None:
             end = size
         if index and 0 <= end - index.high <= MAX_CATCH_UP_BYTES:
@@ -130,14 +134,20 @@ class Log(Generic[N]):
     @staticmethod
     def _fingerprint(handle: int, end: int) -> tuple[int, bytes]:
         size = min(end, FINGERPRINT_BYTES)
-        return os.fstat(handle).st_ino, os.pread(handle, size, 0) + os.pread(handle, size, end - size)
+        return os.fstat(handle).st_ino, os.pread(handle, size, 0) + os.pread(
+            handle, size, end - size
+        )
 
     def _batch_start(self, handle: int, end: int, behind: int) -> int:
         """The start of the whole lines in the chunk before `end`; a longer line is a batch of its own.
 
         A reader that has come far is likely to go on, so batches grow with what is behind it.
         """
-        start = max(0, end - CHUNK_BYTES * min(1 + behind // (CHUNK_BYTES * MAX_BATCH_CHUNKS), MAX_BATCH_CHUNKS))
+        start = max(
+            0,
+            end
+            - CHUNK_BYTES * min(1 + behind // (CHUNK_BYTES * MAX_BATCH_CHUNKS), MAX_BATCH_CHUNKS),
+        )
         newline = os.pread(handle, min(CHUNK_BYTES, end - start - 1), start).find(b"\n")
         while newline < 0 and end - start > CHUNK_BYTES:
             start += CHUNK_BYTES
@@ -159,7 +169,9 @@ class Log(Generic[N]):
 
     def _notes(self, handle: int, start: int, end: int) -> list[N]:
         notes = []
-        for line in io.BytesIO(os.pread(handle, end - start, start)):  # finds line ends much faster than split()
+        for line in io.BytesIO(
+            os.pread(handle, end - start, start)
+        ):  # finds line ends much faster than split()
             if line != b"\n" and (record := decode(line)) is not None:
                 try:
                     note = self._digest(record, Span(start, len(line)))

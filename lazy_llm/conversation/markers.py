@@ -103,4 +103,6 @@ def prompt_text(lines: Sequence[str], exchange: Exchange) -> str:
     match = END.fullmatch(lines[exchange.end])
     prefix = match["prefix"] if match else ""
     body = lines[exchange.start + 1 : exchange.end]
-    return "\n".join("" if line.rstrip() == prefix.rstrip() else line.removeprefix(prefix) for line in body).strip("\n")
+    return "\n".join(
+        "" if line.rstrip() == prefix.rstrip() else line.removeprefix(prefix) for line in body
+    ).strip("\n")

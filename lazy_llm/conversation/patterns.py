@@ -55,7 +55,11 @@ def response_text(lines: Sequence[str], prefix: str, ready: Sequence[str], newes
     first = max(0, len(kept) - TAIL_LINES)
     last, sign = kept[first:], prefix.strip()
     found = input_line(ready, last) if newest else None
-    if kept and sign and (kept[-1].strip() == sign or (newest and kept[-1].lstrip().startswith(sign))):
+    if (
+        kept
+        and sign
+        and (kept[-1].strip() == sign or (newest and kept[-1].lstrip().startswith(sign)))
+    ):
         cut = len(kept) - 1
     elif found and not found[1]:
         cut = first + found[0]

@@ -71,9 +71,13 @@ class Word:
 
 
 class Prefilter:
-    def __init__(self, pattern: re.Pattern[str], stopped: Callable[[], bool] = lambda: False) -> None:
+    def __init__(
+        self, pattern: re.Pattern[str], stopped: Callable[[], bool] = lambda: False
+    ) -> None:
         folds = bool(pattern.flags & re.IGNORECASE)
-        self._branches = [[Word(word, folds) for word in words] for words in required_words(pattern)]
+        self._branches = [
+            [Word(word, folds) for word in words] for words in required_words(pattern)
+        ]
         self._stopped = stopped
 
     def passes(self, paths: Sequence[Path]) -> bool:

@@ -25,7 +25,9 @@ def parse(selector: str) -> range:
 
 
 def _tally(count: int) -> str:
-    return {0: "there are no responses yet", 1: "there is 1 response"}.get(count, f"there are {count} responses")
+    return {0: "there are no responses yet", 1: "there is 1 response"}.get(
+        count, f"there are {count} responses"
+    )
 
 
 def select(conversation: Conversation, selector: str) -> dict[int, Turn]:

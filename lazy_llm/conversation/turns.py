@@ -28,7 +28,9 @@ class Turn:
     """One prompt and all the text that the model wrote for it."""
 
     id: str  # stays the same while the turn grows
-    prompt: str  # empty where the model answers something else, such as the end of a background task
+    prompt: (
+        str  # empty where the model answers something else, such as the end of a background task
+    )
     response: str  # empty where the model has written no text
     time: float | None = None  # when the prompt was made, in seconds since the epoch
     done: bool = True  # false until the record shows the turn's end
@@ -73,7 +75,9 @@ class Conversation(ABC):
         for turn in self.turns():
             text = Source(turn.id, turn.response, partial(list, [Text(turn.id, turn.response)]))
             prompt = Prompt(turn.id, turn.prompt, turn.time)
-            yield LazyTurn(prompt, [text], Outcome.DONE) if turn.done else LazyTurn(prompt, [], None)
+            yield (
+                LazyTurn(prompt, [text], Outcome.DONE) if turn.done else LazyTurn(prompt, [], None)
+            )
 
 
 class Fixed(Conversation):
@@ -100,7 +104,11 @@ def latest_exchange(conversation: Conversation, known: Container[str] = ()) -> l
 
 def join_blocks(blocks: Iterable[str]) -> str:
     """A turn's text. JSON can spell a lone surrogate, which nothing can store or show."""
-    return "\n\n".join(block for block in blocks if block.strip()).encode("utf-8", "replace").decode("utf-8")
+    return (
+        "\n\n".join(block for block in blocks if block.strip())
+        .encode("utf-8", "replace")
+        .decode("utf-8")
+    )
 
 
 def parse_time(stamp: object) -> float | None:

@@ -18,7 +18,9 @@ class Machine:
         self.queue: list[str] = []  # the prompt in flight, if any, is first
         self.in_flight = False
         self._forced: set[str] = set()
-        self._waited: dict[str, float] = {}  # seconds that each prompt has spent on an agent that is not up
+        self._waited: dict[
+            str, float
+        ] = {}  # seconds that each prompt has spent on an agent that is not up
         self._now = 0.0
         self._reported: str | None = None
         self._report_at: float | None = None
@@ -28,7 +30,9 @@ class Machine:
         """When to send DeadlinePassed, if nothing else happens first."""
         times = [] if self._report_at is None else [self._report_at]
         if self.state is State.OPENING:
-            times += [self._now + self.stale_after - self._waited[prompt] for prompt in self._waiting]
+            times += [
+                self._now + self.stale_after - self._waited[prompt] for prompt in self._waiting
+            ]
         return min(times, default=None)
 
     @property
@@ -45,7 +49,9 @@ class Machine:
     def _apply(self, event: e.Event) -> list[e.Effect]:
         match event:
             case e.Queued(prompt, first, force) if prompt not in self.queue:
-                self.queue.insert(int(self.in_flight) if first or force else len(self.queue), prompt)
+                self.queue.insert(
+                    int(self.in_flight) if first or force else len(self.queue), prompt
+                )
                 self._waited[prompt], self._reported = 0.0, None
                 if force and self.state is not State.CLOSED:
                     self._forced.add(prompt)
@@ -96,7 +102,9 @@ class Machine:
     def _expire(self) -> list[e.Effect]:
         if self.state is not State.OPENING:
             return []
-        stale = [prompt for prompt in self._waiting if self._waited[prompt] >= self.stale_after - 1e-6]
+        stale = [
+            prompt for prompt in self._waiting if self._waited[prompt] >= self.stale_after - 1e-6
+        ]
         words = f"the agent was not ready within {self.stale_after:g} s: {self.hold}"
         return self._shelve(stale, Why.STALE(words))
 

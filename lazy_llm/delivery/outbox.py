@@ -30,7 +30,9 @@ class Typed(BaseModel):
 
 
 class Prompt(storage.Stored):
-    id: str = Field(default_factory=lambda: f"{time.time_ns()}-{secrets.token_hex(3)}", pattern=r"^[\w-]+$")
+    id: str = Field(
+        default_factory=lambda: f"{time.time_ns()}-{secrets.token_hex(3)}", pattern=r"^[\w-]+$"
+    )
     text: str
     kind: Kind = "text"
     agent: str = ""
@@ -87,7 +89,8 @@ def unsent() -> list[Prompt]:
         with suppress(storage.NewerFormat):
             prompts[path.stem] = _load(path)
     return sorted(
-        (p for p in (prompts | _unwritten).values() if p and p.status == "unsent"), key=lambda p: (p.created, p.id)
+        (p for p in (prompts | _unwritten).values() if p and p.status == "unsent"),
+        key=lambda p: (p.created, p.id),
     )
 
 

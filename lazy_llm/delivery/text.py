@@ -11,7 +11,9 @@ MAX_PROMPT_BYTES = 1024 * 1024
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 UNDRAWN = re.compile(r"[^\w!-~]+")  # blank space, and signs that terminals draw in their own ways
 WINDOW_CHARS = 40  # less than this, on one row, is no window on a longer text
-CONTROL_CAVEAT = "control characters and invalid UTF-8 are sent as visible text, such as ␛ and \\xff"
+CONTROL_CAVEAT = (
+    "control characters and invalid UTF-8 are sent as visible text, such as ␛ and \\xff"
+)
 
 
 def _visible(match: re.Match[str]) -> str:
@@ -27,7 +29,9 @@ def clean(text: str) -> tuple[str, str | None]:
     """The text to send, and a caveat where it differs. A raw escape could end the paste and type the rest."""
     size = len(text.encode("utf-8", "replace"))
     if size > MAX_PROMPT_BYTES:
-        raise LlmError(f"the prompt is {size:,} bytes, over the limit of 1 MB ({MAX_PROMPT_BYTES:,} bytes)")
+        raise LlmError(
+            f"the prompt is {size:,} bytes, over the limit of 1 MB ({MAX_PROMPT_BYTES:,} bytes)"
+        )
     if not text.strip():
         raise LlmError("the prompt is empty")
     text, changed = CONTROL.subn(_visible, text.replace("\r\n", "\n"))
@@ -36,7 +40,11 @@ def clean(text: str) -> tuple[str, str | None]:
 
 def essence(text: str) -> str:
     """What survives an input box: agents trim, wrap, expand tabs, normalise and drop invisible characters."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", re.sub(r"[\u200b-\u200f\u2060\ufeff]", "", text)))
+    return re.sub(
+        r"[\W_]+",
+        "",
+        unicodedata.normalize("NFC", re.sub(r"[\u200b-\u200f\u2060\ufeff]", "", text)),
+    )
 
 
 def squeeze(text: str) -> str:

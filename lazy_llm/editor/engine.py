@@ -53,14 +53,24 @@ class Engine:
         return self._tmux if self._tmux and wanted != "terminal" else self._terminals
 
     def receive(
-        self, number: int, method: str, parameters: dict[str, Any], cwd: str, visited: Sequence[str] = ()
+        self,
+        number: int,
+        method: str,
+        parameters: dict[str, Any],
+        cwd: str,
+        visited: Sequence[str] = (),
     ) -> None:
         """Runs on the RPC loop, so it only hands work on."""
         if method == "output":
-            self._terminals.heard(parameters["buffer"], parameters["data"].encode("utf-8", "surrogateescape"))
+            self._terminals.heard(
+                parameters["buffer"], parameters["data"].encode("utf-8", "surrogateescape")
+            )
             return
         self._sessions.projects.visited = list(map(Path, visited))
-        job, lane = partial(self._handle, number, method, parameters or {}, cwd), routes.ROUTES[method][0]
+        job, lane = (
+            partial(self._handle, number, method, parameters or {}, cwd),
+            routes.ROUTES[method][0],
+        )
         if lane == "loop":
             job()
         elif lane == "own":
@@ -69,14 +79,20 @@ class Engine:
             self._lanes[lane].post(job)
 
     def _handle(self, number: int, method: str, parameters: dict[str, Any], cwd: str) -> None:
-        context = Context(self._sessions, Path(cwd), self._reporter.notify, self._bridge, self._desk)
+        context = Context(
+            self._sessions, Path(cwd), self._reporter.notify, self._bridge, self._desk
+        )
         targets = self._sessions.projects.names()
         reply: dict[str, object]
         try:
             reply = {"result": routes.checked(method)(context, **parameters)}
         except Exception as error:
             cause = error.cause if isinstance(error, NotSent) else error
-            reply = {"error": describe(error), "kind": f"error.{type(cause).__name__}", "kept": cause is not error}
+            reply = {
+                "error": describe(error),
+                "kind": f"error.{type(cause).__name__}",
+                "kept": cause is not error,
+            }
             if isinstance(error, Ambiguous):
                 reply |= {"choices": list(map(summary, error.sessions)), "cwd": str(error.cwd)}
             if isinstance(cause, LlmError):

@@ -32,7 +32,9 @@ def diff(context: Context, words: list[str]) -> list[dict[str, str]]:
     return [{"name": name, "text": text} for name, text in pulls.pair(words, context.source)]
 
 
-def export_file(context: Context, file: str | None = None, overwrite: bool = False, folder: str = "") -> str:
+def export_file(
+    context: Context, file: str | None = None, overwrite: bool = False, folder: str = ""
+) -> str:
     """`folder` is Neovim's own current one, which under 'autochdir' is not the project's."""
     source, name = context.source(), os.path.expandvars(os.path.expanduser(file or ""))
     path = context.cwd / folder / name

@@ -43,10 +43,16 @@ def greet(context: Context, skip: list[str], now: float, reattach: list[dict[str
     storage.sweep()
     if reattach:
         _reattach(context, reattach)
-    earlier = (prompt for prompt in outbox.unsent() if prompt.id not in skip and prompt.created < now)
+    earlier = (
+        prompt for prompt in outbox.unsent() if prompt.id not in skip and prompt.created < now
+    )
     count = sum(Path(prompt.project).is_relative_to(context.cwd) for prompt in earlier)
     if count:
-        kept = "1 unsent prompt from earlier is" if count == 1 else f"{count} unsent prompts from earlier are"
+        kept = (
+            "1 unsent prompt from earlier is"
+            if count == 1
+            else f"{count} unsent prompts from earlier are"
+        )
         context.notify(Notice("unsent.earlier", f"{kept} kept in :Llm queue"))
     for path in outbox.corrupt():
         words = f"a saved prompt is corrupt; rescue its text from {path}, or delete that"

@@ -20,17 +20,26 @@ class LazyLlm:
 
     @pynvim.command("LlmSend", nargs="?", range=True, eval="<range>")
     def send(self, arguments: list[str], lines: list[int], given: int) -> None:
-        command = {"args": " ".join(arguments), "line1": lines[0], "line2": lines[1], "range": given}
+        command = {
+            "args": " ".join(arguments),
+            "line1": lines[0],
+            "line2": lines[1],
+            "range": given,
+        }
         self._nvim.exec_lua("require('lazy_llm.commands').send(...)", command, async_=True)
 
     @pynvim.command("LlmPull", nargs="?")
     def pull(self, arguments: list[str]) -> None:
-        self._nvim.exec_lua("require('lazy_llm.commands').pull(...)", {"args": " ".join(arguments)}, async_=True)
+        self._nvim.exec_lua(
+            "require('lazy_llm.commands').pull(...)", {"args": " ".join(arguments)}, async_=True
+        )
 
     @pynvim.function("LlmAskUserQuestion")
     def ask_user_question(self, arguments: list[Any]) -> None:
         """plugin/lazy_llm.vim defines it ahead of the manifest, because no Funcref can travel over RPC."""
-        self._nvim.command("runtime plugin/lazy_llm.vim")  # in place of the stub that would call back here
+        self._nvim.command(
+            "runtime plugin/lazy_llm.vim"
+        )  # in place of the stub that would call back here
         self._nvim.call("LlmAskUserQuestion", *arguments, async_=True)
 
     @pynvim.function("LazyLlmRequest")

@@ -35,18 +35,31 @@ class Reporter:
             case events.Status():
                 self.publish()
             case events.Held(reason) if why(reason) is Why.STARTING:
-                place = f" in {shortened(session.cwd)}" if self._sessions.projects.moved(session.cwd) else ""
+                place = (
+                    f" in {shortened(session.cwd)}"
+                    if self._sessions.projects.moved(session.cwd)
+                    else ""
+                )
                 words = f"{name} is starting{place}; the prompt goes once it is ready"
                 self.notify(Notice(kind("held", reason), words, "info"))
             case events.Unsent(prompts, reason):
                 count = "1 prompt is" if len(prompts) == 1 else f"{len(prompts)} prompts are"
-                self.notify(Notice(kind("unsent", reason), f"{name}: {count} unsent and kept in :Llm queue: {reason}"))
+                self.notify(
+                    Notice(
+                        kind("unsent", reason),
+                        f"{name}: {count} unsent and kept in :Llm queue: {reason}",
+                    )
+                )
             case events.TurnStarted(prompt):
                 tell("state", "turn", "Start", {"agent": name, "prompt": prompt})
             case events.TurnEnded(prompt, response):
                 tell("state", "turn", "End", {"agent": name, "prompt": prompt, "text": response})
             case events.Responded(turn):
-                tell("state", "responded", {"agent": name, "prompt": turn.prompt, "text": turn.response})
+                tell(
+                    "state",
+                    "responded",
+                    {"agent": name, "prompt": turn.prompt, "text": turn.response},
+                )
         if common := notice(session, event):
             self.notify(common)
         if isinstance(event, events.Unsent | events.TurnedUp):

@@ -66,7 +66,9 @@ LANES: dict[Lane, dict[str, Any]] = {
         "search.cancel": search.cancel,
     },
 }
-ROUTES = {method: (lane, handler) for lane, table in LANES.items() for method, handler in table.items()}
+ROUTES = {
+    method: (lane, handler) for lane, table in LANES.items() for method, handler in table.items()
+}
 
 
 @cache

@@ -57,11 +57,21 @@ class Run:
 
     def add(self, origin: str, passage: search.Passage) -> None:
         hits = [
-            {"lnum": hit.line, "col": len(hit.text[: hit.column].encode()) + 1, "text": _excerpt(hit)}
+            {
+                "lnum": hit.line,
+                "col": len(hit.text[: hit.column].encode()) + 1,
+                "text": _excerpt(hit),
+            }
             for hit in passage.hits[: MAX_HITS - self._hits]
         ]
         self._hits, self._chars = self._hits + len(hits), self._chars + len(passage.text)
-        self._batch.append({"label": " ".join([*origin.split(), passage.label]), "text": passage.text, "hits": hits})
+        self._batch.append(
+            {
+                "label": " ".join([*origin.split(), passage.label]),
+                "text": passage.text,
+                "hits": hits,
+            }
+        )
 
 
 def find(context: Context, id: int, pattern: str, everywhere: bool) -> dict[str, object]:
@@ -71,16 +81,24 @@ def find(context: Context, id: int, pattern: str, everywhere: bool) -> dict[str,
         agents = [(one.spec.manifest.name, one.adapter) for one in sessions.all() if one.adapter]
         pasts = archive.conversations(context.cwd, agents, problems.append)
         scope = f"a search of {len(pasts)} conversation{'' if len(pasts) == 1 else 's'}"
-        for agent, _, passage in archive.find(run.counting(pasts), compiled, problems.append, run.stopped):
+        for agent, _, passage in archive.find(
+            run.counting(pasts), compiled, problems.append, run.stopped
+        ):
             run.add(f"{agent} {export.when(passage.turn.time)}", passage)
     else:
         session = sessions.target(context.cwd)
-        scope = f"the conversation with {session.name}" + ("" if session.adapter else ", which is not running")
+        scope = f"the conversation with {session.name}" + (
+            "" if session.adapter else ", which is not running"
+        )
         with Source.of(session).reading() as conversation:
             for passage in search.passages(conversation, compiled, run.stopped):
                 run.add(session.name, passage)
     run.report()
-    return {"scope": scope, "cut": run.full, "problem": archive.summary(problems) if problems else None}
+    return {
+        "scope": scope,
+        "cut": run.full,
+        "problem": archive.summary(problems) if problems else None,
+    }
 
 
 def cancel(context: Context, id: int) -> None:

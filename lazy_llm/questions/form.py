@@ -7,10 +7,22 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from lazy_llm.questions.request import Answers, Cancel, Choice, Item, Permission, Pick, Reply, Request, Verdict
+from lazy_llm.questions.request import (
+    Answers,
+    Cancel,
+    Choice,
+    Item,
+    Permission,
+    Pick,
+    Reply,
+    Request,
+    Verdict,
+)
 
 # Characters that would make what is shown differ from what is asked: controls, and those that hide or reorder text.
-UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
+UNSEEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
+)
 OTHER = Choice("Other", "Type your own answer")
 ALLOW, DENY = Choice("Allow once"), Choice("Deny")
 REASON = Choice("Deny, and say why")
@@ -42,7 +54,9 @@ class Page:
 
 def page(item: Item) -> Page:
     other = OTHER if item.free_text or not item.options else None
-    return Page("multi" if item.multi_select else "single", item.header, item.question, item.options, other)
+    return Page(
+        "multi" if item.multi_select else "single", item.header, item.question, item.options, other
+    )
 
 
 def pages(request: Request) -> list[Page]:
@@ -53,11 +67,15 @@ def pages(request: Request) -> list[Page]:
 
 
 def _visible(text: str) -> str:
-    return UNSEEN.sub(lambda match: f"<{ord(match[0]):02x}>", text.replace("\r\n", "\n")).expandtabs(4)
+    return UNSEEN.sub(
+        lambda match: f"<{ord(match[0]):02x}>", text.replace("\r\n", "\n")
+    ).expandtabs(4)
 
 
 def drawable(one: Page) -> dict[str, Any]:
-    options = [{"label": _visible(o.label), "description": _visible(o.description)} for o in one.options]
+    options = [
+        {"label": _visible(o.label), "description": _visible(o.description)} for o in one.options
+    ]
     return asdict(one) | {
         "header": " ".join(_visible(one.header).split()),
         "text": _visible(one.text),
@@ -71,7 +89,8 @@ def read_picks(raw: Sequence[dict[str, Any]]) -> Picks:
         None
         if pick.get("skipped")
         else Pick(
-            tuple(sorted(pick["options"])), _visible(re.sub(r"[\n\t]", " ", pick.get("text", ""))).strip() or None
+            tuple(sorted(pick["options"])),
+            _visible(re.sub(r"[\n\t]", " ", pick.get("text", ""))).strip() or None,
         )
         for pick in raw
     ]
@@ -90,7 +109,11 @@ def answers(items: Sequence[Item], picks: Picks) -> dict[str, str]:
     return {item.question: ", ".join(pick.labels(item)) for item, pick in pairs if pick}
 
 
-def output(echo: object, items: Sequence[Item], picks: Picks | None, timed_out: bool = False) -> dict[str, object]:
+def output(
+    echo: object, items: Sequence[Item], picks: Picks | None, timed_out: bool = False
+) -> dict[str, object]:
     if picks is None:
-        return {"questions": echo, "answers": {}, "cancelled": True} | ({"timed_out": True} if timed_out else {})
+        return {"questions": echo, "answers": {}, "cancelled": True} | (
+            {"timed_out": True} if timed_out else {}
+        )
     return {"questions": echo, "answers": answers(items, picks)}

@@ -7,7 +7,15 @@ import re
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from lazy_llm.errors import LlmError
 from lazy_llm.questions import form
@@ -34,7 +42,9 @@ Text = Annotated[str, Field(max_length=1 << 20), AfterValidator(_filled)]
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # a misspelt `multi_select` must not pass for a single choice
+    model_config = ConfigDict(
+        extra="forbid"
+    )  # a misspelt `multi_select` must not pass for a single choice
 
 
 class Option(Strict):
@@ -51,7 +61,9 @@ class Question(Strict):
     question: Text
     header: Annotated[str, Field(max_length=12), AfterValidator(_filled)]
     options: list[Option] = Field(min_length=2, max_length=4)
-    multi_select: bool = Field(default=False, validation_alias=AliasChoices("multi_select", "multiSelect"))
+    multi_select: bool = Field(
+        default=False, validation_alias=AliasChoices("multi_select", "multiSelect")
+    )
     depends_on: Dependency | None = None
     min: int | None = Field(default=None, ge=0)
     max: int | None = Field(default=None, ge=1)
@@ -88,7 +100,9 @@ class Survey:
 
 def _condition(wanted: Dependency, earlier: list[Question]) -> form.Condition:
     field = f"questions[{len(earlier) + 1}].depends_on"
-    matches = [at for at, one in enumerate(earlier) if wanted.question in (one.question, one.header)]
+    matches = [
+        at for at, one in enumerate(earlier) if wanted.question in (one.question, one.header)
+    ]
     if len(matches) != 1:
         raise LlmError(f"{field}.question: must be the text or header of one earlier question")
     labels = [option.label for option in earlier[matches[0]].options]
@@ -101,7 +115,9 @@ def _condition(wanted: Dependency, earlier: list[Question]) -> form.Condition:
 def _explain(error: ValidationError) -> str:
     problems = []
     for each in error.errors()[:ERRORS_SHOWN]:
-        name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in each["loc"])
+        name = "".join(
+            f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in each["loc"]
+        )
         rule = re.sub(r"^Value error, | after validation| or instance of \w+", "", each["msg"])
         problems.append(f"{name[1:] or 'input'}: {rule[0].lower()}{rule[1:]}")
     return "; ".join(problems)
@@ -114,15 +130,21 @@ def parse(given: object) -> Survey:
     except (ValueError, RecursionError) as error:
         raise LlmError(f"input: is not valid JSON: {error}") from None
     try:
-        questions = Input.model_validate({} if data == [] else data).questions  # Lua's {} arrives as a list
+        questions = Input.model_validate(
+            {} if data == [] else data
+        ).questions  # Lua's {} arrives as a list
     except ValidationError as error:
         raise LlmError(_explain(error)) from None
     pages = []
     for at, one in enumerate(questions):
         if any(one.question == earlier.question for earlier in questions[:at]):
-            raise LlmError(f"questions[{at + 1}].question: must be distinct from the other questions")
+            raise LlmError(
+                f"questions[{at + 1}].question: must be distinct from the other questions"
+            )
         when = _condition(one.depends_on, questions[:at]) if one.depends_on else None
         least = 1 if one.min is None else one.min
-        pages.append(replace(form.page(one.item()), min=least, max=one.max, pattern=one.pattern, when=when))
+        pages.append(
+            replace(form.page(one.item()), min=least, max=one.max, pattern=one.pattern, when=when)
+        )
     assert isinstance(data, dict)
     return Survey(data["questions"], [one.item() for one in questions], pages)

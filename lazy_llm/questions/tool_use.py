@@ -27,7 +27,12 @@ always type an answer. My next message will be JSON whose "answers" maps each qu
 def _fenced_lines(response: str) -> set[int]:
     # Indented text is not code here: many programs indent all that they print.
     tokens = MarkdownIt("commonmark", {"html": False}).disable(["code", "inline"]).parse(response)
-    return {line for token in tokens if token.type == "fence" and token.map for line in range(*token.map)}
+    return {
+        line
+        for token in tokens
+        if token.type == "fence" and token.map
+        for line in range(*token.map)
+    }
 
 
 def _in_code_span(response: str, at: int) -> bool:
@@ -43,7 +48,9 @@ def find(response: str) -> str | None:
     response = re.sub(r"\r\n?", "\n", response)
     fenced = _fenced_lines(response)
     for opening in reversed(list(OPENING.finditer(response))):
-        quoted = response.count("\n", 0, opening.start()) in fenced or _in_code_span(response, opening.start())
+        quoted = response.count("\n", 0, opening.start()) in fenced or _in_code_span(
+            response, opening.start()
+        )
         if not quoted and (closing := CLOSING.search(response, opening.end())):
             return FENCED.sub(r"\1", response[opening.end() : closing.start()])
     return None

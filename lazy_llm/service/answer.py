@@ -52,7 +52,9 @@ class Desk:
             case events.Responded(turn):
                 self._responded(session, turn)
             case events.Status() | events.TurnEnded():
-                self._withdraw(session, lambda one: one.turn is not None and _moved_on(session, one.turn))
+                self._withdraw(
+                    session, lambda one: one.turn is not None and _moved_on(session, one.turn)
+                )
 
     def settle(self, key: str, picks: RawPicks, timed_out: bool) -> Output:
         if (one := self._raised.pop(key, None)) is None:
@@ -86,7 +88,9 @@ class Desk:
                 session.answer(request.id, form.reply(request, picks))
             if isinstance(request, Permission):
                 return None
-            return form.output([asdict(item) for item in request.items], request.items, picks, timed_out)
+            return form.output(
+                [asdict(item) for item in request.items], request.items, picks, timed_out
+            )
 
         self._show(f"{session.name}/{request.id}", Raised(session, pages, settle))
 
@@ -99,7 +103,9 @@ class Desk:
             session.pause(Why.ANSWER())
         except LlmError as error:
             one = _complaint(session, turn, str(error))
-            self._notify(Notice("question.invalid", f"{session.name}: its question is not valid: {error}"))
+            self._notify(
+                Notice("question.invalid", f"{session.name}: its question is not valid: {error}")
+            )
         self._show(f"{session.name}/{turn.id}", one)
 
 
@@ -109,7 +115,11 @@ def _moved_on(session: Session, turn: Turn) -> bool:
     except LlmError:
         return True
     # What is typed in a marker agent's pane starts no turn, but lengthens the last.
-    return newest is None or newest.id != turn.id or text.essence(newest.response) != text.essence(turn.response)
+    return (
+        newest is None
+        or newest.id != turn.id
+        or text.essence(newest.response) != text.essence(turn.response)
+    )
 
 
 def _respond(session: Session, turn: Turn, words: str) -> None:
@@ -135,7 +145,9 @@ def _complaint(session: Session, turn: Turn, problem: str) -> Raised:
         if picks and picks[0] and picks[0].options == (0,):
             _respond(session, turn, tool_use.complaint(problem))
 
-    page = form.Page("single", "Bad question", f"Its question is not valid: {problem}", SEND_BACK, other=None)
+    page = form.Page(
+        "single", "Bad question", f"Its question is not valid: {problem}", SEND_BACK, other=None
+    )
     return Raised(session, [page], settle, turn)
 
 
@@ -147,7 +159,9 @@ def pages(caller: Caller, input: object = None) -> list[dict[str, Any]]:
     return [form.drawable(page) for page in survey.parse(input).pages]
 
 
-def output(caller: Caller, input: object, picks: RawPicks = None, timed_out: bool = False) -> Output:
+def output(
+    caller: Caller, input: object, picks: RawPicks = None, timed_out: bool = False
+) -> Output:
     """It keeps no state, so a dialog outlives a crash of the host."""
     return survey.parse(input).output(form.read_picks(picks) if picks else None, timed_out)
 

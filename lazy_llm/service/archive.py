@@ -46,10 +46,14 @@ def conversations(cwd: Path, running: Sequence[tuple[str, Adapter]], warn: Warn)
     found: dict[tuple[str, str, Path | None], Past] = {}
     for name, manifest in registry.MANIFESTS.items():
         places: list[tuple[Path, Mapping[str, str]]] = [(folder, os.environ) for folder in folders]
-        for folder, env in places + [(seat.cwd, seat.env) for agent, seat in seats if agent == name]:
+        for folder, env in places + [
+            (seat.cwd, seat.env) for agent, seat in seats if agent == name
+        ]:
             try:
                 for conversation in manifest.load().archive(folder, env):
-                    found.setdefault((name, conversation.id, conversation.source), Past(name, conversation))
+                    found.setdefault(
+                        (name, conversation.id, conversation.source), Past(name, conversation)
+                    )
             except Exception as error:  # one agent's damaged records must not hide the others'
                 log.failure(f"{name}: listing conversations", error)
                 warn(f"{name}: {describe(error)}")
@@ -74,14 +78,19 @@ def drain(pasts: list[Past]) -> Iterator[Past]:
 
 
 def find(
-    pasts: Iterable[Past], pattern: re.Pattern[str], warn: Warn, stopped: Callable[[], bool] = lambda: False
+    pasts: Iterable[Past],
+    pattern: re.Pattern[str],
+    warn: Warn,
+    stopped: Callable[[], bool] = lambda: False,
 ) -> Iterator[Match]:
     prefilter = Prefilter(pattern, stopped)
     for past in pasts:
         if stopped():
             return
         try:
-            if isinstance(past.conversation, Siftable) or prefilter.passes(past.conversation.files()):
+            if isinstance(past.conversation, Siftable) or prefilter.passes(
+                past.conversation.files()
+            ):
                 for passage in search.passages(past.conversation, pattern, stopped, prefilter):
                     yield Match(past.agent, past.conversation.id, passage)
         except FileNotFoundError:
@@ -95,4 +104,6 @@ def find(
 
 def summary(problems: Sequence[str]) -> str:
     unique = list(dict.fromkeys(problems))
-    return f"not searched: {unique[0]}" + (f" (and {len(unique) - 1} more)" if len(unique) > 1 else "")
+    return f"not searched: {unique[0]}" + (
+        f" (and {len(unique) - 1} more)" if len(unique) > 1 else ""
+    )

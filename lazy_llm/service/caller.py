@@ -48,11 +48,15 @@ def notice(session: Session, event: events.Event) -> Notice | None:
     match event:
         case events.Held(reason) if why(reason) is not Why.STARTING:
             text = f"{session.name}: the prompt is held: {reason}"
-            return Notice(kind("held", reason), text, "info" if why(reason) is Why.WORKING else "warn")
+            return Notice(
+                kind("held", reason), text, "info" if why(reason) is Why.WORKING else "warn"
+            )
         case events.Sent(_, str(caveat)):
             return Notice("prompt.altered", caveat, once=True)
         case events.TurnedUp():
-            text = f"{session.name}: an unsent prompt has arrived after all, and has left :Llm queue"
+            text = (
+                f"{session.name}: an unsent prompt has arrived after all, and has left :Llm queue"
+            )
             return Notice("prompt.arrived", text, "info")
         case events.Warned(reason):
             return Notice(kind("warned", reason), f"{session.name}: {reason}")

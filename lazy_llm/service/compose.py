@@ -39,9 +39,17 @@ def commands(caller: Caller, quietly: bool = False) -> dict[str, object]:
     if session is None:
         return {"commands": []}
     spaced = session.spec.adapter.reference("X Y", None)
-    return {"agent": session.name, "commands": [asdict(one) for one in commands_of(session)], "spaced": spaced}
+    return {
+        "agent": session.name,
+        "commands": [asdict(one) for one in commands_of(session)],
+        "spaced": spaced,
+    }
 
 
 def reference(caller: Caller, path: str, lines: list[int]) -> str:
     part, session = {"path": path, "reference": True, "lines": lines}, _likely_target(caller)
-    return parts.spell(part, session.cwd, session.spec.adapter) if session else parts.spell(part, caller.cwd)
+    return (
+        parts.spell(part, session.cwd, session.spec.adapter)
+        if session
+        else parts.spell(part, caller.cwd)
+    )

@@ -39,8 +39,12 @@ class Dispatch:
     def turn(self, session: Session) -> Turn | None:
         """Ours, though others may have sent prompts before and since."""
         new = list(takewhile(lambda turn: turn.id != self._before, session.conversation().turns()))
-        ours = [turn for turn in new if turn.id == self._ours] or [turn for turn in new if self._fits(turn)]
-        return ours[-1] if ours else new[0] if len(new) == 1 else None  # an agent may record it in other words
+        ours = [turn for turn in new if turn.id == self._ours] or [
+            turn for turn in new if self._fits(turn)
+        ]
+        return (
+            ours[-1] if ours else new[0] if len(new) == 1 else None
+        )  # an agent may record it in other words
 
     def hear(self, session: Session, event: events.Event) -> None:
         if common := notice(session, event):

@@ -28,7 +28,11 @@ Finding = tuple[str, str, str | None]  # a function of vim.health, the message, 
 def _tmux(backend: str) -> Finding:
     version = versions.printed_by(["tmux", "-V"])
     if version and tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_TMUX:
-        return "error", f"tmux {version} is too old", 'Install tmux 3.2 or later, or set backend = "terminal".'
+        return (
+            "error",
+            f"tmux {version} is too old",
+            'Install tmux 3.2 or later, or set backend = "terminal".',
+        )
     if version and os.environ.get("TMUX"):
         return "ok", f"tmux {version}, and Neovim is inside it", None
     problem = f"Neovim is not inside tmux ({version})" if version else "tmux is not installed"
@@ -41,12 +45,20 @@ def _agent(spec: Spec, wanted: bool) -> Finding:
     manifest, path = spec.manifest, shutil.which(spec.command[0])
     if path is None:
         fix = f"Install it, or correct the option agents.{spec.name}.cmd."
-        return "error" if wanted else "info", f"{spec.name}: {spec.command[0]} is not installed", fix
+        return (
+            "error" if wanted else "info",
+            f"{spec.name}: {spec.command[0]} is not installed",
+            fix,
+        )
     if manifest.tested is None:
         return "ok", f"{spec.name}: {manifest.title}, {path}", None
     command, _ = script_command.unwrap(spec.command)
     if shells.runs_line(command):  # it would lose --version, and start the agent
-        return "ok", f"{spec.name}: {manifest.title}, through a shell (tested with {manifest.tested})", None
+        return (
+            "ok",
+            f"{spec.name}: {manifest.title}, through a shell (tested with {manifest.tested})",
+            None,
+        )
     version = versions.printed_by([*command, "--version"])
     message = f"{spec.name}: {manifest.title} {version or 'of unknown version'} (tested with {manifest.tested})"
     if version == manifest.tested:
@@ -91,21 +103,38 @@ def _folders() -> Finding:
         if not os.access(storage.private_dir(storage.state_dir()), os.W_OK):
             raise LlmError(f"{storage.state_dir()} is not writable")
     except (LlmError, OSError) as error:
-        return "error", describe(error), "Make that folder writable, or point $XDG_STATE_HOME at one that is."
+        return (
+            "error",
+            describe(error),
+            "Make that folder writable, or point $XDG_STATE_HOME at one that is.",
+        )
     return "ok", f"state is kept in {storage.state_dir()}", None
 
 
 def health(caller: Caller, options: dict[str, Any]) -> dict[str, list[Finding]]:
-    host: Finding = ("ok", f"round trip to lazy-llm {__version__} on Python {sys.version.split()[0]}", None)
+    host: Finding = (
+        "ok",
+        f"round trip to lazy-llm {__version__} on Python {sys.version.split()[0]}",
+        None,
+    )
     try:
         parsed = config.parse(options)
         specs = registry.specs(parsed).values()
         if parsed.agent:
             registry.named(parsed, parsed.agent)
     except LlmError as error:
-        return {"host": [host], "options": [("error", str(error), "Correct it in your call to setup().")]}
+        return {
+            "host": [host],
+            "options": [("error", str(error), "Correct it in your call to setup().")],
+        }
     with ThreadPoolExecutor() as pool:
-        agents = list(pool.map(lambda s: _agent(s, s.name == parsed.agent or s.name in parsed.agents), specs))
+        agents = list(
+            pool.map(lambda s: _agent(s, s.name == parsed.agent or s.name in parsed.agents), specs)
+        )
     for spec in {spec.manifest.name: spec for spec in reversed(list(specs))}.values():
         agents += _stale_entries(spec)
-    return {"host": [host, *_libraries(), _folders()], "tmux": [_tmux(parsed.backend)], "agents": agents}
+    return {
+        "host": [host, *_libraries(), _folders()],
+        "tmux": [_tmux(parsed.backend)],
+        "agents": agents,
+    }

@@ -33,9 +33,13 @@ def only(ties: Sequence[Found]) -> Found | None:
 
 
 def nearest(name: str | None, notify: Notify) -> Found | None:
-    found = only(discovery.nearest([one for one in running() if name in (None, one.spec.name)], name))
+    found = only(
+        discovery.nearest([one for one in running() if name in (None, one.spec.name)], name)
+    )
     if found and found.foreign:
-        words = f"{found.spec.name} in {found.terminal.label} works in {found.cwd}, not in this project"
+        words = (
+            f"{found.spec.name} in {found.terminal.label} works in {found.cwd}, not in this project"
+        )
         notify(Notice("prompt.foreign", words))
     return found
 

@@ -23,7 +23,9 @@ def _file(pane: Pane) -> Path:
     folder = storage.state_dir() / "panes"
     if pane.root.start:
         return folder / f"{pane.key}.json"
-    earlier = folder.glob(f"{pane.key.removesuffix('0')}*.json")  # a dead pane's start time went with its process
+    earlier = folder.glob(
+        f"{pane.key.removesuffix('0')}*.json"
+    )  # a dead pane's start time went with its process
     return max(earlier, key=lambda path: path.stat().st_mtime, default=folder / f"{pane.key}.json")
 
 
@@ -31,7 +33,9 @@ def _file_of_markers(label: str, lines: list[str]) -> Path | None:
     """For a dead pane whose process id tmux 3.8 no longer gives. Pane ids are reused, so a stamp must match."""
     stamps = {exchange.stamp for exchange in markers.parse(lines, {})}
     for file, conversation in stored():
-        if file.target_pane == label and any(entry.timestamp in stamps for entry in file.conversations):
+        if file.target_pane == label and any(
+            entry.timestamp in stamps for entry in file.conversations
+        ):
             return conversation.source
     return None
 
@@ -41,8 +45,14 @@ def _complete(path: Path, lines: list[str]) -> bool:
     with suppress(storage.NewerFormat):
         if (file := storage.read(path, PaneFile)) and file.conversations:
             last, known = file.conversations[-1], {entry.timestamp for entry in file.conversations}
-            exchanges = markers.parse(lines, {e.timestamp: e.prompt for e in file.conversations if e.recorded})
-            return last.recorded and last.done and all(exchange.stamp in known for exchange in exchanges)
+            exchanges = markers.parse(
+                lines, {e.timestamp: e.prompt for e in file.conversations if e.recorded}
+            )
+            return (
+                last.recorded
+                and last.done
+                and all(exchange.stamp in known for exchange in exchanges)
+            )
     return False
 
 
@@ -62,7 +72,9 @@ def read(server: Server, label: str) -> Conversation:
     if _complete(path, lines):
         return StoredPane(path)
     project = str(root.cwd() or "") if root else ""
-    cache = PaneCache(path.stem, label, lambda _: (lines, True), patterns.DEFAULT_READY, project, marker.NAME)
+    cache = PaneCache(
+        path.stem, label, lambda _: (lines, True), patterns.DEFAULT_READY, project, marker.NAME
+    )
     at_prompt = patterns.input_line(patterns.DEFAULT_READY, patterns.tail(lines))
     cache.settled = bool(at_prompt) or root is None or marker.locate(pane, AgentOptions()) is None
     return cache

@@ -17,7 +17,9 @@ from lazy_llm.session.session import Session
 from lazy_llm.system import log, storage
 from lazy_llm.system.processes import Process
 
-NAME = re.compile(r"\w*-(?P<pid>\d{1,9})-(?P<start>\d+)\.json(?P<corrupt>\.corrupt-\d+)?")  # see Terminal.key
+NAME = re.compile(
+    r"\w*-(?P<pid>\d{1,9})-(?P<start>\d+)\.json(?P<corrupt>\.corrupt-\d+)?"
+)  # see Terminal.key
 DAY_SECONDS = 24 * 60 * 60
 
 
@@ -29,7 +31,14 @@ class StoredPane(Conversation):
         stored = storage.read(self._path, PaneFile)
         for entry in reversed(stored.conversations if stored else []):
             time = parse_time(entry.timestamp)
-            yield Turn(str(entry.id), entry.prompt, entry.response, time, entry.done, GAP if entry.gap else None)
+            yield Turn(
+                str(entry.id),
+                entry.prompt,
+                entry.response,
+                time,
+                entry.done,
+                GAP if entry.gap else None,
+            )
 
 
 def _files() -> list[tuple[Path, re.Match[str], float]]:
@@ -57,7 +66,9 @@ def clean(days: float = 0) -> int:
             age = max(0.0, time.time() - changed)
             if Process(int(name["pid"]), int(name["start"])).alive():
                 if age > DAY_SECONDS:
-                    os.utime(path)  # its days count from when it was last seen, not from its last prompt
+                    os.utime(
+                        path
+                    )  # its days count from when it was last seen, not from its last prompt
             elif age >= days * DAY_SECONDS and (name["corrupt"] or storage.read(path, PaneFile)):
                 path.unlink()
                 removed += 1
@@ -78,7 +89,9 @@ class Housekeeper:
 
     def hear(self, session: Session, event: Event) -> None:
         if self._once.acquire(blocking=False):
-            threading.Thread(target=self._sweep, args=[session.config.keep_days], name="clean", daemon=True).start()
+            threading.Thread(
+                target=self._sweep, args=[session.config.keep_days], name="clean", daemon=True
+            ).start()
 
     @staticmethod
     def _sweep(days: float) -> None:

@@ -17,7 +17,9 @@ GIT_SECONDS = 20
 def _git(folder: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     argv = ["git", "--no-optional-locks", "-c", "core.quotePath=false", "-C", folder, *arguments]
     try:
-        return subprocess.run(argv, capture_output=True, stdin=subprocess.DEVNULL, timeout=GIT_SECONDS)
+        return subprocess.run(
+            argv, capture_output=True, stdin=subprocess.DEVNULL, timeout=GIT_SECONDS
+        )
     except OSError as error:
         raise LlmError(f"{{diff}} failed: {describe(error)}") from None
     except subprocess.TimeoutExpired:
@@ -31,9 +33,15 @@ def diff(folder: str) -> str:
     if base.returncode == 1:  # no commit yet
         base = _git(folder, "hash-object", "-t", "tree", "--stdin")
     options = ["--no-color", "--no-ext-diff", "--no-relative"]
-    done = base if base.returncode else _git(folder, "diff", *options, base.stdout.decode().strip(), "--")
+    done = (
+        base
+        if base.returncode
+        else _git(folder, "diff", *options, base.stdout.decode().strip(), "--")
+    )
     if done.returncode:
-        raise LlmError("{diff} failed: " + done.stderr.decode("utf-8", "replace").strip().partition("\n")[0])
+        raise LlmError(
+            "{diff} failed: " + done.stderr.decode("utf-8", "replace").strip().partition("\n")[0]
+        )
     text = done.stdout.decode("utf-8", "surrogateescape").removesuffix("\n")
     if not text:
         raise LlmError("{diff} is empty: no tracked file has uncommitted changes")
@@ -42,7 +50,9 @@ def diff(folder: str) -> str:
 
 
 def with_diffs(parts: list[Part]) -> list[Part]:
-    return [diff(part["diff"]) if isinstance(part, dict) and "diff" in part else part for part in parts]
+    return [
+        diff(part["diff"]) if isinstance(part, dict) and "diff" in part else part for part in parts
+    ]
 
 
 def spell(part: Part, cwd: Path, adapter: type[Adapter] | None = None) -> str:
@@ -53,5 +63,7 @@ def spell(part: Part, cwd: Path, adapter: type[Adapter] | None = None) -> str:
     name = str(path.relative_to(cwd) if path.is_relative_to(cwd) else path)
     lines = part.get("lines")
     return (
-        (adapter or Adapter).reference(name, (lines[0], lines[1]) if lines else None) if part.get("reference") else name
+        (adapter or Adapter).reference(name, (lines[0], lines[1]) if lines else None)
+        if part.get("reference")
+        else name
     )

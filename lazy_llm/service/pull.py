@@ -34,7 +34,9 @@ class Source:
         adapter, manifest = session.adapter, session.spec.manifest
         drift = (lambda problem: versions.drift(manifest, adapter, problem)) if adapter else str
         working, absent = session.state in AT_WORK, None if adapter else session.cwd
-        return Source(session.name, session.conversation, working, session.unanswered, absent, drift)
+        return Source(
+            session.name, session.conversation, working, session.unanswered, absent, drift
+        )
 
     def unfinished(self) -> Turn | None:
         newest = self.conversation().newest() if self.working else None
@@ -59,19 +61,28 @@ class Source:
 
 
 def caveats(turns: Mapping[int, Turn], lead: str = "") -> list[Notice]:
-    notes = (f"{lead}response {number}: {turn.caveat}" for number, turn in turns.items() if turn.caveat)
+    notes = (
+        f"{lead}response {number}: {turn.caveat}" for number, turn in turns.items() if turn.caveat
+    )
     return [Notice("pull.inexact", note) for note in notes]
 
 
 def pull(source: Source, selector: str) -> tuple[dict[int, Turn], list[Notice]]:
     with source.reading() as conversation:
         turns, writing = selectors.select(conversation, selector), source.unfinished()
-        earlier = 1 in turns and not writing and turns[1].id != (conversation.newest() or turns[1]).id
+        earlier = (
+            1 in turns and not writing and turns[1].id != (conversation.newest() or turns[1]).id
+        )
     notes, lead = caveats(turns, f"{source.name}: "), f"{source.name}: "
     if writing and not writing.response:
         notes.append(Notice("pull.newer", f"{lead}a newer response is still being written"))
     elif writing and 1 in turns:
-        notes.append(Notice("pull.partial", f"{lead}response 1 is still being written, so this is only its beginning"))
+        notes.append(
+            Notice(
+                "pull.partial",
+                f"{lead}response 1 is still being written, so this is only its beginning",
+            )
+        )
     elif earlier or (source.unanswered and 1 in turns):
         words = "the latest prompt got no response, so response 1 answers an earlier one"
         notes.append(Notice("pull.earlier", lead + words))
@@ -98,4 +109,6 @@ def pair(words: Sequence[str], find: Callable[[str | None], Source]) -> list[tup
 def scrape(session: Session) -> str:
     lines, _ = session.terminal.scrollback(SCRAPE_LINES)
     body = "\n".join(line.rstrip() for line in lines).strip("\n")
-    return f"--- Scraped from the screen of {session.name}: not the model's exact text ---\n\n{body}"
+    return (
+        f"--- Scraped from the screen of {session.name}: not the model's exact text ---\n\n{body}"
+    )

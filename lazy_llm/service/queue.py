@@ -38,7 +38,9 @@ def list_prompts(caller: Caller) -> list[dict[str, object]]:
     rows = []
     for status in (session.waiting() for session in caller.sessions.running()):
         for at, prompt in enumerate(status.queue):
-            rows.append(_row(prompt, "waiting", SENDING if status.sending and not at else status.hold))
+            rows.append(
+                _row(prompt, "waiting", SENDING if status.sending and not at else status.hold)
+            )
     return rows + [_row(prompt, "unsent", prompt.reason) for prompt in outbox.unsent()]
 
 
@@ -85,7 +87,10 @@ def _recipient(caller: Caller, prompt: Prompt) -> Session:
     session = sessions.find(cwd, meant.name) if meant else sessions.target(cwd)
     if prompt.project and not sessions.projects.includes(folder, session.cwd):
         caller.notify(
-            Notice("prompt.redirected", f"the prompt was written for {shortened(folder)}, and goes to {session.name}")
+            Notice(
+                "prompt.redirected",
+                f"the prompt was written for {shortened(folder)}, and goes to {session.name}",
+            )
         )
     return session
 

@@ -38,9 +38,13 @@ def _prompt(session: Session, id: str, parts: list[Part], kind: Kind, lookup: bo
         return Prompt(id=id, text=words, kind=kind)
     first, *rest = words.split(None, 1)
     names = {command.name for command in commands_of(session)}
-    name = next((s + first for s in (("", "/", "$") if lookup else ("",)) if s + first in names), None)
+    name = next(
+        (s + first for s in (("", "/", "$") if lookup else ("",)) if s + first in names), None
+    )
     if name:
-        return Prompt(id=id, text=" ".join([name, *rest]), kind="command" if kind == "auto" else kind)
+        return Prompt(
+            id=id, text=" ".join([name, *rest]), kind="command" if kind == "auto" else kind
+        )
     if lookup and (spaced := next((n for n in names if " " in n and words.startswith(n)), None)):
         problem = "has a space in its name, so it cannot be typed as a command; rename its file"
         raise UnknownCommand(f"{spaced} {problem}")
@@ -57,7 +61,9 @@ def warn_if_foreign(caller: Caller, session: Session, cwd: Path) -> None:
         there, here = shortened(session.cwd), shortened(projects.of(cwd))
         words = f"the prompt goes to {session.name}, which works in {there}, not in this project ({here})"
         usual = session is projects.target(cwd)
-        caller.notify(Notice("prompt.foreign", words + "; `:Llm open!` starts one here" * usual, once=usual))
+        caller.notify(
+            Notice("prompt.foreign", words + "; `:Llm open!` starts one here" * usual, once=usual)
+        )
 
 
 def send(
@@ -75,7 +81,9 @@ def send(
 
     `seen_from` is where the user works, if the prompt is the draft of another folder.
     """
-    prompt = Prompt(id=id, text="", kind="text" if kind == "auto" else kind, project=str(caller.cwd))
+    prompt = Prompt(
+        id=id, text="", kind="text" if kind == "auto" else kind, project=str(caller.cwd)
+    )
     try:
         if kept:
             outbox.claim(id, new=True)

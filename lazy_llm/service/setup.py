@@ -36,7 +36,9 @@ def _changes(caller: Caller, name: str | None) -> tuple[str, dict[Path, str]]:
         if name
         else registry.default(sessions.config)
     )
-    files = setup_files(spec, session.adapter.seat.env if session and session.adapter else os.environ)
+    files = setup_files(
+        spec, session.adapter.seat.env if session and session.adapter else os.environ
+    )
     return spec.name, {path: text for path, text in files.items() if text != _old(path)}
 
 
@@ -44,7 +46,9 @@ def _diff(files: dict[Path, str]) -> list[str]:
     return [
         line
         for path, text in files.items()
-        for line in difflib.unified_diff(_old(path).splitlines(), text.splitlines(), str(path), str(path), lineterm="")
+        for line in difflib.unified_diff(
+            _old(path).splitlines(), text.splitlines(), str(path), str(path), lineterm=""
+        )
     ]
 
 
@@ -68,7 +72,9 @@ def plan(caller: Caller, name: str | None = None) -> dict[str, object]:
 def write(caller: Caller, shown: list[str], name: str | None = None) -> list[str]:
     _, files = _changes(caller, name)
     if _diff(files) != shown:
-        raise LlmError("the config has changed since it was shown, so nothing was written; run :Llm setup again")
+        raise LlmError(
+            "the config has changed since it was shown, so nothing was written; run :Llm setup again"
+        )
     for path, text in files.items():
         _replace(path, text)
     return [str(path) for path in files]

@@ -57,7 +57,9 @@ def _nearest(notify: Notify) -> Source:
         sources = [source for terminal in near if (source := _marked(tmux, terminal.label))]
         if len(sources) == 1:
             return sources[0]
-    raise LlmError("no agent runs in this tmux window or project; name a pane, or an id from `llm-state list`, with -t")
+    raise LlmError(
+        "no agent runs in this tmux window or project; name a pane, or an id from `llm-state list`, with -t"
+    )
 
 
 def on_record(notify: Notify) -> list[archive.Past]:
@@ -66,17 +68,25 @@ def on_record(notify: Notify) -> list[archive.Past]:
         with log.swallowing("a glance", LlmError):  # it has just exited
             if adapter := glance(found, look=False)[0]:
                 agents.append((found.spec.manifest.name, adapter))
-    return archive.conversations(Path.cwd(), agents, lambda problem: notify(Notice("search.skipped", problem)))
+    return archive.conversations(
+        Path.cwd(), agents, lambda problem: notify(Notice("search.skipped", problem))
+    )
 
 
 def _past(target: str, notify: Notify) -> Source:
-    pasts = [past for past in on_record(notify) if len(target) >= ID_CHARS and past.conversation.id.startswith(target)]
+    pasts = [
+        past
+        for past in on_record(notify)
+        if len(target) >= ID_CHARS and past.conversation.id.startswith(target)
+    ]
     pasts = [past for past in pasts if past.conversation.id == target] or pasts
     if len(pasts) > 1:
         ids = ", ".join(past.conversation.id for past in pasts[:5])
         raise LlmError(f"{len(pasts)} conversations have an id that begins with {target!r}: {ids}")
     if not pasts:
-        raise LlmError(f"{target!r} names no tmux pane, agent or conversation; see `llm-state list`")
+        raise LlmError(
+            f"{target!r} names no tmux pane, agent or conversation; see `llm-state list`"
+        )
     return Source(pasts[0].agent, lambda: pasts[0].conversation)
 
 
@@ -86,7 +96,9 @@ def find(target: str | None, notify: Notify) -> Source:
     if not target.startswith("%") and locate.is_agent(target):
         if found := locate.nearest(target, notify):
             return _agent(found)
-        raise LlmError(f"{target} is not running here; `llm-state list` has the ids of its past conversations")
+        raise LlmError(
+            f"{target} is not running here; `llm-state list` has the ids of its past conversations"
+        )
     try:
         tmux = Tmux()
     except LlmError:
@@ -97,4 +109,6 @@ def find(target: str | None, notify: Notify) -> Source:
         return _agent(found)
     if source := _marked(tmux, label):
         return source
-    raise LlmError(f"pane {label} has no agent and no prompt markers; `llm-state list` has past conversations")
+    raise LlmError(
+        f"pane {label} has no agent and no prompt markers; `llm-state list` has past conversations"
+    )

@@ -40,7 +40,9 @@ def _show(caller: Caller, session: Session, chosen: bool, focus: bool) -> None:
         terminal.show(session.config.split, focus)
 
 
-def open_agent(caller: Caller, name: str | None = None, another: bool = False, focus: bool = False) -> None:
+def open_agent(
+    caller: Caller, name: str | None = None, another: bool = False, focus: bool = False
+) -> None:
     session = caller.sessions.another(caller.cwd, name) if another else caller.target(name)
     _show(caller, session, another or bool(name), focus)
 
@@ -115,10 +117,22 @@ def list_agents(caller: Caller) -> list[Mapping[str, object]]:
     far = [one for one in sessions.search(caller.cwd) if one.nearness is Nearness.ELSEWHERE]
     far = [one for one in far if not sessions.following(one)]
     kinds = {session.spec.name for session in near}
-    idle = [spec for spec in registry.specs(sessions.config).values() if spec.installed() and spec.name not in kinds]
+    idle = [
+        spec
+        for spec in registry.specs(sessions.config).values()
+        if spec.installed() and spec.name not in kinds
+    ]
     return [
         *(summary(session) | {"current": session is target} for session in followed),
-        *({"agent": f.spec.name, "state": "elsewhere", "terminal": f.terminal.label, "cwd": str(f.cwd)} for f in far),
+        *(
+            {
+                "agent": f.spec.name,
+                "state": "elsewhere",
+                "terminal": f.terminal.label,
+                "cwd": str(f.cwd),
+            }
+            for f in far
+        ),
         *({"agent": spec.name, "state": State.CLOSED.value} for spec in idle),
     ]
 
@@ -126,7 +140,10 @@ def list_agents(caller: Caller) -> list[Mapping[str, object]]:
 def adopt(caller: Caller, buffer: int) -> bool:
     """A :terminal that looks like an agent's has opened or drawn. False if no agent is in it yet."""
     sessions = caller.sessions
-    found = next((one for one in sessions.search(caller.cwd) if one.terminal.label == f"buffer {buffer}"), None)
+    found = next(
+        (one for one in sessions.search(caller.cwd) if one.terminal.label == f"buffer {buffer}"),
+        None,
+    )
     if found:
         session = sessions.adopt(caller.cwd, found)
         cwd = found.cwd if found.nearness is Nearness.ELSEWHERE else caller.cwd

@@ -25,7 +25,9 @@ EARLY_OUTPUT_BYTES = 64 * 1024
 DEBOUNCE_SECONDS = 0.01
 EFFECT_SECONDS = 5.0  # how long a key has to show its effect
 SETTLE_SECONDS = 0.5  # an agent that asks for a second look within this time gets it at once
-WRAPPER_SECONDS = 10  # how long a wrapper may take to start the agent before that is worth a mention
+WRAPPER_SECONDS = (
+    10  # how long a wrapper may take to start the agent before that is worth a mention
+)
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 10.0
 
 
@@ -41,9 +43,13 @@ class Attachment:
 
     terminal: Terminal  # set by `follow`
 
-    def __init__(self, spec: Spec, cwd: Path, clock: Clock, changed: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, spec: Spec, cwd: Path, clock: Clock, changed: Callable[[], None] = lambda: None
+    ) -> None:
         self.spec, self.cwd, self.clock = spec, cwd, clock
-        self.adapter: Adapter | None = None  # until its process has started, perhaps behind a wrapper
+        self.adapter: Adapter | None = (
+            None  # until its process has started, perhaps behind a wrapper
+        )
         self.keyboard: Keyboard | None = None
         self.context = Context(clock.wall())
         self.last = Observation(State.OPENING)
@@ -157,7 +163,9 @@ class Attachment:
         return seen
 
     def until_seen(self, test: Callable[[Observation], bool]) -> Observation:
-        if seen := self.wait(lambda seen: seen.why is not Why.UNREADABLE and test(seen), EFFECT_SECONDS):
+        if seen := self.wait(
+            lambda seen: seen.why is not Why.UNREADABLE and test(seen), EFFECT_SECONDS
+        ):
             return seen
         problem = "its screen did not respond as expected, perhaps as its keys are rebound"
         raise NoEffect(f"{problem}; carry on in {self.terminal.label}")

@@ -56,7 +56,9 @@ def search(backends: Iterable[Backend], config: Config, cwd: Path) -> list[Found
             spec, process = identity
             folder = process.cwd() or cwd
             foreign = project_root(folder) != root
-            found.append(Found(spec, terminal, process, folder, _nearness(terminal, foreign), foreign))
+            found.append(
+                Found(spec, terminal, process, folder, _nearness(terminal, foreign), foreign)
+            )
     return sorted(found, key=lambda one: (one.nearness, one.process.start))
 
 
@@ -65,7 +67,8 @@ def nearest(found: Sequence[Found], name: str | None) -> list[Found]:
     fitting = [
         one
         for one in found
-        if one.nearness < Nearness.ELSEWHERE and (name in (None, one.spec.name) or one.nearness is Nearness.NAMED)
+        if one.nearness < Nearness.ELSEWHERE
+        and (name in (None, one.spec.name) or one.nearness is Nearness.NAMED)
     ]
     best = min(((one.nearness, one.foreign) for one in fitting), default=None)
     return [one for one in fitting if (one.nearness, one.foreign) == best]

@@ -155,7 +155,9 @@ class Driver:
             self._unrecorded = True
             events += self._turns.by_screen(seen, now, recorded=False)
         except NotUnderstood as error:
-            return replace(seen, state=None, hold=Why.UNRECOGNISED(str(error))) if ready else seen, events
+            return replace(
+                seen, state=None, hold=Why.UNRECOGNISED(str(error))
+            ) if ready else seen, events
         except OSError as error:
             log.failure("reading a conversation", error)
             return Observation(None, Why.UNREADABLE(describe(error)), again=EFFECT_SECONDS), events
@@ -167,7 +169,9 @@ class Driver:
         self._expecting = self._expecting and not (ready or answered)
         context = self.attachment.context
         interrupted = context.interrupted_at >= context.sent_at  # then the user needs no word of it
-        return [Unanswered(), *([] if interrupted else [Warned(Why.NO_RESPONSE())])] if missed else []
+        return (
+            [Unanswered(), *([] if interrupted else [Warned(Why.NO_RESPONSE())])] if missed else []
+        )
 
     def _follow_up(self, seen: Observation, now: float) -> list[News]:
         """Whether our last key has had its effect."""

@@ -23,7 +23,9 @@ def identify(terminal: Terminal, config: Config) -> tuple[Spec, Process] | None:
             return found, locate(found, terminal) or route.process
     if terminal.hint is None:
         return None
-    spec = known.get(terminal.hint) or Spec(terminal.hint or "agent", AgentOptions(adapter="marker"))
+    spec = known.get(terminal.hint) or Spec(
+        terminal.hint or "agent", AgentOptions(adapter="marker")
+    )
     located = locate(spec, terminal)
     return (spec, located) if located else None
 

@@ -21,7 +21,9 @@ def launch_for(spec: Spec, shows_styles: bool) -> Launch:
     return replace(launch, argv=wrap(launch.argv) if changed else spec.command)
 
 
-def start(spec: Spec, config: Config, opener: Callable[[], Backend], attachment: Attachment) -> Terminal:
+def start(
+    spec: Spec, config: Config, opener: Callable[[], Backend], attachment: Attachment
+) -> Terminal:
     if spec.name not in specs(config):
         raise LlmError(f"the `agents` option has no command for {spec.name!r}")
     if not spec.installed():

@@ -17,7 +17,9 @@ T = TypeVar("T")
 class Loop:
     """`tick` runs whenever no job is left, and again at the time that it returns."""
 
-    def __init__(self, name: str, clock: Clock, tick: Callable[[], float | None] = lambda: None) -> None:
+    def __init__(
+        self, name: str, clock: Clock, tick: Callable[[], float | None] = lambda: None
+    ) -> None:
         self._name, self._clock, self._tick = name, clock, tick
         self._jobs: deque[Callable[[], object]] = deque()
         self._posted = threading.Event()
@@ -56,7 +58,9 @@ class Loop:
     def _run(self) -> None:
         self._thread, due = threading.get_ident(), None
         while True:
-            self._clock.wait(self._posted, None if due is None else max(0.0, due - self._clock.now()))
+            self._clock.wait(
+                self._posted, None if due is None else max(0.0, due - self._clock.now())
+            )
             self._posted.clear()
             due = None
             while self._jobs:

@@ -70,7 +70,10 @@ class Projects:
 
     def serves_another(self, cwd: Path, session: Session) -> bool:
         here = self.of(cwd)
-        return any(root != here and target.session is session for root, target in self.targets.copy().items())
+        return any(
+            root != here and target.session is session
+            for root, target in self.targets.copy().items()
+        )
 
     def left_behind(self, cwd: Path, folder: Path) -> bool:
         """Whether `folder` is in a project that the editor was in before. A folder of repositories is none."""

@@ -11,7 +11,12 @@ from lazy_llm.questions.request import Request
 
 UNRECOGNISED_SECONDS = 1.5  # a frame that is half drawn is no reason to tell the user anything
 REDRAW_SECONDS = 0.5  # nor to close a dialog that the user is in
-USUAL = {State.BUSY: Why.WORKING, State.OPENING: Why.STARTING, State.WAITING: Why.DIALOG, None: Why.UNRECOGNISED}
+USUAL = {
+    State.BUSY: Why.WORKING,
+    State.OPENING: Why.STARTING,
+    State.WAITING: Why.DIALOG,
+    None: Why.UNRECOGNISED,
+}
 
 
 def obstacle(seen: Observation) -> Reason | None:

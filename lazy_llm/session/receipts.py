@@ -21,7 +21,9 @@ def _since(conversation: Conversation, typed: Typed) -> Iterator[Turn]:
     """Newest first. The time rules out those of another conversation that has been resumed."""
     turns = takewhile(lambda turn: turn.id != typed.after, conversation.turns())
     floor = typed.time - CLOCK_SECONDS
-    return takewhile(lambda turn: turn.time is None or turn.time >= floor, islice(turns, RECENT_TURNS))
+    return takewhile(
+        lambda turn: turn.time is None or turn.time >= floor, islice(turns, RECENT_TURNS)
+    )
 
 
 class Receipt:
@@ -33,9 +35,13 @@ class Receipt:
             newest = adapter.conversation().newest()
         except NotUnderstood:
             self.readable = False
-        self.typed = Typed(terminal=adapter.seat.terminal.key, time=now, after=newest.id if newest else None)
+        self.typed = Typed(
+            terminal=adapter.seat.terminal.key, time=now, after=newest.id if newest else None
+        )
 
-    def recorded(self, text: str, plan: SendPlan, entered: Observation, seen: Observation) -> bool | None:
+    def recorded(
+        self, text: str, plan: SendPlan, entered: Observation, seen: Observation
+    ) -> bool | None:
         """None where there is no transcript that can be read."""
         try:
             if plan.receipt:
@@ -60,5 +66,7 @@ def turned_up(adapter: Adapter) -> Iterator[Prompt]:
     for prompt in [] if adapter.scraped else outbox.unsent():
         if prompt.typed and prompt.typed.terminal == adapter.seat.terminal.key:
             turns = _since(adapter.conversation(), prompt.typed)
-            if any(recorded_as(turn.prompt, prompt.text) for turn in turns) and outbox.retire(prompt):
+            if any(recorded_as(turn.prompt, prompt.text) for turn in turns) and outbox.retire(
+                prompt
+            ):
                 yield prompt

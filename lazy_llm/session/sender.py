@@ -50,8 +50,15 @@ class Sender:
     plan: SendPlan
     _receipt: Receipt
 
-    def __init__(self, attachment: Attachment, adapter: Adapter, prompt: outbox.Prompt, force: bool) -> None:
-        self._attachment, self._adapter, self._prompt, self._force = attachment, adapter, prompt, force
+    def __init__(
+        self, attachment: Attachment, adapter: Adapter, prompt: outbox.Prompt, force: bool
+    ) -> None:
+        self._attachment, self._adapter, self._prompt, self._force = (
+            attachment,
+            adapter,
+            prompt,
+            force,
+        )
         self._clock, self._terminal = attachment.clock, attachment.terminal
         self._seconds = CONFIRM_SECONDS + CONFIRM_SECONDS_PER_MB * len(prompt.text) / 1e6
         self._patience = self._seconds + adapter.stall_seconds
@@ -65,7 +72,9 @@ class Sender:
                 seen = self._before = self._entered = self._attachment.look()
             except TerminalGone:
                 return Deferred(self._attachment.cancelled or Why.EXITED())
-            forced = self._force and seen.state is not State.WAITING and seen.why is not Why.UNREADABLE
+            forced = (
+                self._force and seen.state is not State.WAITING and seen.why is not Why.UNREADABLE
+            )
             if (hold := obstacle(seen)) and not forced:
                 return Deferred(hold)
             return self._attempt(self._type)
@@ -135,7 +144,9 @@ class Sender:
     def _remember(self, seen: Observation) -> None:
         now, attachment = self._clock.wall(), self._attachment
         self._entered, text = seen, self._prompt.text
-        attachment.context = replace(attachment.context, active_at=now, sent=text, sent_at=now, entered=seen.screen)
+        attachment.context = replace(
+            attachment.context, active_at=now, sent=text, sent_at=now, entered=seen.screen
+        )
 
     def _paste(self, text: str, then: bytes = b"") -> None:
         self._pasted = True
@@ -148,13 +159,17 @@ class Sender:
     def _await_box(self, holds: Test) -> Observation:
         """A screen that is half drawn, as in a resize, tells nothing of where an Enter would land."""
         deadline, draft = self._clock.now() + self._patience, ""
-        while not self._attachment.wait(lambda seen: seen.state is State.WAITING or holds(seen), RECORD_SECONDS):
+        while not self._attachment.wait(
+            lambda seen: seen.state is State.WAITING or holds(seen), RECORD_SECONDS
+        ):
             seen = self._attachment.last
             unreadable = seen.why is Why.UNREADABLE
             if self._force and not unreadable and (self._before.draft or not seen.draft):
                 break
             if seen.draft and seen.draft == draft:
-                raise _GiveUp(Why.UNSUBMITTED, f"something else was typed along with it, {IN_THE_BOX}")
+                raise _GiveUp(
+                    Why.UNSUBMITTED, f"something else was typed along with it, {IN_THE_BOX}"
+                )
             if self._clock.now() >= deadline:
                 raise _GiveUp(Why.UNSUBMITTED)
             draft = seen.draft
@@ -178,7 +193,12 @@ class Sender:
 
     def _enter_again(self, seen: Observation) -> None:
         """Only for an Enter that was dropped: a hook that has blocked the prompt would run again."""
-        if self._repeats and not self._worked and self.plan.repeats and self.plan.repeats(self._entered, seen):
+        if (
+            self._repeats
+            and not self._worked
+            and self.plan.repeats
+            and self.plan.repeats(self._entered, seen)
+        ):
             self._repeats -= 1
             self._enter(seen)
 
@@ -197,7 +217,10 @@ class Sender:
                 self._note("not yet on record")
                 return None
             if seen.state is State.WAITING:
-                raise _GiveUp(Why.UNCONFIRMED, f"{Why.UNCONFIRMED.value}, and now {obstacle(seen)}; {LOOK_FIRST}")
+                raise _GiveUp(
+                    Why.UNCONFIRMED,
+                    f"{Why.UNCONFIRMED.value}, and now {obstacle(seen)}; {LOOK_FIRST}",
+                )
             in_box = seen.state is State.READY and self._holds(seen)
             self._check_refusal(seen, in_box)
             if in_box:  # it has drawn our text, so it is not stalled
@@ -258,7 +281,9 @@ class Sender:
 
         def holds(seen: Observation) -> bool:
             rest = seen.draft.strip().removeprefix(name.strip()).strip()
-            return self.plan.holds(seen, text) or self.plan.holds(replace(seen, draft=rest), arguments)
+            return self.plan.holds(seen, text) or self.plan.holds(
+                replace(seen, draft=rest), arguments
+            )
 
         return holds
 

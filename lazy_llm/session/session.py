@@ -77,7 +77,10 @@ class Session:
 
     @property
     def active(self) -> bool:
-        return bool(self._posted or self.attaching or self.status.queue) or self.state is not State.CLOSED
+        return (
+            bool(self._posted or self.attaching or self.status.queue)
+            or self.state is not State.CLOSED
+        )
 
     @property
     def terminal(self) -> Terminal:
@@ -125,7 +128,12 @@ class Session:
             self._step(e.Queued(prompt.id, first, force))
             del self._posted[prompt.id]
 
-        prompt.agent, prompt.project, prompt.status, prompt.reason = self.name, str(self.cwd), "waiting", ""
+        prompt.agent, prompt.project, prompt.status, prompt.reason = (
+            self.name,
+            str(self.cwd),
+            "waiting",
+            "",
+        )
         prompt.typed = None
         outbox.save(prompt)
         self._posted[prompt.id] = prompt
@@ -165,7 +173,11 @@ class Session:
 
         def interrupt() -> None:
             machine = self._machine
-            if machine.in_flight and machine.queue[0] in self._behind_turn and self.state is State.READY:
+            if (
+                machine.in_flight
+                and machine.queue[0] in self._behind_turn
+                and self.state is State.READY
+            ):
                 self._emit(Warned(Why.TURN_OVER()))
             else:
                 self._errand(Driver.interrupt)
@@ -194,7 +206,11 @@ class Session:
         machine, now = self._machine, self._clock.now()
         if machine.deadline is not None and machine.deadline <= now:
             self._step(e.DeadlinePassed())
-        gap = BUSY_LOOK_GAP_SECONDS if self.state is State.BUSY and not machine.queue else LOOK_GAP_SECONDS
+        gap = (
+            BUSY_LOOK_GAP_SECONDS
+            if self.state is State.BUSY and not machine.queue
+            else LOOK_GAP_SECONDS
+        )
         due = self._driver.due(gap) if self._driver and not self._errands else None
         if due is not None and due <= now:
             self._errand(Driver.look, wakes=False)
@@ -240,7 +256,9 @@ class Session:
 
     def _place(self, connect: Callable[[Attachment], Terminal], problem: str) -> None:
         placing = self._placing = Future()
-        attachment = Attachment(self.spec, self.cwd, self._clock, lambda: self._loop.post(lambda: None))
+        attachment = Attachment(
+            self.spec, self.cwd, self._clock, lambda: self._loop.post(lambda: None)
+        )
         settle = self.attaching is not None  # its caller is about to use its state
 
         def work() -> Callable[[], None]:
@@ -331,7 +349,9 @@ class Session:
             match effect:
                 case e.Launch():
                     spec, config, backend = self.spec, self.config, self._backend
-                    self._place(partial(launching.start, spec, config, backend), Why.NOT_STARTED.value)
+                    self._place(
+                        partial(launching.start, spec, config, backend), Why.NOT_STARTED.value
+                    )
                 case e.Deliver(prompt_id, force):
                     self._deliver(self._prompts[prompt_id], force)
                 case e.Release(prompt_id):
@@ -366,7 +386,9 @@ class Session:
         self.status = Status(machine.state, machine.hold, queue, machine.in_flight, terminal)
         if (before.state, why(before.hold)) != (machine.state, why(machine.hold)):
             hold = f" ({why(machine.hold).name.lower()})" if machine.hold else ""
-            log.logger.info("%s: %s%s, after: %s", self.name, machine.state.value, hold, _named(cause))
+            log.logger.info(
+                "%s: %s%s, after: %s", self.name, machine.state.value, hold, _named(cause)
+            )
         if self.status != before:
             self._emit(self.status)
 

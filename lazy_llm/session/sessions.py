@@ -25,7 +25,9 @@ from lazy_llm.terminals.base import Backend
 
 class Ambiguous(LlmError):
     def __init__(self, sessions: Sequence[Session], cwd: Path) -> None:
-        super().__init__(f"several agents are equally near: {', '.join(one.name for one in sessions)}")
+        super().__init__(
+            f"several agents are equally near: {', '.join(one.name for one in sessions)}"
+        )
         self.sessions, self.cwd = sessions, cwd
 
 
@@ -33,13 +35,22 @@ class Sessions:
     """`backends` are searched for running agents; `opener` gives the one in which new agents start."""
 
     def __init__(
-        self, backends: Sequence[Backend], opener: Callable[[], Backend], listeners: Sequence[Listener], clock: Clock
+        self,
+        backends: Sequence[Backend],
+        opener: Callable[[], Backend],
+        listeners: Sequence[Listener],
+        clock: Clock,
     ) -> None:
         self.config = Config()
         self.bad_option: str | None = None
         self.named: dict[str, Session] = {}
         self.projects = Projects()
-        self._backends, self._opener, self._listeners, self._clock = backends, opener, listeners, clock
+        self._backends, self._opener, self._listeners, self._clock = (
+            backends,
+            opener,
+            listeners,
+            clock,
+        )
         self._lock = threading.RLock()  # for giving out names and terminals; never held in a wait
 
     def configure(self, config: Config) -> None:
@@ -66,7 +77,9 @@ class Sessions:
             return gone
         kind = gone.spec.name if gone else None
         chosen = kind if self.projects.chosen(cwd) else None
-        found = [one for one in self.search(cwd) if not (gone and gone.adapter and self.following(one))]
+        found = [
+            one for one in self.search(cwd) if not (gone and gone.adapter and self.following(one))
+        ]
         found = [one for one in found if chosen in (None, one.spec.name)]
         running = self._only(cwd, discovery.nearest(found, chosen or self.config.agent))
         with self._lock:
@@ -103,7 +116,9 @@ class Sessions:
         target = self.projects.target(cwd)
         if not known and target and target.spec.name == name and target.active:
             return target
-        kin = [one for one in found if one.spec.name == name and not (known and self.following(one))]
+        kin = [
+            one for one in found if one.spec.name == name and not (known and self.following(one))
+        ]
         return self._only(cwd, discovery.nearest(kin, name)) or self._closed(cwd, name, known)
 
     def another(self, cwd: Path, name: str | None) -> Session:
@@ -114,22 +129,32 @@ class Sessions:
 
     def nearby(self, cwd: Path) -> list[Session]:
         """Attach to every agent of this window and this project. The target is among them too."""
-        found = sorted(self.search(cwd), key=lambda one: one.process.start)  # the oldest is `claude`
+        found = sorted(
+            self.search(cwd), key=lambda one: one.process.start
+        )  # the oldest is `claude`
         near = [self.adopt(cwd, one) for one in found if one.nearness < Nearness.ELSEWHERE]
-        return [session for session in self.running() if session in near or self._is_own(cwd, session)]
+        return [
+            session for session in self.running() if session in near or self._is_own(cwd, session)
+        ]
 
     def search(self, cwd: Path) -> list[Found]:
         """An agent that the editor has left behind in another project is elsewhere, even in this window."""
         self._check_options()
-        found = [self._judge(cwd, one) for one in discovery.search(self._backends, self.config, cwd)]
+        found = [
+            self._judge(cwd, one) for one in discovery.search(self._backends, self.config, cwd)
+        ]
         has_own = any(not one.foreign and one.nearness < Nearness.ELSEWHERE for one in found)
         if has_own and self.projects.moved(cwd):
-            return [replace(one, nearness=Nearness.ELSEWHERE) if one.foreign else one for one in found]
+            return [
+                replace(one, nearness=Nearness.ELSEWHERE) if one.foreign else one for one in found
+            ]
         return found
 
     def following(self, found: Found) -> Session | None:
         held = ((session, session.attaching or session.status.terminal) for session in self.all())
-        return next((session for session, one in held if one and one.key == found.terminal.key), None)
+        return next(
+            (session for session, one in held if one and one.key == found.terminal.key), None
+        )
 
     def adopt(self, cwd: Path, found: Found) -> Session:
         for session in self.running():
@@ -147,7 +172,11 @@ class Sessions:
         """One that was closed in mid-send, and would let go of the terminal under a new follower."""
         for session in self.running():
             closed = session.state is State.CLOSED and session.status.sending
-            if closed and session.adapter and session.adapter.seat.terminal.key == found.terminal.key:
+            if (
+                closed
+                and session.adapter
+                and session.adapter.seat.terminal.key == found.terminal.key
+            ):
                 return session
         return None
 
@@ -169,7 +198,9 @@ class Sessions:
         return session is self.projects.target(cwd) or self.projects.includes(cwd, session.cwd)
 
     def _is_anothers(self, cwd: Path, folder: Path, session: Session | None) -> bool:
-        return self.projects.left_behind(cwd, folder) or bool(session and self.projects.serves_another(cwd, session))
+        return self.projects.left_behind(cwd, folder) or bool(
+            session and self.projects.serves_another(cwd, session)
+        )
 
     def _within_reach(self, cwd: Path, session: Session) -> bool:
         return self._is_own(cwd, session) or not self._is_anothers(cwd, session.cwd, session)
@@ -193,7 +224,9 @@ class Sessions:
         """A session with no agent in it: the one given, else `claude`, `claude-2` and so on."""
         numbered = (f"{spec.name}-{number}" for number in itertools.count(2))
         names = itertools.chain([session.name] if session else [], [spec.name], numbered)
-        name = next(name for name in names if name not in self.named or self._is_free(cwd, self.named[name]))
+        name = next(
+            name for name in names if name not in self.named or self._is_free(cwd, self.named[name])
+        )
         session = self.named.get(name) or Session(
             name, spec, cwd, self.config, self._opener, self._listeners, self._clock
         )
@@ -204,4 +237,6 @@ class Sessions:
         """A closed session keeps its conversation, which no other project may pull or take over."""
         if session.active:
             return False
-        return self.projects.includes(cwd, session.cwd) or not self._is_anothers(cwd, session.cwd, session)
+        return self.projects.includes(cwd, session.cwd) or not self._is_anothers(
+            cwd, session.cwd, session
+        )

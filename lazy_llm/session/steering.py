@@ -59,7 +59,11 @@ def _turn(adapter: Adapter) -> str | None:
 def interrupt(attachment: Attachment) -> Check | None:
     """None if its turn is over. At its prompt, the same key quits some agents."""
     adapter = at_keyboard(attachment)
-    seen = attachment.last if attachment.last.state else attachment.wait(lambda s: s.state, REDRAW_SECONDS)
+    seen = (
+        attachment.last
+        if attachment.last.state
+        else attachment.wait(lambda s: s.state, REDRAW_SECONDS)
+    )
     if seen and seen.state in (State.READY, State.OPENING):
         return None
     turn = _turn(adapter)
@@ -72,7 +76,9 @@ def interrupt(attachment: Attachment) -> Check | None:
         return f"the interrupt has not stopped it: {why}"
 
     # An agent with prompts of its own in line goes straight on to the next turn.
-    return Check(lambda s: s.state is State.READY or (turn is not None and _turn(adapter) != turn), complaint)
+    return Check(
+        lambda s: s.state is State.READY or (turn is not None and _turn(adapter) != turn), complaint
+    )
 
 
 def answer(attachment: Attachment, request: Request, reply: Reply) -> tuple[Check, str | None]:
@@ -85,4 +91,6 @@ def answer(attachment: Attachment, request: Request, reply: Reply) -> tuple[Chec
             raise NotAsked()
         text = adapter.answer(request, reply, attachment)
     complaint = f"it did not take the answer, perhaps as its keys are rebound; answer in {label}"
-    return Check(lambda seen: seen.state is not None and seen.request != request, lambda: complaint), text
+    return Check(
+        lambda seen: seen.state is not None and seen.request != request, lambda: complaint
+    ), text

@@ -45,7 +45,9 @@ class Turns:
         known = self._open and self._open.id and abs(now - self._read_at) < REREAD_SECONDS
         return not (self._scraped or known)
 
-    def by_record(self, conversation: Conversation, seen: Observation, now: float) -> list[TurnEvent]:
+    def by_record(
+        self, conversation: Conversation, seen: Observation, now: float
+    ) -> list[TurnEvent]:
         ready, turns = seen.state is State.READY, self._unannounced(conversation)
         if self._since is None:
             self._begin(turns, ready, now)
@@ -98,7 +100,9 @@ class Turns:
     def _begin(self, turns: list[Turn], ready: bool, now: float) -> None:
         newest = turns[-1] if turns else None
         untimed_and_done = newest and newest.done and newest.time is None
-        underway = newest is not None and (self._sent is not None or not (ready or untimed_and_done))
+        underway = newest is not None and (
+            self._sent is not None or not (ready or untimed_and_done)
+        )
         self._since = (newest.time if newest and underway and newest.time else now) - CLOCK_SECONDS
         self._idle_at = now
         self._announced.update(turn.id for turn in (turns[:-1] if underway else turns))

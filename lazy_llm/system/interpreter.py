@@ -26,7 +26,9 @@ def lasting() -> str:
         path = path.parent.resolve() / os.readlink(path)
     if _in_venv(path):  # one made of copies
         path = Path(getattr(sys, "_base_executable", path))
-    linked = KEG.sub(r"/opt/\1/", os.path.normpath(path))  # Homebrew points this at each new version
+    linked = KEG.sub(
+        r"/opt/\1/", os.path.normpath(path)
+    )  # Homebrew points this at each new version
     with suppress(OSError):
         if path.samefile(linked):
             return linked

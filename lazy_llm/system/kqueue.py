@@ -60,14 +60,21 @@ class FileQueue:
                 os.close(self._handles.pop(inode))
             before = len(self._handles)
             for inode in targets.keys() - self._handles.keys():
-                with suppress(OSError):  # out of descriptors: the terminal's output still prompts a look
+                with suppress(
+                    OSError
+                ):  # out of descriptors: the terminal's output still prompts a look
                     self._handles[inode] = self._add(targets[inode])
             added = len(self._handles) > before
         if added:
             self._changed()  # it may have changed before the watch began
 
     def _add(self, path: Path) -> int:
-        notes = kernel.KQ_NOTE_WRITE | kernel.KQ_NOTE_EXTEND | kernel.KQ_NOTE_DELETE | kernel.KQ_NOTE_RENAME
+        notes = (
+            kernel.KQ_NOTE_WRITE
+            | kernel.KQ_NOTE_EXTEND
+            | kernel.KQ_NOTE_DELETE
+            | kernel.KQ_NOTE_RENAME
+        )
         flags = kernel.KQ_EV_ADD | kernel.KQ_EV_CLEAR
         handle = os.open(path, OPEN_FLAGS)
         try:

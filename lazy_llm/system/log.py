@@ -55,7 +55,9 @@ def failure(what: str, error: BaseException) -> None:
     parts = [f"{what} failed"]
     cause: BaseException | None = error
     while cause:
-        detail = f": {os.strerror(cause.errno)}" if isinstance(cause, OSError) and cause.errno else ""
+        detail = (
+            f": {os.strerror(cause.errno)}" if isinstance(cause, OSError) and cause.errno else ""
+        )
         parts += ["".join(traceback.format_tb(cause.__traceback__)) + type(cause).__name__ + detail]
         cause = cause.__cause__ or cause.__context__
     logger.warning("\n".join(parts))

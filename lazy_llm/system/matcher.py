@@ -23,7 +23,9 @@ class Runaway(LlmError):
 
 
 class Matcher:
-    def __init__(self, pattern: re.Pattern[str], method: Literal["search", "fullmatch"] = "search") -> None:
+    def __init__(
+        self, pattern: re.Pattern[str], method: Literal["search", "fullmatch"] = "search"
+    ) -> None:
         self._pattern, self._match = pattern, getattr(pattern, method)
         self._risky = MAY_BACKTRACK.search(pattern.pattern) is not None
         self._child: subprocess.Popen[bytes] | None = None
@@ -31,10 +33,14 @@ class Matcher:
     def starts(self, lines: Sequence[str]) -> list[tuple[int, int]]:
         """The index of each line that matches, and where in it."""
         if not (self._risky and lines):
-            return [(at, found.start()) for at, line in enumerate(lines) if (found := self._match(line))]
+            return [
+                (at, found.start()) for at, line in enumerate(lines) if (found := self._match(line))
+            ]
         if self._child is None:
             argv = [sys.executable, "-I", "-S", "-W", "ignore", str(CHILD), str(CPU_SECONDS)]
-            self._child = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+            self._child = subprocess.Popen(
+                argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
         assert self._child.stdin
         assert self._child.stdout
         try:
@@ -42,7 +48,9 @@ class Matcher:
             self._child.stdin.flush()
             return list(pickle.load(self._child.stdout))
         except (EOFError, BrokenPipeError):
-            problem = f"the pattern {self._pattern.pattern[:60]!r} took over {CPU_SECONDS} s on one text"
+            problem = (
+                f"the pattern {self._pattern.pattern[:60]!r} took over {CPU_SECONDS} s on one text"
+            )
             raise Runaway(f"{problem}; a repeat inside a repeat, as in (a+)+, does that") from None
 
     def close(self) -> None:

@@ -10,8 +10,12 @@ if __name__ == "__main__":
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the parent has gone
         while True:
             match, lines = pickle.load(sys.stdin.buffer)
-            signal.setitimer(signal.ITIMER_VIRTUAL, float(sys.argv[1]))  # its signal ends the process
-            starts = [(at, found.start()) for at, line in enumerate(lines) if (found := match(line))]
+            signal.setitimer(
+                signal.ITIMER_VIRTUAL, float(sys.argv[1])
+            )  # its signal ends the process
+            starts = [
+                (at, found.start()) for at, line in enumerate(lines) if (found := match(line))
+            ]
             sys.stdout.buffer.write(pickle.dumps(starts))
             sys.stdout.buffer.flush()
     os._exit(0)  # a flush at exit would complain of the closed pipe

@@ -30,7 +30,9 @@ def _proc_stat(pid: int) -> list[bytes]:
 
 def _pidfd(pid: int) -> int:
     """By number, as Pythons built for an old C library, such as conda's, have no os.pidfd_open."""
-    handle: int = ctypes.CDLL(None, use_errno=True).syscall(*map(ctypes.c_long, (SYS_PIDFD_OPEN, pid, 0)))
+    handle: int = ctypes.CDLL(None, use_errno=True).syscall(
+        *map(ctypes.c_long, (SYS_PIDFD_OPEN, pid, 0))
+    )
     if handle < 0:
         raise OSError(ctypes.get_errno(), "pidfd_open")
     return handle

@@ -63,7 +63,9 @@ def _raw(tty: str) -> bool:
     """Whether bytes pass untouched both ways, as a relay needs."""
     with suppress(OSError, termios.error), device(tty) as handle:
         _, output, _, local, *_ = termios.tcgetattr(handle)
-        return not (output & termios.OPOST or local & (termios.ICANON | termios.ECHO | termios.ISIG))
+        return not (
+            output & termios.OPOST or local & (termios.ICANON | termios.ECHO | termios.ISIG)
+        )
     return False
 
 

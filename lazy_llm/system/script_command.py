@@ -32,7 +32,9 @@ def unwrap(command: Sequence[str]) -> tuple[list[str], Wrap]:
             break
         if option := OPTION.fullmatch(word):
             before = [*command[:at], option[1].removesuffix("=")]
-            text, *after = [option[2], *command[at + 1 :]] if option[2] else command[at + 1 :] or [""]
+            text, *after = (
+                [option[2], *command[at + 1 :]] if option[2] else command[at + 1 :] or [""]
+            )
             return _words(text), _wrapper(before, after)
     return list(command), list
 

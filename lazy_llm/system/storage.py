@@ -44,7 +44,9 @@ def runtime_dir() -> Path:
     folder.mkdir(mode=0o700, exist_ok=True)
     info = folder.lstat()
     if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.getuid() or info.st_mode & 0o077:
-        raise LlmError(f"{folder} is not a private folder of yours: remove it, or set $LAZY_LLM_RUNTIME_DIR")
+        raise LlmError(
+            f"{folder} is not a private folder of yours: remove it, or set $LAZY_LLM_RUNTIME_DIR"
+        )
     return folder
 
 

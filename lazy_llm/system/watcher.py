@@ -43,18 +43,27 @@ class Watcher(events.FileSystemEventHandler):
         if self._queue:
             self._queue.watch(self._paths)
             return
-        folders = {next(folder for folder in (path, *path.parents) if folder.is_dir()) for path in self._paths}
+        folders = {
+            next(folder for folder in (path, *path.parents) if folder.is_dir())
+            for path in self._paths
+        }
         for folder in self._watches.keys() - folders:
             with suppress(KeyError):
                 self._observer.unschedule(self._watches.pop(folder))
         for folder in folders - self._watches.keys():
             with suppress(OSError):  # out of watches: the terminal's output still prompts a look
-                self._watches[folder] = self._observer.schedule(self, str(folder), event_filter=CHANGES)
+                self._watches[folder] = self._observer.schedule(
+                    self, str(folder), event_filter=CHANGES
+                )
                 self._changed()  # it may have changed before the watch began
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         touched = [Path(str(name)) for name in (event.src_path, event.dest_path) if name]
-        if any(path.is_relative_to(name) or name.parent == path for path in self._paths for name in touched):
+        if any(
+            path.is_relative_to(name) or name.parent == path
+            for path in self._paths
+            for name in touched
+        ):
             self._changed()
 
     def stop(self) -> None:

@@ -26,7 +26,9 @@ class Screen:
     """The visible rows, top to bottom. Trailing spaces and trailing blank rows may be missing."""
 
     lines: list[str]
-    typed: list[str]  # the same rows with dim text blanked; in a :terminal, which hides styles, just `lines`
+    typed: list[
+        str
+    ]  # the same rows with dim text blanked; in a :terminal, which hides styles, just `lines`
     title: str = ""
     cursor: tuple[int, int] | None = None  # row and column from 0; unknown in a :terminal
     attended: bool = field(default=False, compare=False)  # a person's keys may be going to it
@@ -44,8 +46,12 @@ class Screen:
 @dataclass(frozen=True)
 class Launch:
     argv: Sequence[str]
-    env: Mapping[str, str] = field(default_factory=dict)  # added to the editor's; shows in no command line
-    reads_scrollback: bool = False  # its responses come from there, so there must be room for a long one
+    env: Mapping[str, str] = field(
+        default_factory=dict
+    )  # added to the editor's; shows in no command line
+    reads_scrollback: bool = (
+        False  # its responses come from there, so there must be room for a long one
+    )
 
 
 class Terminal(ABC):
@@ -56,7 +62,9 @@ class Terminal(ABC):
     tty: str
     inner_tty: str | None = None  # the agent's own, where a relay such as `script` stands between
     tag: str = ""  # what `Backend.start` was given; empty where the user opened the terminal
-    hint: str | None = None  # set where the user's tmux options name this pane: the agent's name, or ""
+    hint: str | None = (
+        None  # set where the user's tmux options name this pane: the agent's name, or ""
+    )
     here: bool = False  # in the user's tmux window or Neovim, when it was listed
 
     @property
@@ -129,5 +137,7 @@ class Backend(ABC):
         """Every live terminal but the editor's own."""
 
     @abstractmethod
-    def start(self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]) -> Terminal:
+    def start(
+        self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]
+    ) -> Terminal:
         """Open a split without moving focus. It is watched from the program's first byte."""

@@ -52,7 +52,9 @@ SENT = re.compile(rb"\x1b\[[\d;]*[@-~]|\x1bO[P-S]|\x1b?[^\x1b][\x80-\xbf]*|\x1b"
 
 class UnknownKey(LlmError):
     def __init__(self, key: str) -> None:
-        super().__init__(f"{key!r} is not one key: give a character or a name such as <CR>, <Esc>, <Down> or <C-c>")
+        super().__init__(
+            f"{key!r} is not one key: give a character or a name such as <CR>, <Esc>, <Down> or <C-c>"
+        )
 
 
 def _modified(plain: bytes, modifiers: int) -> bytes:
@@ -87,7 +89,9 @@ def encode(key: str) -> bytes:
 
 def sequence(keys: str) -> bytes:
     """Keys as on the left of a Neovim mapping, such as `<C-x><CR>`."""
-    if re.fullmatch(r"[^<>]{3,}", keys):  # a name without its brackets would be typed letter by letter
+    if re.fullmatch(
+        r"[^<>]{3,}", keys
+    ):  # a name without its brackets would be typed letter by letter
         return encode(keys)
     return b"".join(map(encode, re.findall(r"<[^<>]+>|.", keys, re.DOTALL)))
 

@@ -14,7 +14,14 @@ from lazy_llm.config import Split
 from lazy_llm.errors import LlmError
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals import escapes
-from lazy_llm.terminals.base import LAST_WORDS_SECONDS, Backend, Launch, Screen, Terminal, TerminalGone
+from lazy_llm.terminals.base import (
+    LAST_WORDS_SECONDS,
+    Backend,
+    Launch,
+    Screen,
+    Terminal,
+    TerminalGone,
+)
 
 Call = Callable[..., Any]  # runs a function of the Lua half, by name, and waits for its result
 END_CHARS = 16
@@ -25,12 +32,18 @@ DEFAULT_SIZE = os.terminal_size((80, 24))
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
 
 
 def flush_ends(output: str, columns: int) -> set[str]:
     """The ends of the lines in this raw output that stop just at the right edge."""
-    lines = (line.rstrip("\r").rpartition("\r")[2].expandtabs() for line in escapes.strip(output).split("\n"))
+    lines = (
+        line.rstrip("\r").rpartition("\r")[2].expandtabs()
+        for line in escapes.strip(output).split("\n")
+    )
     return {line[-END_CHARS:] for line in lines if line and _width(line) % columns == 0}
 
 
@@ -92,7 +105,11 @@ class Buffer(Terminal):
         """One long read would stall the editor. It is the last resort, when output keeps moving the lines."""
         for size in (PAGE_LINES, PAGE_LINES, PAGE_LINES, count):
             pages = [self._call("read", min(size, count), 0)]
-            while len(pages) * size < count and not pages[-1]["whole"] and pages[-1]["tick"] == pages[0]["tick"]:
+            while (
+                len(pages) * size < count
+                and not pages[-1]["whole"]
+                and pages[-1]["tick"] == pages[0]["tick"]
+            ):
                 pages.append(self._call("read", size, len(pages) * size))
             if pages[-1]["tick"] == pages[0]["tick"]:
                 break
@@ -137,9 +154,15 @@ class Neovim(Backend):
             listener(data)
 
     def terminals(self) -> list[Terminal]:
-        return [Buffer(self, info, root) for info in self.call("list") if (root := Process.find(info["pid"]))]
+        return [
+            Buffer(self, info, root)
+            for info in self.call("list")
+            if (root := Process.find(info["pid"]))
+        ]
 
-    def start(self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]) -> Terminal:
+    def start(
+        self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]
+    ) -> Terminal:
         buffer = self.call("create")
         order = (buffer, list(launch.argv), dict(launch.env), str(cwd), split.model_dump(), tag)
         woken = threading.Semaphore(0)

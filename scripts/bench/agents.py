@@ -16,14 +16,15 @@ from scripts.bench.rows import ratio, row
 
 RUNS, IDLE_SECONDS = 25, 60
 QUIET_SECONDS = 0.7  # lets the agent finish with one turn before the next is timed
-TIMERS = (
-    "local n = 0; vim.uv.walk(function(h) if h:get_type() == 'timer' and h:is_active() then n = n + 1 end end) return n"
-)
+TIMERS = "local n = 0; vim.uv.walk(function(h) if h:get_type() == 'timer' and h:is_active() then n = n + 1 end end) return n"
 
 
 def _editor(world: Any) -> Any:
     return world.editor(
-        options={"agents": {name: {"cmd": world.command(name)} for name in PREFERENCE}, "stale_after": 120}
+        options={
+            "agents": {name: {"cmd": world.command(name)} for name in PREFERENCE},
+            "stale_after": 120,
+        }
     )
 
 
@@ -54,9 +55,14 @@ def sends(world: Any) -> Iterator[str]:
     editor = _editor(world)
     for name in ("claude", "codex"):
         _open(editor, name)
-        pairs = [(_latency(world, editor, bare=False), _latency(world, editor, bare=True)) for _ in range(RUNS)]
+        pairs = [
+            (_latency(world, editor, bare=False), _latency(world, editor, bare=True))
+            for _ in range(RUNS)
+        ]
         ours, bare = (median(pair[side] for pair in pairs) for side in (0, 1))
-        yield ratio(f"`:LlmSend` to the model's request, {name}", ours, "a bare paste and Enter", bare, 1.3)
+        yield ratio(
+            f"`:LlmSend` to the model's request, {name}", ours, "a bare paste and Enter", bare, 1.3
+        )
         editor.command("Llm close")
 
 
@@ -82,4 +88,6 @@ def idle(world: Any) -> Iterator[str]:
     switches, faults = (now - then for now, then in zip(_activity(host), before, strict=True))
     timers = editor.lua(TIMERS)
     seen = f"{switches} host wake-ups, {'some' if faults else 'no'} processes, {timers} Lua timers"
-    yield row("Idle for 60 s with five agents", seen, "", "", "none", not (switches or faults or timers))
+    yield row(
+        "Idle for 60 s with five agents", seen, "", "", "none", not (switches or faults or timers)
+    )

@@ -35,7 +35,13 @@ def _clean_start(world: Any, headless: bool) -> float:
     """As Neovim itself times it. With a screen it is two processes, and the slower counts."""
     log = world.root / "startup.log"
     log.unlink(missing_ok=True)
-    nvim = [world.bin / "nvim", "--clean", "--startuptime", log, "+call timer_start(50, {-> execute('q')})"]
+    nvim = [
+        world.bin / "nvim",
+        "--clean",
+        "--startuptime",
+        log,
+        "+call timer_start(50, {-> execute('q')})",
+    ]
     if headless:
         subprocess.run([*nvim, "--headless"], env=world.env, check=True)
     else:
@@ -53,7 +59,10 @@ def start(world: Any) -> Iterator[str]:
     def load() -> float:
         return float(subprocess.check_output(loading, env=world.env | {"PLUGIN": str(ROOT)}))
 
-    runs = [(load(), _clean_start(world, headless=False), _clean_start(world, headless=True)) for _ in range(31)]
+    runs = [
+        (load(), _clean_start(world, headless=False), _clean_start(world, headless=True))
+        for _ in range(31)
+    ]
     ours, screen, headless = map(median, zip(*runs, strict=True))
     yield ratio("Loading the plugin and `setup()`", ours, "`nvim --clean` in tmux", screen, 0.1)
     yield ratio("The same", ours, "`nvim --clean --headless`", headless, 0.1)
@@ -68,24 +77,35 @@ def _stall(editor: Any, keys: str, done: Callable[[], object]) -> float:
 
 def _with_plugin(world: Any, flood: list[str]) -> dict[str, float]:
     (world.root / "replies").mkdir(exist_ok=True)
-    (world.root / "replies" / "page.md").write_text("".join(f"line {number} of a response\n" for number in range(200)))
+    (world.root / "replies" / "page.md").write_text(
+        "".join(f"line {number} of a response\n" for number in range(200))
+    )
     agents = {"mine": world.repl(ready=["^>"]), "flood": {"cmd": flood, "ready": ["^>"]}}
     options = {"agent": "mine", "backend": "terminal", "agents": agents}
     editor = probed(world, options=options, env={"RIG_REPLIES": str(world.root / "replies")})
     found = {"host start": _stall(editor, ":Llm status\r", editor.notices)}
     editor.ask("first")
-    found["a send"] = _stall(editor, ":LlmSend [[say page]]\r", lambda: len(editor.events("Response")) == 2)
-    found["a pull of 200 lines"] = _stall(editor, ":LlmPull\r", lambda: editor.nvim.call("line", "$") > 200)
+    found["a send"] = _stall(
+        editor, ":LlmSend [[say page]]\r", lambda: len(editor.events("Response")) == 2
+    )
+    found["a pull of 200 lines"] = _stall(
+        editor, ":LlmPull\r", lambda: editor.nvim.call("line", "$") > 200
+    )
     editor.command("Llm close")
     editor.command("Llm open flood")
     editor.until(lambda: editor.status() == {"agent": "flood", "state": "READY", "queued": 0})
-    found["a 100k-line flood"] = _stall(editor, ":Llm key <lt>CR>\r", lambda: _flooded(editor, editor.terminal()))
+    found["a 100k-line flood"] = _stall(
+        editor, ":Llm key <lt>CR>\r", lambda: _flooded(editor, editor.terminal())
+    )
     editor.kill()
     return found
 
 
 def _flooded(editor: Any, label: str) -> bool:
-    return "100000\n>" in editor.agent_screen(label) and editor.status()["state"] in ("READY", "CLOSED")
+    return "100000\n>" in editor.agent_screen(label) and editor.status()["state"] in (
+        "READY",
+        "CLOSED",
+    )
 
 
 def _without_plugin(world: Any, flood: list[str]) -> dict[str, float]:
@@ -97,9 +117,16 @@ def _without_plugin(world: Any, flood: list[str]) -> dict[str, float]:
     job = editor.nvim.call("termopen", flood)
     label = f"buffer {editor.nvim.current.buffer.number}"
     editor.command("setlocal scrollback=100000 | execute 'normal! G' | wincmd p")
-    flooding = _stall(editor, f':call chansend({json.dumps(job)}, "\\r")\r', lambda: _flooded(editor, label))
+    flooding = _stall(
+        editor, f':call chansend({json.dumps(job)}, "\\r")\r', lambda: _flooded(editor, label)
+    )
     editor.kill()
-    return {"host start": idle, "a send": idle, "a pull of 200 lines": pull, "a 100k-line flood": flooding}
+    return {
+        "host start": idle,
+        "a send": idle,
+        "a pull of 200 lines": pull,
+        "a 100k-line flood": flooding,
+    }
 
 
 def stalls(world: Any) -> Iterator[str]:
@@ -109,5 +136,10 @@ def stalls(world: Any) -> Iterator[str]:
         ours, bare = (median(run[side][what] for run in runs) for side in (0, 1))
         beside = f"no plugin: {bare:.1f} ms"
         yield row(
-            f"Longest stall in {what}", f"{ours:.1f} ms", beside, f"{ours - bare:+.1f} ms", "< 5 ms", ours - bare < 5
+            f"Longest stall in {what}",
+            f"{ours:.1f} ms",
+            beside,
+            f"{ours - bare:+.1f} ms",
+            "< 5 ms",
+            ours - bare < 5,
         )

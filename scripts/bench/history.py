@@ -42,9 +42,14 @@ def _claude(world: Any, turns: int) -> tuple[Any, dict[str, Any], Path]:
 def _grow(path: Path) -> None:
     """Each new turn has a prompt, a tool result that makes up the size, and the same response."""
     records = [json.loads(line) for line in path.read_bytes().splitlines()]
-    prompt, answer, end = [record for record in records if record["type"] in ("user", "assistant", "system")][-3:]
+    prompt, answer, end = [
+        record for record in records if record["type"] in ("user", "assistant", "system")
+    ][-3:]
     output = "def handler(event):\n    return event\n" * (MEGABYTES * 10**6 // TURNS // 52)
-    result = {"type": "user", "message": {"role": "user", "content": [{"type": "tool_result", "content": output}]}}
+    result = {
+        "type": "user",
+        "message": {"role": "user", "content": [{"type": "tool_result", "content": output}]},
+    }
     parent = [record for record in records if "uuid" in record][-1]["uuid"]
     with open(path, "a", encoding="utf-8") as file:
         for _ in range(TURNS):
@@ -89,7 +94,11 @@ def pulls(world: Any) -> Iterator[str]:
         firsts.append(_pull(editor))
     parse = median(milliseconds(lambda: _parse_all(path)) for _ in range(3))
     yield ratio(
-        "First `:LlmPull` on it, with finding the agent", median(firsts), "`json.loads` on each line", parse, 0.1
+        "First `:LlmPull` on it, with finding the agent",
+        median(firsts),
+        "`json.loads` on each line",
+        parse,
+        0.1,
     )
     editor.pull(str(TURNS))
     sizes = [_megabytes(editor)]
@@ -116,7 +125,9 @@ def _search(editor: Any, word: str, number: int) -> float:
     editor.lua(TIMED_SEARCH, word)
     time.sleep(0.3)  # asking too soon would disturb what is being timed
     editor.wait_notice("1 match in a search of 11 conversations")
-    assert [entry["module"].split()[-2:] for entry in editor.nvim.call("getqflist")] == [["prompt", str(number)]]
+    assert [entry["module"].split()[-2:] for entry in editor.nvim.call("getqflist")] == [
+        ["prompt", str(number)]
+    ]
     editor.command("cclose")
     return float(editor.lua("return Probe.took"))
 
@@ -155,7 +166,11 @@ def search(world: Any) -> Iterator[str]:
         for _ in range(7)
     ]
     rare, halfway, buried, shell, grep = map(median, zip(*runs, strict=True))
-    yield ratio("`:Llm search!` of 1 GB, one match in a short conversation", rare, "`grep -c`", grep, 3)
-    yield ratio("The same by `llm-state search -a`, with Python's start", shell, "`grep -c`", grep, 3)
+    yield ratio(
+        "`:Llm search!` of 1 GB, one match in a short conversation", rare, "`grep -c`", grep, 3
+    )
+    yield ratio(
+        "The same by `llm-state search -a`, with Python's start", shell, "`grep -c`", grep, 3
+    )
     yield ratio("`:Llm search!`, the match halfway through 100 MB", halfway, "`grep -c`", grep, 3)
     yield ratio("The same at its far end", buried, "`grep -c`", grep, 3)

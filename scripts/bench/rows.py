@@ -13,7 +13,12 @@ def row(what: str, ours: str, beside: str, result: str, target: str, met: bool) 
 def ratio(what: str, ours_ms: float, beside: str, beside_ms: float, limit: float) -> str:
     value = ours_ms / beside_ms
     return row(
-        what, f"{ours_ms:.2f} ms", f"{beside}: {beside_ms:.2f} ms", f"{value:#.3g}×", f"≤ {limit:g}×", value <= limit
+        what,
+        f"{ours_ms:.2f} ms",
+        f"{beside}: {beside_ms:.2f} ms",
+        f"{value:#.3g}×",
+        f"≤ {limit:g}×",
+        value <= limit,
     )
 
 

@@ -23,7 +23,9 @@ def test_help_and_version_import_no_dependency(shell, name):
     assert "usage:" in shell.fails(name, "--no-such-flag", status=2)
 
 
-@pytest.mark.parametrize("argv", [["llm-pull"], ["llm-send"], ["llm-state", "list"], ["lazy-llm", "-d", "missing"]])
+@pytest.mark.parametrize(
+    "argv", [["llm-pull"], ["llm-send"], ["llm-state", "list"], ["lazy-llm", "-d", "missing"]]
+)
 def test_no_command_imports_pynvim(shell, argv):
     _, modules = imported(shell, *argv)
     assert "lazy_llm.agents.registry" in modules

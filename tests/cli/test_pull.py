@@ -4,7 +4,8 @@ from tests.conformance import steps
 from tests.harness.sandbox import reply
 
 MARKED = "".join(
-    f"### PROMPT 2026-01-02 03:04:0{n}\n\nquestion {n}\n\n### END PROMPT\n\nanswer {n}\n\n" for n in (1, 2)
+    f"### PROMPT 2026-01-02 03:04:0{n}\n\nquestion {n}\n\n### END PROMPT\n\nanswer {n}\n\n"
+    for n in (1, 2)
 )
 
 
@@ -12,11 +13,20 @@ def test_the_shell_prints_what_the_editor_pulls(world, shell):
     editor = world.editor(options={"agent": "mine", "agents": {"mine": world.repl(ready=["^>"])}})
     for text in ("one", "[[say rich]]", "three"):
         editor.ask(text)
-    for arguments, selector in {(): "", ("-n", "2"): "2", ("-r", "1:3"): "1:3", ("-t", "mine"): ""}.items():
+    for arguments, selector in {
+        (): "",
+        ("-n", "2"): "2",
+        ("-r", "1:3"): "1:3",
+        ("-t", "mine"): "",
+    }.items():
         assert shell.ok("llm-pull", *arguments) == editor.pull(selector) + "\n"
     assert shell.ok("llm-pull", "-t", editor.terminal()) == "Reply to: three\n"
     turns = json.loads(shell.ok("llm-pull", "-r", "1:3", "--json"))["turns"]
-    assert [(turn["number"], turn["prompt"]) for turn in turns] == [(1, "three"), (2, "[[say rich]]"), (3, "one")]
+    assert [(turn["number"], turn["prompt"]) for turn in turns] == [
+        (1, "three"),
+        (2, "[[say rich]]"),
+        (3, "one"),
+    ]
     assert "mine: no response 9: there are 3 responses" in shell.fails("llm-pull", "-n", "9")
     assert "runs backwards" in shell.fails("llm-pull", "-r", "3:1")
     assert "response 1 has no fenced code block" in shell.fails("llm-pull", "--code")
@@ -26,17 +36,27 @@ def test_the_shell_prints_what_the_editor_pulls(world, shell):
 def test_code_comes_without_its_fence(shell):
     shell.ok("llm-send", "-t", "demo", "--wait", text="print(1)")
     assert shell.ok("llm-pull", "--code") == "print(1)\n"
-    assert json.loads(shell.ok("llm-pull", "--code", "--json"))["blocks"] == [{"language": "text", "code": "print(1)"}]
+    assert json.loads(shell.ok("llm-pull", "--code", "--json"))["blocks"] == [
+        {"language": "text", "code": "print(1)"}
+    ]
 
 
 def test_another_tools_markers_are_read_with_no_agent(world, shell):
     (world.project / "log").write_text(MARKED)
     pane = world.tmux(
-        "split-window", "-dP", "-F", "#{pane_id}", "-t", world.panes()[0], f"cat {world.project}/log; read x"
+        "split-window",
+        "-dP",
+        "-F",
+        "#{pane_id}",
+        "-t",
+        world.panes()[0],
+        f"cat {world.project}/log; read x",
     )
     world.until(lambda: "answer 2" in world.screen(pane))
     both = "answer 2\n\n--- Response 2 ---\n\nanswer 1\n"
-    assert shell.ok("llm-pull", "-t", pane, "-r", "1:2") == shell.ok("llm-pull", "-r", "1:2") == both
+    assert (
+        shell.ok("llm-pull", "-t", pane, "-r", "1:2") == shell.ok("llm-pull", "-r", "1:2") == both
+    )
     world.tmux("set", "-p", "-t", pane, "remain-on-exit", "on")
     world.type(pane, "\r")
     world.until(lambda: world.tmux("display", "-p", "-t", pane, "#{pane_dead}") == "1")

@@ -22,7 +22,10 @@ def fed(process, text):
 
 
 def test_standard_input_a_file_and_a_message_arrive_whole(world, shell, repl):
-    assert shell.ok("llm-send", "-t", repl, "--wait", text="a $HOME; #{x}\n  b\n") == "Reply to: a $HOME; #{x}\n"
+    assert (
+        shell.ok("llm-send", "-t", repl, "--wait", text="a $HOME; #{x}\n  b\n")
+        == "Reply to: a $HOME; #{x}\n"
+    )
     (world.project / "prompt.md").write_text("[[say markers]]\n")
     assert shell.ok("llm-send", "-t", repl, "-w", "prompt.md") == reply("markers") + "\n"
     assert shell.ok("llm-send", "-t", repl, "-m", "review", text="+ line\n") == ""
@@ -41,7 +44,9 @@ def test_a_command_goes_without_markers(world, shell, repl):
 def test_senders_at_once_each_get_their_own_response(world, shell, repl):
     words = ("red", "green", "blue")
     processes = [fed(shell.start("llm-send", "-t", repl, "--wait"), word) for word in words]
-    assert [shell.finish(process)[:2] for process in processes] == [(0, f"Reply to: {word}\n") for word in words]
+    assert [shell.finish(process)[:2] for process in processes] == [
+        (0, f"Reply to: {word}\n") for word in words
+    ]
     assert sorted(world.received()) == sorted(words)
 
 
@@ -63,7 +68,9 @@ def test_a_prompt_that_times_out_or_is_interrupted_is_kept_and_never_sent(world,
 
 
 def test_a_response_that_never_ends_is_an_error(world, shell, repl):
-    errors = shell.fails("llm-send", "-t", repl, "-w", "--timeout", "3", text="[[hold never]]", status=124)
+    errors = shell.fails(
+        "llm-send", "-t", repl, "-w", "--timeout", "3", text="[[hold never]]", status=124
+    )
     assert "the prompt arrived, but agent did not finish within 3 s" in errors
 
 
@@ -81,8 +88,13 @@ def test_a_program_with_its_own_prompt_needs_a_ready_pattern(world, shell):
     world.type(pane, shlex.join(world.repl("mute")["cmd"]) + "\r")
     world.until(lambda: "nothing that matches" in world.screen(pane))
     shell.fails("llm-send", "-t", pane, "--timeout", "1", text="held", status=124)
-    assert "--ready: '(' is not a Python" in shell.fails("llm-send", "-t", pane, "--ready", "(", text="bad")
-    assert shell.ok("llm-send", "-t", pane, "--ready", "^nothing that matches", "-w", text="hi") == "Reply to: hi\n"
+    assert "--ready: '(' is not a Python" in shell.fails(
+        "llm-send", "-t", pane, "--ready", "(", text="bad"
+    )
+    assert (
+        shell.ok("llm-send", "-t", pane, "--ready", "^nothing that matches", "-w", text="hi")
+        == "Reply to: hi\n"
+    )
     assert world.received() == ["hi"]
 
 
@@ -97,7 +109,9 @@ def test_nothing_is_typed_into_a_shell(world, shell):
 def test_nothing_is_typed_into_an_editor(world, shell):
     editor = world.editor(screen=True)
     editor.scratch([">"])
-    assert f"no agent runs in pane {editor.pane}" in shell.fails("llm-send", "-t", editor.pane, text="hello")
+    assert f"no agent runs in pane {editor.pane}" in shell.fails(
+        "llm-send", "-t", editor.pane, text="hello"
+    )
     assert editor.lines() == [">"]
 
 

@@ -7,7 +7,11 @@ from tests.harness import records
 
 @pytest.fixture(autouse=True)
 def earlier(world):
-    records.claude(world, "abcd-1234", [("name a fruit", "A quince.\nOr a pear."), ("another", "A fig.\nOr a pear.")])
+    records.claude(
+        world,
+        "abcd-1234",
+        [("name a fruit", "A quince.\nOr a pear."), ("another", "A fig.\nOr a pear.")],
+    )
     records.claude(world, "elsewhere", [("quince", "quince")], project=world.home)
     records.pane(world.state, "9-999999999-1", [("jam?", "Quince jam")], world.project)
 
@@ -30,7 +34,11 @@ def test_show_and_diff_take_the_beginning_of_an_id(shell):
         "    1  2026-01-02 03:04  another\n    2  2026-01-02 03:04  name a fruit\n"
     )
     expected = "--- claude:2\n+++ claude:1\n@@ -1,2 +1,2 @@\n-A quince.\n+A fig.\n Or a pear.\n"
-    assert shell.ok("llm-state", "diff", "-t", "abcd") == shell.ok("llm-state", "diff", "abcd:2", "abcd") == expected
+    assert (
+        shell.ok("llm-state", "diff", "-t", "abcd")
+        == shell.ok("llm-state", "diff", "abcd:2", "abcd")
+        == expected
+    )
     assert "name two responses" in shell.fails("llm-state", "diff", "1")
 
 
@@ -51,8 +59,12 @@ def test_export_overwrites_only_when_forced(world, shell):
     assert "--force overwrites" in shell.fails("llm-state", "export", "-t", "abcd", "out.json")
     assert (world.project / "out.json").read_text() == "mine"
     shell.ok("llm-state", "export", "-t", "abcd", "out.json", "--force")
-    assert (world.project / "out.json").read_text() == shell.ok("llm-state", "export", "-t", "abcd", "--json")
-    assert shell.ok("llm-state", "export", "-t", "abcd").endswith("## Response 1\n\nA fig.\nOr a pear.\n")
+    assert (world.project / "out.json").read_text() == shell.ok(
+        "llm-state", "export", "-t", "abcd", "--json"
+    )
+    assert shell.ok("llm-state", "export", "-t", "abcd").endswith(
+        "## Response 1\n\nA fig.\nOr a pear.\n"
+    )
 
 
 def test_clean_removes_only_what_is_old_enough(world, shell):

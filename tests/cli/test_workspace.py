@@ -40,7 +40,11 @@ def test_it_opens_once_and_then_returns(world, shell):
     editor, agent = opened(world, session)
     assert world.tmux("display", "-p", "-t", agent, "#{pane_current_path}") == str(folder)
     send_and_pull(world, shell, editor, "hello")
-    assert shell.ok("lazy-llm", cwd=folder) == shell.ok("lazy-llm", "-t", "demo", cwd=folder) == session + "\n"
+    assert (
+        shell.ok("lazy-llm", cwd=folder)
+        == shell.ok("lazy-llm", "-t", "demo", cwd=folder)
+        == session + "\n"
+    )
     assert panes(world, session) == [editor, agent]
     world.type(editor, ":qa!\r")
     world.until(lambda: panes(world, session) == [agent])
@@ -55,7 +59,9 @@ def test_it_opens_once_and_then_returns(world, shell):
 def test_outside_tmux_it_starts_a_server_and_attaches(world, shell):
     terminal = world.shell()
     world.type(terminal, f"env -u TMUX -u TMUX_PANE TMUX_TMPDIR={world.root} lazy-llm -t demo\r")
-    world.until(lambda: "demo>" in world.screen(terminal) and "[llm-proje" in world.screen(terminal))
+    world.until(
+        lambda: "demo>" in world.screen(terminal) and "[llm-proje" in world.screen(terminal)
+    )
 
 
 def test_the_users_config_and_this_shells_variables_apply(world, shell):
@@ -65,7 +71,11 @@ def test_the_users_config_and_this_shells_variables_apply(world, shell):
     config.write_text("require('lazy_llm').setup({ agents = { mine = { cmd = { 'mine' } } } })")
     assert "no agent is named 'mien': choose from claude" in shell.fails("lazy-llm", "-t", "mien")
     assert "there is no folder" in shell.fails("lazy-llm", "-d", "missing")
-    opened(world, shell.ok("lazy-llm", "-t", "mine", env=shell.env | {"COLOUR": "teal"}).strip(), "colour teal")
+    opened(
+        world,
+        shell.ok("lazy-llm", "-t", "mine", env=shell.env | {"COLOUR": "teal"}).strip(),
+        "colour teal",
+    )
 
 
 def run(*argv, cwd=None):
@@ -76,8 +86,15 @@ def run(*argv, cwd=None):
 
 def copy_of_checkout(folder):
     for name in ("lazy_llm", "lua", "plugin", "rplugin", "doc"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "tags"))
-    for name in ("pyproject.toml", "README.md", ".gitignore", *(path.name for path in ROOT.glob("LICENSE*"))):
+        shutil.copytree(
+            ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "tags")
+        )
+    for name in (
+        "pyproject.toml",
+        "README.md",
+        ".gitignore",
+        *(path.name for path in ROOT.glob("LICENSE*")),
+    ):
         shutil.copy(ROOT / name, folder)
     return folder
 
@@ -86,13 +103,24 @@ def wheel(source):
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", cwd=source)
     (built,) = (source / "dist").glob("*.whl")
     carried = {name.removeprefix("lazy_llm/runtime/") for name in zipfile.ZipFile(built).namelist()}
-    assert {"doc/lazy-llm.txt", "plugin/lazy_llm.lua", "rplugin/python3/lazy_llm_rplugin.py"} <= carried
+    assert {
+        "doc/lazy-llm.txt",
+        "plugin/lazy_llm.lua",
+        "rplugin/python3/lazy_llm_rplugin.py",
+    } <= carried
     assert {str(path.relative_to(source)) for path in source.glob("lua/**/*.lua")} <= carried
     return built
 
 
 def git_url(source):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    identity = [
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+    ]
     for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Everything"]):
         run("git", *command, cwd=source)
     return f"git+{source.as_uri()}"
@@ -111,5 +139,9 @@ def test_an_install_does_the_main_job_away_from_the_checkout(world, shell, packa
     editor, _ = opened(world, shell.ok("lazy-llm", "-t", "demo").strip())
     send_and_pull(world, shell, editor, "installed")
     assert "piped" in shell.ok("llm-send", "--wait", text="piped")
-    assert not [process for process in world.processes() if str(ROOT / "lazy_llm") in " ".join(process.cmdline())]
+    assert not [
+        process
+        for process in world.processes()
+        if str(ROOT / "lazy_llm") in " ".join(process.cmdline())
+    ]
     assert len(list(venv.glob("lib/*/site-packages/lazy_llm/runtime/doc/tags"))) == 1

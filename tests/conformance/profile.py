@@ -16,7 +16,9 @@ class Settings:
     files: dict[str, str] = field(default_factory=dict)  # by their paths from the home folder
     env: dict[str, str] = field(default_factory=dict)
     arguments: tuple[str, ...] = ()
-    in_normal_mode: Callable[[str], bool] | None = None  # with Vim mode on: tells that from the screen's text
+    in_normal_mode: Callable[[str], bool] | None = (
+        None  # with Vim mode on: tells that from the screen's text
+    )
 
 
 @dataclass(frozen=True)
@@ -29,17 +31,25 @@ class Profile:
     exit: str
     resume: tuple[str, ...]  # arguments that continue the last conversation
     trust: str = ""  # on screen at the trust dialog
-    accept_trust: tuple[tuple[str, str], ...] = ()  # keys, each with what the screen shows before it is pressed
+    accept_trust: tuple[
+        tuple[str, str], ...
+    ] = ()  # keys, each with what the screen shows before it is pressed
     erase: str = "\x15"  # keys that empty the input box
     enter_lags: bool = False  # whether Enter can act on the box of one frame ago
     tab: str = "\t"  # what the model receives for a tab
-    question_tools: tuple[tuple[str, ...], ...] = ((),)  # for each of its question tools, the arguments that offer it
+    question_tools: tuple[tuple[str, ...], ...] = (
+        (),
+    )  # for each of its question tools, the arguments that offer it
     multi_select: bool = True
-    settle_question: tuple[tuple[str, str], ...] = (("\x1b", "Which database"),)  # in its pane; like accept_trust
+    settle_question: tuple[tuple[str, str], ...] = (
+        ("\x1b", "Which database"),
+    )  # in its pane; like accept_trust
     needs_setup: bool = False  # whether a hand-started copy needs `:Llm setup` for its dialogs
     settings: tuple[Settings, ...] = ()
     unattended: Settings | None = None  # under which it takes the turn [[steps]] without asking
-    skips: dict[str, str] = field(default_factory=dict)  # test name to the reason that it cannot apply
+    skips: dict[str, str] = field(
+        default_factory=dict
+    )  # test name to the reason that it cannot apply
 
 
 PROFILES = [

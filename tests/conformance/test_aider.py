@@ -32,12 +32,17 @@ def converse(editor, label, text):
     before = editor.agent_screen(label).count("Tokens:")
     steps.type_prompt(editor, text, label)
     editor.until(
-        lambda: (shown := editor.agent_screen(label)).count("Tokens:") > before and shown.rstrip().endswith("\n>")
+        lambda: (
+            (shown := editor.agent_screen(label)).count("Tokens:") > before
+            and shown.rstrip().endswith("\n>")
+        )
     )
 
 
 def use(editor, label):
-    name = editor.until(lambda: next((a for a in editor.request("list") if a.get("terminal") == label), None))["agent"]
+    name = editor.until(
+        lambda: next((a for a in editor.request("list") if a.get("terminal") == label), None)
+    )["agent"]
     editor.command(f"Llm use {name}")
     editor.until(lambda: editor.status()["state"] == "READY" and editor.terminal() == label)
 
@@ -54,7 +59,9 @@ def test_a_reply_that_looks_like_the_history_format_is_exact(world, editor):
 
 
 @pytest.mark.parametrize(
-    "arguments", [("--multiline", "--vim"), ("--no-pretty", "--no-stream"), ("--no-fancy-input",)], ids="".join
+    "arguments",
+    [("--multiline", "--vim"), ("--no-pretty", "--no-stream"), ("--no-fancy-input",)],
+    ids="".join,
 )
 def test_every_input_mode_takes_a_prompt_whole(world, start, arguments):
     editor = start(*arguments, options={"split": {"size": 50}})
@@ -72,7 +79,9 @@ def test_a_history_file_of_the_users_choice_is_followed(world, start, place):
     files["dotenv"] = (".env", 'export AIDER_CHAT_HISTORY_FILE="logs/mine.md"\n')
     if place in files:
         (world.project / files[place][0]).write_text(files[place][1])
-    variable = {"variable": "logs/mine.md", "argument": "weaker.md", "dotenv": "weaker.md"}.get(place)
+    variable = {"variable": "logs/mine.md", "argument": "weaker.md", "dotenv": "weaker.md"}.get(
+        place
+    )
     arguments = ["--chat-history-file=logs/mine.md"] if place == "argument" else []
     editor = start(*arguments, env={"AIDER_CHAT_HISTORY_FILE": variable} if variable else {})
     assert editor.ask("hello") == "Reply to: hello"
@@ -84,8 +93,13 @@ def test_a_history_file_of_the_users_choice_is_followed(world, start, place):
 def test_two_that_we_open_at_once_get_a_file_each(world, editor):
     editor.command("Llm open!")
     editor.command("Llm open!")
-    editor.until(lambda: [agent["state"] for agent in editor.agents().values()] == ["READY", "READY"])
-    assert {path.name for path in world.project.glob(".aider.chat.*")} == {USUAL, ".aider.chat.history.2.md"}
+    editor.until(
+        lambda: [agent["state"] for agent in editor.agents().values()] == ["READY", "READY"]
+    )
+    assert {path.name for path in world.project.glob(".aider.chat.*")} == {
+        USUAL,
+        ".aider.chat.history.2.md",
+    }
 
 
 def test_two_that_the_user_started_never_cross(world, start, backend):
@@ -104,9 +118,14 @@ def test_two_that_the_user_started_never_cross(world, start, backend):
     converse(editor, first, "meanwhile")
     steps.open_gate(world, "go")
     editor.wait_state("READY")
-    assert editor.pull("1:2") == "Reply to: slow [[hold go]]\n\n--- Response 2 ---\n\nReply to: for the second"
+    assert (
+        editor.pull("1:2")
+        == "Reply to: slow [[hold go]]\n\n--- Response 2 ---\n\nReply to: for the second"
+    )
     use(editor, first)
-    assert editor.pull("1:2") == "Reply to: meanwhile\n\n--- Response 2 ---\n\nReply to: for the first"
+    assert (
+        editor.pull("1:2") == "Reply to: meanwhile\n\n--- Response 2 ---\n\nReply to: for the first"
+    )
 
 
 def test_one_that_the_user_starts_beside_ours_does_not_cross(world, editor, backend):
@@ -193,7 +212,9 @@ def test_two_behind_a_shell_function_get_a_file_each(world, start):
     editor = start(options={"agents": {"aider": {"cmd": ["bash", "-ic", "mine"]}}})
     assert editor.ask("first") == "Reply to: first"
     editor.command("Llm open!")
-    editor.until(lambda: [agent["state"] for agent in editor.agents().values()] == ["READY", "READY"])
+    editor.until(
+        lambda: [agent["state"] for agent in editor.agents().values()] == ["READY", "READY"]
+    )
     editor.send("second")
     second = world.project / ".aider.chat.history.2.md"
     world.until(lambda: "Reply to: second" in second.read_text())
@@ -206,7 +227,9 @@ def test_two_behind_a_shell_function_get_a_file_each(world, start):
 @pytest.mark.parametrize("backend", ["tmux"])
 def test_keys_of_the_users_choice_and_a_confirm_in_normal_mode(world, start):
     keys = {"submit": "<C-j>", "interrupt": "<C-c>"}
-    editor = start(options={"agents": {"aider": {"cmd": world.command("aider", "--vim"), "keys": keys}}})
+    editor = start(
+        options={"agents": {"aider": {"cmd": world.command("aider", "--vim"), "keys": keys}}}
+    )
     editor.send("[[run]]")
     dialog.enter(editor, "touch made-by-agent.txt")
     editor.agent_type("\x1b0")

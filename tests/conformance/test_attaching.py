@@ -10,7 +10,9 @@ from tests.harness.sandbox import reply
 
 
 def test_a_hand_started_agent_is_used_and_its_shell_is_not(world, profile, backend):
-    watcher = world.editor(options={"agents": {profile.name: {"cmd": ["not-installed"]}}, "agent": profile.name})
+    watcher = world.editor(
+        options={"agents": {profile.name: {"cmd": ["not-installed"]}}, "agent": profile.name}
+    )
     label = steps.start_by_hand(watcher, backend, profile.name)
     watcher.command(f"Llm use {profile.name}")
     watcher.wait_state("READY")
@@ -76,6 +78,9 @@ def test_two_in_one_folder_never_cross(world, start, profile):
     for name, own in zip(names, ["first", "second"], strict=True):
         editor.command(f"Llm use {name}")
         editor.wait_notice(f"the target is {name} ")
-        assert editor.pull("1:2") == f"Reply to: for both\n\n--- Response 2 ---\n\nReply to: for the {own}"
+        assert (
+            editor.pull("1:2")
+            == f"Reply to: for both\n\n--- Response 2 ---\n\nReply to: for the {own}"
+        )
         steps.pull_error(editor, "3", "there are 2 responses")
     assert world.received() == ["for the first", "for the second", "for both", "for both"]

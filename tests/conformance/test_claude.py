@@ -140,7 +140,9 @@ def test_a_wrapper_that_drops_our_arguments_and_vim_mode_with_a_draft(world, sta
     editor.send("held")
     editor.wait_notice("its wrapper drops our arguments")
     # As the first release's `:Llm setup claude` wrote it.
-    command = f'test -z "$LAZY_LLM_HOOK_PYTHON" && exec {hooks.PYTHON} -SI {hooks.PLUGIN}/hook.py; exit 0'
+    command = (
+        f'test -z "$LAZY_LLM_HOOK_PYTHON" && exec {hooks.PYTHON} -SI {hooks.PLUGIN}/hook.py; exit 0'
+    )
     entry = {"hooks": [{"type": "command", "command": command}]}
     editor.command("Llm close")
     editor.wait_state("CLOSED")

@@ -51,7 +51,10 @@ def test_each_of_several_calls_is_shown_whole_and_settled_by_itself(world, edito
     dialog.enter(editor, "touch second.txt")
     editor.keys("<Esc>")
     editor.wait_responses(2)
-    assert [(world.project / name).exists() for name in ("first.txt", "second.txt")] == [True, False]
+    assert [(world.project / name).exists() for name in ("first.txt", "second.txt")] == [
+        True,
+        False,
+    ]
 
     editor.send("[[call two-reads]]")
     editor.until(lambda: "Do you want to proceed" in editor.agent_screen())
@@ -118,7 +121,9 @@ def test_a_copy_with_no_hook_is_answered_in_its_pane_and_the_fix_is_said_once(wo
     editor = world.editor(options={"backend": "tmux", "stale_after": 120})
     steps.start_by_hand(editor, "tmux", "claude")
     editor.send("[[run]]")
-    editor.until(lambda: any("our hook" in agent.get("hold", "") for agent in editor.request("list")))
+    editor.until(
+        lambda: any("our hook" in agent.get("hold", "") for agent in editor.request("list"))
+    )
     editor.command("Llm answer")
     assert editor.wait_notice("must be answered in its own pane").count(":Llm setup") == 1
 
@@ -139,6 +144,8 @@ def test_a_timeout_leaves_the_request_open(world, start):
 def test_a_headless_run_is_not_held_up(world, editor):
     set_up(editor)
     pane = world.shell()
-    world.type(pane, f"CLAUDE_CODE_ENTRYPOINT=cli {shlex.join(world.command('claude', '-p', '[[run]]'))}\r")
+    world.type(
+        pane, f"CLAUDE_CODE_ENTRYPOINT=cli {shlex.join(world.command('claude', '-p', '[[run]]'))}\r"
+    )
     world.until(lambda: "The tool has finished" in world.screen(pane))
     assert not (world.project / "made-by-agent.txt").exists()

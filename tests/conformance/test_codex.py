@@ -26,7 +26,11 @@ def profile():
 def by_hand(editor, backend, name, *arguments, variables="RIG_CODEX_DAEMON=1"):
     label = editor.shell(backend)
     editor.agent_type(f"{variables} {editor.world.typed_command('codex', *arguments)}", label)
-    editor.until(lambda: any(agent.get("terminal") == label and "queued" in agent for agent in editor.request("list")))
+    editor.until(
+        lambda: any(
+            agent.get("terminal") == label and "queued" in agent for agent in editor.request("list")
+        )
+    )
     editor.until(lambda: "Ask Codex" in editor.agent_screen(label))
     use(editor, name)
     editor.wait_state("READY")
@@ -46,7 +50,9 @@ def paste_prompt(editor, text):
 def daemon_writes(world):
     for process in world.processes():
         with suppress(psutil.NoSuchProcess):
-            if "--managed-daemon" in process.cmdline() and any("rollout-" in f.path for f in process.open_files()):
+            if "--managed-daemon" in process.cmdline() and any(
+                "rollout-" in f.path for f in process.open_files()
+            ):
                 return True
     return False
 
@@ -92,7 +98,9 @@ def test_with_the_daemon_a_resumed_copy_has_its_history_and_its_dialogs(world, b
     assert editor.pull() == reply("rich")
     editor.kill()
     world.type(label, f"RIG_CODEX_DAEMON=1 {world.typed_command('codex', 'resume', '--last')}")
-    world.until(lambda: "Quoted advice" in world.screen(label) and "Ask Codex" in world.screen(label))
+    world.until(
+        lambda: "Quoted advice" in world.screen(label) and "Ask Codex" in world.screen(label)
+    )
 
     editor = world.editor()
     use(editor, "codex")
@@ -163,7 +171,10 @@ def test_an_async_question_is_answered_within_its_turn(world, editor):
     editor.keys("3<CR>")
     world.until(lambda: len(world.received()) == 2)
     answers = json.loads(world.received()[1].split("\n")[1])
-    assert [(one["question"], one["answer"]) for one in answers] == [(DATABASE, "Postgres"), (CHECKS, "Tests")]
+    assert [(one["question"], one["answer"]) for one in answers] == [
+        (DATABASE, "Postgres"),
+        (CHECKS, "Tests"),
+    ]
     editor.wait_state("READY")
     assert "2 questions" not in editor.agent_screen()
 
@@ -223,7 +234,9 @@ def test_the_shaded_box_of_a_terminal_that_tells_its_colours(world, start):
 
 @only_tmux
 def test_the_path_of_an_image_stays_text(world, editor):
-    (world.project / "dot.gif").write_bytes(b"GIF89a\1\0\1\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\1\0\1\0\0\2\2D\1\0;")
+    (world.project / "dot.gif").write_bytes(
+        b"GIF89a\1\0\1\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
+    )
     editor.ask("dot.gif")
     editor.wait_notice("backticks")
     assert world.received() == ["`dot.gif`"]
@@ -231,18 +244,33 @@ def test_the_path_of_an_image_stays_text(world, editor):
 
 @only_tmux
 def test_codex_knows_each_command_that_is_listed(world, editor):
-    for folder in (world.home / ".agents", world.home / ".codex", world.project / ".agents", world.project / ".codex"):
+    for folder in (
+        world.home / ".agents",
+        world.home / ".codex",
+        world.project / ".agents",
+        world.project / ".codex",
+    ):
         name = f"{folder.parent.name}-{folder.name[1:]}"
         (folder / "skills" / name).mkdir(parents=True)
-        (folder / "skills" / name / "SKILL.md").write_text(f"---\nname: {name}\ndescription: Tidy up\n---\nTidy.\n")
+        (folder / "skills" / name / "SKILL.md").write_text(
+            f"---\nname: {name}\ndescription: Tidy up\n---\nTidy.\n"
+        )
     editor.command("Llm open")
     editor.wait_state("READY")
-    listed = [one.name for one in commands.find(world.project, world.env) if one.source != "built-in skill"]
+    listed = [
+        one.name
+        for one in commands.find(world.project, world.env)
+        if one.source != "built-in skill"
+    ]
     assert {"$home-agents", "$home-codex", "$project-agents", "$project-codex"} < set(listed)
     for name in listed:
         editor.agent_type(name)
         entry = f"{name.removeprefix('$')}  "  # in the menu a description follows, as it does not in the box
-        editor.until(lambda entry=entry: any(entry in row.rstrip() for row in editor.agent_screen().split("\n")))
+        editor.until(
+            lambda entry=entry: any(
+                entry in row.rstrip() for row in editor.agent_screen().split("\n")
+            )
+        )
         editor.agent_type(PROFILE.erase)
         editor.until(lambda: "Ask Codex" in editor.agent_screen())
     steps.command(editor, "$project-agents")

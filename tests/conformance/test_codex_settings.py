@@ -64,7 +64,10 @@ def test_a_blocking_question_with_the_keys_of_the_projects_config(world, start):
         "database": {"answers": ["None of the above", "user_note: mine"]},
         "checks": {"answers": ["Types"]},
     }
-    for prompt, asked in (("[[ask]]", "One file, no server"), ("[[run]]", "touch made-by-agent.txt")):
+    for prompt, asked in (
+        ("[[ask]]", "One file, no server"),
+        ("[[run]]", "touch made-by-agent.txt"),
+    ):
         editor.send(prompt)
         dialog.wait(editor, asked)
         editor.command("Llm interrupt")
@@ -85,7 +88,9 @@ def test_a_subagent_holds_prompts_only_while_it_is_in_view(world, backend):
     with open(world.home / ".bashrc", "a") as file:
         file.write(f"alias cx={shlex.quote(command)}\n")
     agents = {"codex": {"cmd": ["bash", "-ic", "cx"]}}
-    editor = world.editor(options={"agent": "codex", "backend": backend, "agents": agents, "stale_after": 120})
+    editor = world.editor(
+        options={"agent": "codex", "backend": backend, "agents": agents, "stale_after": 120}
+    )
     assert editor.ask("[[spawn]]") == "I will delegate.\n\nThe tool has finished."
     assert editor.ask("meanwhile") == "Reply to: meanwhile"
 

@@ -48,7 +48,9 @@ AGENTS = {
     "gemini": Commands(
         "/git:ship",
         "project",
-        {".gemini/commands/git/ship.toml": 'description = "Ship it"\nprompt = "Ship it to {{args}}"\n'},
+        {
+            ".gemini/commands/git/ship.toml": 'description = "Ship it"\nprompt = "Ship it to {{args}}"\n'
+        },
         "Ship it to",
         ("/polish", ".gemini"),
         "/model",
@@ -84,14 +86,20 @@ def pick(world, editor, name, arguments=None):
     editor.keys(" llmc")
     world.until(lambda: listed.read_text().endswith("\n"))
     rows = {row.split()[0]: row for row in json.loads(listed.read_text())}
-    editor.keys(f"{list(rows).index(name) + 1}<CR>" + ("" if arguments is None else f"{arguments}<CR>"))
+    editor.keys(
+        f"{list(rows).index(name) + 1}<CR>" + ("" if arguments is None else f"{arguments}<CR>")
+    )
     return rows
 
 
 def wait_received(world, *words):
     """One agent joins the lines of a command's arguments."""
     __tracebackhide__ = True
-    world.until(lambda: all(any(word in " ".join(text.split()) for text in world.received()) for word in words))
+    world.until(
+        lambda: all(
+            any(word in " ".join(text.split()) for text in world.received()) for word in words
+        )
+    )
 
 
 @pytest.mark.core
@@ -121,7 +129,9 @@ def test_commands_go_through_the_queue(world, editor, profile, known):
     pick(world, editor, known.name, "production")
     wait_received(world, "production")
     editor.wait_state("READY")
-    editor.keys(f" llmoi{known.name} one<CR>two<CR>three<CR>four<CR>five<CR>six<CR>seven<Esc>:wq<CR>")
+    editor.keys(
+        f" llmoi{known.name} one<CR>two<CR>three<CR>four<CR>five<CR>six<CR>seven<Esc>:wq<CR>"
+    )
     wait_received(world, "one two three four five six seven")
     editor.wait_state("READY")
     assert not known.proof or sum(known.proof in text for text in world.received()[count:]) == 2

@@ -24,7 +24,9 @@ def backend():
 
 def plan(world, name, *calls):
     """A prompt that makes the model call these tools."""
-    (world.root / name).write_text(json.dumps([{"name": tool, "args": args} for tool, args in calls]))
+    (world.root / name).write_text(
+        json.dumps([{"name": tool, "args": args} for tool, args in calls])
+    )
     return f"[[calls {name}]]"
 
 
@@ -112,10 +114,19 @@ def test_history_follows_its_resume_menu_and_rewind(world, editor):
     assert editor.pull("3") == "Reply to: one"
 
     steps.command(editor, "/rewind")
-    for before, keys in (("● +Stay at", "\x1b[A"), ("● +three", "\r"), (r"● 1\. Rewind conversation", "\r")):
+    for before, keys in (
+        ("● +Stay at", "\x1b[A"),
+        ("● +three", "\r"),
+        (r"● 1\. Rewind conversation", "\r"),
+    ):
         editor.until(lambda before=before: re.search(before, editor.agent_screen()))
         editor.agent_type(keys)
-    editor.until(lambda: "Reply to: two" in editor.agent_screen() and "Reply to: three" not in editor.agent_screen())
+    editor.until(
+        lambda: (
+            "Reply to: two" in editor.agent_screen()
+            and "Reply to: three" not in editor.agent_screen()
+        )
+    )
     assert editor.pull() == "Reply to: two"
 
 
@@ -139,9 +150,13 @@ def test_its_home_variable_is_honoured_and_compressing_doubles_nothing(world, st
 def test_commands_are_its_own_and_run_as_named(world, editor):
     folder = world.project / ".gemini"
     (folder / "commands/git").mkdir(parents=True)
-    (folder / "commands/git/my note.toml").write_text('description = "Take a note"\nprompt = "Note {{args}}"\n')
+    (folder / "commands/git/my note.toml").write_text(
+        'description = "Take a note"\nprompt = "Note {{args}}"\n'
+    )
     (folder / "skills/tidy").mkdir(parents=True)
-    (folder / "skills/tidy/SKILL.md").write_text("---\nname: tidy\ndescription: Tidy up\n---\nTidy.\n")
+    (folder / "skills/tidy/SKILL.md").write_text(
+        "---\nname: tidy\ndescription: Tidy up\n---\nTidy.\n"
+    )
     (world.project / "a (b).txt").write_text("content")
     editor.ask(Gemini.reference("a (b).txt", (1, 2)))
     assert "Read 1 file" in editor.agent_screen()
@@ -151,7 +166,11 @@ def test_commands_are_its_own_and_run_as_named(world, editor):
     assert {"/git:my_note", "/tidy"} < listed
 
     def helped():
-        return set(re.findall(r"│ +(/\S+) - ", world.tmux("capture-pane", "-p", "-S-", "-t", editor.terminal())))
+        return set(
+            re.findall(
+                r"│ +(/\S+) - ", world.tmux("capture-pane", "-p", "-S-", "-t", editor.terminal())
+            )
+        )
 
     editor.until(lambda: listed <= helped())
     steps.command(editor, "/git:my_note this")
@@ -179,7 +198,12 @@ def test_a_narrow_pane_still_gives_whole_commands_and_changes(world, start):
     editor = start(options={"split": {"size": 50}})
     long = "touch first\n" + "\n".join(f"touch {'long-' * 12}{n}" for n in range(60))
     editor.send(
-        plan(world, "two", ("run_shell_command", {"command": long}), ("run_shell_command", {"command": "touch z"}))
+        plan(
+            world,
+            "two",
+            ("run_shell_command", {"command": long}),
+            ("run_shell_command", {"command": "touch z"}),
+        )
     )
     dialog.enter(editor, "touch first")
     assert "hidden" in editor.agent_screen()
@@ -195,8 +219,13 @@ def test_a_narrow_pane_still_gives_whole_commands_and_changes(world, start):
 
     note = world.project / "note.txt"
     write = ("write_file", {"file_path": "note.txt", "content": "old\n"})
-    edit = ("replace", {"file_path": "note.txt", "old_string": "old", "new_string": "new", "instruction": "Renew"})
-    for count, (call, shown, content) in enumerate([(write, "Write a file", "old\n"), (edit, "+new", "new\n")], 2):
+    edit = (
+        "replace",
+        {"file_path": "note.txt", "old_string": "old", "new_string": "new", "instruction": "Renew"},
+    )
+    for count, (call, shown, content) in enumerate(
+        [(write, "Write a file", "old\n"), (edit, "+new", "new\n")], 2
+    ):
         editor.send(plan(world, "file", call))
         assert "note.txt" in dialog.enter(editor, shown)
         editor.keys("1<CR>")
@@ -218,7 +247,10 @@ def test_its_text_and_yes_or_no_questions_are_answered(world, start):
     dialog.enter(editor, "Go on?")
     editor.keys("<CR>")
     editor.wait_responses(2)
-    answers = [json.loads(json.loads(result)["output"])["answers"] for result in world.received("tool_result")]
+    answers = [
+        json.loads(json.loads(result)["output"])["answers"]
+        for result in world.received("tool_result")
+    ]
     assert answers == [{"0": "1 fine name", "1": "No"}, {"0": "Yes"}]
 
 

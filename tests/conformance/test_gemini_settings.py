@@ -51,7 +51,11 @@ def test_in_vim_mode_an_interrupt_leaves_the_draft_and_the_mode(world, start):
 
     image = world.project / "a screenshot of it.png"
     image.write_bytes(b"\x89PNG\r\n\x1a\n")
-    for text in (str(image), f"what is in\n{Gemini.reference(image.name, None)}\nhere?", f"see\n{image}"):
+    for text in (
+        str(image),
+        f"what is in\n{Gemini.reference(image.name, None)}\nhere?",
+        f"see\n{image}",
+    ):
         editor.ask(text)
     assert len(world.received()) == 5
     assert editor.queue() == []

@@ -16,8 +16,13 @@ def test_the_shell_sends_and_pulls_and_search_finds_it_afterwards(world, start, 
     opener.kill()
 
     assert shell.ok("llm-send", "--wait", text="[[say rich]]\n") == reply("rich") + "\n"
-    assert shell.ok("llm-send", "-t", pane, "--wait", text="quince\njelly\n") == "Reply to: quince\n"
-    assert shell.ok("llm-pull", "-r", "1:2") == f"Reply to: quince\n\n--- Response 2 ---\n\n{reply('rich')}\n"
+    assert (
+        shell.ok("llm-send", "-t", pane, "--wait", text="quince\njelly\n") == "Reply to: quince\n"
+    )
+    assert (
+        shell.ok("llm-pull", "-r", "1:2")
+        == f"Reply to: quince\n\n--- Response 2 ---\n\n{reply('rich')}\n"
+    )
     assert world.received() == ["[[say rich]]", "quince\njelly"]
     shell.ok("llm-send", "-c", profile.exit)
     world.until(lambda: pane not in world.panes())

@@ -44,7 +44,9 @@ def test_sessions_of_one_title_are_told_apart_as_the_user_switches(world, start)
     editor.ask("in the newer")
     editor.ask("to be undone")
     steps.command(editor, "/undo")
-    editor.until(lambda: "reverted" in editor.agent_screen() and "┃  to be undone" in editor.agent_screen())
+    editor.until(
+        lambda: "reverted" in editor.agent_screen() and "┃  to be undone" in editor.agent_screen()
+    )
     assert editor.pull() == "Reply to: in the newer"
     editor.agent_type("\x15")
     steps.command(editor, "/sessions")
@@ -54,7 +56,9 @@ def test_sessions_of_one_title_are_told_apart_as_the_user_switches(world, start)
     editor.until(lambda: editor.agent_screen().count("Scripted title") == 2)
     editor.agent_type("\x1b[B\r")
     editor.wait_responses(4)
-    assert editor.pull("1:2") == "Reply to: back again\n\n--- Response 2 ---\n\nReply to: in the older"
+    assert (
+        editor.pull("1:2") == "Reply to: back again\n\n--- Response 2 ---\n\nReply to: in the older"
+    )
 
 
 @on_tmux
@@ -62,10 +66,16 @@ def test_commands_run_and_text_that_looks_like_them_does_not(world, start):
     (world.project / ".opencode/command/git").mkdir(parents=True)
     (world.project / ".opencode/command/git/greet.md").write_text("Say hello to $ARGUMENTS")
     (world.project / ".agents/skills/tidy").mkdir(parents=True)
-    (world.project / ".agents/skills/tidy/SKILL.md").write_text("---\nname: tidy\ndescription: Tidies\n---\nTidy up")
+    (world.project / ".agents/skills/tidy/SKILL.md").write_text(
+        "---\nname: tidy\ndescription: Tidies\n---\nTidy up"
+    )
     (world.project / "shot.png").write_bytes(b"\x89PNG\r\n\x1a\n")
     data = {"XDG_DATA_HOME": str(world.root / "data"), "OPENCODE_DB": "mine.db"}
-    command = ["env", *(f"{name}={value}" for name, value in data.items()), *world.command("opencode")]
+    command = [
+        "env",
+        *(f"{name}={value}" for name, value in data.items()),
+        *world.command("opencode"),
+    ]
     editor = start(options={"agents": {"opencode": {"cmd": command}}, "split": {"size": 0.7}})
     editor.request("send", id=uuid.uuid4().hex, parts=["/compact"], kind="command")
     editor.wait_notice("only once a conversation has begun")
@@ -76,7 +86,10 @@ def test_commands_run_and_text_that_looks_like_them_does_not(world, start):
     for number, text in enumerate(["/git/greet Bob", "/tidy"], len(texts) + 1):
         editor.request("send", id=uuid.uuid4().hex, parts=[text], kind="command")
         editor.wait_responses(number)
-    assert editor.pull("1:2") == "Reply to: Tidy up\n\n--- Response 2 ---\n\nReply to: Say hello to Bob"
+    assert (
+        editor.pull("1:2")
+        == "Reply to: Tidy up\n\n--- Response 2 ---\n\nReply to: Say hello to Bob"
+    )
     assert (world.root / "data/opencode/mine.db").exists()
 
     editor.wait_state("READY")
@@ -84,11 +97,15 @@ def test_commands_run_and_text_that_looks_like_them_does_not(world, start):
     editor.wait_notice("only after an /undo")
     editor.agent_type("\x18u")  # undo
     editor.until(lambda: "reverted" in editor.agent_screen() and seen(editor).draft)
-    for name in (usage.split()[0] for usage in commands.ACTIONS | commands.SESSION_ACTIONS | commands.PROMPTS):
+    for name in (
+        usage.split()[0] for usage in commands.ACTIONS | commands.SESSION_ACTIONS | commands.PROMPTS
+    ):
         editor.agent_type("\x03")  # empties the box
         editor.until(lambda: (view := seen(editor)).kind is display.Kind.BOX and not view.draft)
         editor.agent_type(name)
-        editor.until(lambda name=name: (view := seen(editor)).draft == name and view.menu[:1] == (name,))
+        editor.until(
+            lambda name=name: (view := seen(editor)).draft == name and view.menu[:1] == (name,)
+        )
 
 
 def test_each_permission_shows_its_own_call_in_full(world, start):
@@ -105,7 +122,9 @@ def test_each_permission_shows_its_own_call_in_full(world, start):
         world.until(made.pop(command).exists)
     editor.wait_responses(1)
 
-    editor.send(tools(["task", {"description": "Help", "prompt": "[[run]]", "subagent_type": "general"}]))
+    editor.send(
+        tools(["task", {"description": "Help", "prompt": "[[run]]", "subagent_type": "general"}])
+    )
     dialog.enter(editor, "touch made-by-agent.txt")
     editor.keys("3<CR>not that file<CR>")
     world.until(lambda: any("not that file" in result for result in world.received("tool_result")))
@@ -118,7 +137,18 @@ def test_edits_and_outside_folders_ask_too(world, start):
     (world.project / "a.txt").write_text("one\ntwo\n")
     outside = world.root / "outside.txt"
     editor = start(options={"split": {"size": 0.65}})
-    editor.send(tools(["edit", {"filePath": str(world.project / "a.txt"), "oldString": "two", "newString": "three"}]))
+    editor.send(
+        tools(
+            [
+                "edit",
+                {
+                    "filePath": str(world.project / "a.txt"),
+                    "oldString": "two",
+                    "newString": "three",
+                },
+            ]
+        )
+    )
     assert "-two" in dialog.enter(editor, "+three")
     editor.keys("1<CR>")
     editor.wait_responses(1)
@@ -139,7 +169,10 @@ def test_a_lone_question_a_long_list_and_one_begun_in_the_pane(world, editor):
     editor.wait_responses(1)
     assert '"Lone?"="Nay"' in world.received("tool_result")[-1]
 
-    asked = [question("Some?", ["A", "B", "C"], multiple=True), question("Many?", [f"N{n}" for n in range(1, 12)])]
+    asked = [
+        question("Some?", ["A", "B", "C"], multiple=True),
+        question("Many?", [f"N{n}" for n in range(1, 12)]),
+    ]
     editor.send(tools(["question", {"questions": asked}]))
     dialog.enter(editor, "Some?")
     editor.agent_type("1\t\x1b[B")
@@ -152,13 +185,20 @@ def test_a_lone_question_a_long_list_and_one_begun_in_the_pane(world, editor):
 
 
 def with_variables(world, *variables, arguments=()):
-    return {"agents": {"opencode": {"cmd": ["env", *variables, *world.command("opencode", *arguments)]}}}
+    return {
+        "agents": {"opencode": {"cmd": ["env", *variables, *world.command("opencode", *arguments)]}}
+    }
 
 
 @on_tmux
 def test_a_background_task_holds_nothing_and_its_view_does(world, start):
     editor = start(options=with_variables(world, "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=1"))
-    task = {"description": "Help", "prompt": "[[hold gate]]", "subagent_type": "general", "background": True}
+    task = {
+        "description": "Help",
+        "prompt": "[[hold gate]]",
+        "subagent_type": "general",
+        "background": True,
+    }
     editor.ask(tools(["task", task]))
     (world.project / "a b.png").write_bytes(b"\x89PNG\r\n\x1a\n")
     address = (world.project / "a b.png").as_uri()
@@ -182,16 +222,29 @@ def test_a_background_task_holds_nothing_and_its_view_does(world, start):
 
 @on_tmux
 def test_a_reason_an_interrupt_and_the_sidebar_with_keys_rebound(world, start):
-    keybinds = {"input_newline": "return", "input_submit": "none", "prompt_submit": {"key": "<leader>return"}}
-    (world.root / "mine.json").write_text(json.dumps({"keybinds": keybinds | {"session_interrupt": "ctrl+c"}}))
+    keybinds = {
+        "input_newline": "return",
+        "input_submit": "none",
+        "prompt_submit": {"key": "<leader>return"},
+    }
+    (world.root / "mine.json").write_text(
+        json.dumps({"keybinds": keybinds | {"session_interrupt": "ctrl+c"}})
+    )
     editor = start(options=with_variables(world, f"OPENCODE_TUI_CONFIG={world.root}/mine.json"))
-    editor.send(tools(["task", {"description": "Help", "prompt": "[[run]]", "subagent_type": "general"}]))
+    editor.send(
+        tools(["task", {"description": "Help", "prompt": "[[run]]", "subagent_type": "general"}])
+    )
     dialog.enter(editor, "touch made-by-agent.txt")
     editor.keys("3<CR>not that file<CR>")
-    world.until(lambda: any(result.endswith("not that file") for result in world.received("tool_result")))
+    world.until(
+        lambda: any(result.endswith("not that file") for result in world.received("tool_result"))
+    )
     editor.wait_responses(1)
 
-    editor.send(tools(["task", {"description": "Help", "prompt": "[[run]]", "subagent_type": "general"}]) + " ")
+    editor.send(
+        tools(["task", {"description": "Help", "prompt": "[[run]]", "subagent_type": "general"}])
+        + " "
+    )
     dialog.wait(editor, "touch made-by-agent.txt")
     editor.command("Llm interrupt")
     editor.wait_state("READY")
@@ -208,13 +261,23 @@ def test_a_reason_an_interrupt_and_the_sidebar_with_keys_rebound(world, start):
 
 
 @on_tmux
-@pytest.mark.parametrize("cause", ["OPENCODE_DB is :memory:", "the server at http://127.0.0.1:8401"])
+@pytest.mark.parametrize(
+    "cause", ["OPENCODE_DB is :memory:", "the server at http://127.0.0.1:8401"]
+)
 def test_with_no_transcript_sends_are_confirmed_and_a_pull_says_why(world, start, cause):
     options = with_variables(world, "OPENCODE_DB=:memory:")
     if "server" in cause:
         serve = world.command("opencode", "serve", "--port", "8401")
         pane = world.tmux(
-            "new-window", "-dP", "-F", "#{pane_id}", "-c", world.project, "env", "OPENCODE_DB=far.db", *serve
+            "new-window",
+            "-dP",
+            "-F",
+            "#{pane_id}",
+            "-c",
+            world.project,
+            "env",
+            "OPENCODE_DB=far.db",
+            *serve,
         )
         world.until(lambda: "listening" in world.screen(pane))
         options = with_variables(world, arguments=("attach", "http://127.0.0.1:8401"))

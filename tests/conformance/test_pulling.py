@@ -40,9 +40,13 @@ def test_errors_and_interrupts_neither_jam_nor_count(world, editor):
     editor.wait_notice("answers an earlier one")
     editor.send("after the error")
     editor.wait_responses(2)
-    assert editor.pull("1:2") == "Reply to: after the error\n\n--- Response 2 ---\n\nReply to: first"
+    assert (
+        editor.pull("1:2") == "Reply to: after the error\n\n--- Response 2 ---\n\nReply to: first"
+    )
     editor.send("[[say rich]] [[hold never]]")
-    editor.until(lambda: "[[hold never]]" in world.received()[-1] and "retry loop" in editor.agent_screen())
+    editor.until(
+        lambda: "[[hold never]]" in world.received()[-1] and "retry loop" in editor.agent_screen()
+    )
     editor.wait_state("BUSY")
     editor.command("Llm interrupt")
     editor.wait_state("READY")

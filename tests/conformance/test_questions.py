@@ -21,7 +21,9 @@ class Model:
         self.seen = {kind: len(self.world.received(kind)) for kind in ("tool_result", "prompt")}
 
     def news(self):
-        return "\n".join(text for kind, seen in self.seen.items() for text in self.world.received(kind)[seen:])
+        return "\n".join(
+            text for kind, seen in self.seen.items() for text in self.world.received(kind)[seen:]
+        )
 
     def wait(self, words):
         __tracebackhide__ = True
@@ -54,7 +56,9 @@ def pick_options(editor, model, profile):
     assert ("[ ]" in dialog.wait(editor, CHECKS)) == profile.multi_select
     editor.keys("3<Space>1<Space><CR>" if profile.multi_select else "3<CR>")
     model.wait("Tests")
-    assert model.labels() == (["Postgres", "Lint", "Tests"] if profile.multi_select else ["Postgres", "Tests"])
+    assert model.labels() == (
+        ["Postgres", "Lint", "Tests"] if profile.multi_select else ["Postgres", "Tests"]
+    )
     carry_on(editor, model, "after options")
 
 
@@ -77,9 +81,14 @@ def test_questions_are_answered_in_the_dialog(world, start, profile):
         raise_dialog(editor, model, "type [[ask]]", DATABASE)
         editor.keys("3<CR>2 shards of Redis, naïve 日本<CR>")
         dialog.wait(editor, CHECKS)
-        editor.keys("2<Space>4<Space>a fuzzer<CR><CR>" if profile.multi_select else "4<CR>a fuzzer<CR>")
+        editor.keys(
+            "2<Space>4<Space>a fuzzer<CR><CR>" if profile.multi_select else "4<CR>a fuzzer<CR>"
+        )
         model.wait("a fuzzer")
-        assert any(f"2 shards of Redis, {end}" in model.news() for end in ("naïve 日本", r"na\u00efve \u65e5\u672c"))
+        assert any(
+            f"2 shards of Redis, {end}" in model.news()
+            for end in ("naïve 日本", r"na\u00efve \u65e5\u672c")
+        )
         assert model.labels() == (["Types"] if profile.multi_select else [])
         carry_on(editor, model, "after free text")
 

@@ -20,18 +20,33 @@ def test_cold_start_then_three_sends_during_a_turn(world, editor):
     steps.open_gate(world, "go")
     replies = editor.wait_responses(4)
     assert world.received() == [first, "one", "two", "three"]
-    assert replies == [f"Reply to: {text}" for text in ("first line [[hold go]]", "one", "two", "three")]
+    assert replies == [
+        f"Reply to: {text}" for text in ("first line [[hold go]]", "one", "two", "three")
+    ]
     editor.wait_state("READY")
     assert editor.queue() == []
 
 
 def test_text_stays_text(world, editor, profile):
-    texts = ["!touch x", "/clear up this doubt", "ends in a backslash \\", "look at @READ", "costs $skill", "?"]
+    texts = [
+        "!touch x",
+        "/clear up this doubt",
+        "ends in a backslash \\",
+        "look at @READ",
+        "costs $skill",
+        "?",
+    ]
     texts += ["exit", "/usr/bin is a path", "  !touch x"]
-    texts += ["see shot.png", "naïve 日本語 🎉 #{pane_id} $(touch x);", "\n".join(f"line {n}" for n in range(3000))]
+    texts += [
+        "see shot.png",
+        "naïve 日本語 🎉 #{pane_id} $(touch x);",
+        "\n".join(f"line {n}" for n in range(3000)),
+    ]
     for text in texts:
         editor.ask(text)
-    assert [text.strip(" ").removeprefix("\\") for text in world.received()] == [text.strip(" ") for text in texts]
+    assert [text.strip(" ").removeprefix("\\") for text in world.received()] == [
+        text.strip(" ") for text in texts
+    ]
     editor.lua(r"require('lazy_llm').send('a\27[201~\3b\r\nc\255d\tx')")
     editor.wait_responses(len(texts) + 1)
     assert world.received()[-1] == f"a␛[201~␃b\nc\\xffd{profile.tab}x"

@@ -4,10 +4,19 @@ import pytest
 
 from tests.conformance import steps
 from tests.conformance.profile import PROFILES
-from tests.conformance.test_questions import COMMAND, Model, allow, carry_on, pick_options, raise_dialog
+from tests.conformance.test_questions import (
+    COMMAND,
+    Model,
+    allow,
+    carry_on,
+    pick_options,
+    raise_dialog,
+)
 from tests.harness.sandbox import reply
 
-CASES = [pytest.param(one, own, id=f"{one.name}-{own.name}") for one in PROFILES for own in one.settings]
+CASES = [
+    pytest.param(one, own, id=f"{one.name}-{own.name}") for one in PROFILES for own in one.settings
+]
 
 
 def send_and_pull(world, editor):
@@ -62,4 +71,6 @@ def test_the_main_job(world, start, profile, settings):
     steps.command(editor, profile.clear)
     assert editor.ask("after a command") == "Reply to: after a command"
     assert editor.queue() == []
-    assert not [notice for notice in editor.notices() if "unsent" in notice or "not recognised" in notice]
+    assert not [
+        notice for notice in editor.notices() if "unsent" in notice or "not recognised" in notice
+    ]

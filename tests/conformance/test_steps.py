@@ -32,7 +32,9 @@ def confirm_for_aider(editor):
     """It asks about a command's output only if it caught any, and a quick one's can escape it."""
     editor.until(lambda: "Run shell command?" in editor.agent_screen())
     editor.agent_type("y\r")
-    editor.until(lambda: "Add command output" in editor.agent_screen() or len(editor.events("Response")) == 2)
+    editor.until(
+        lambda: "Add command output" in editor.agent_screen() or len(editor.events("Response")) == 2
+    )
     if "Add command output" in editor.agent_screen():
         editor.agent_type("y\r")
 
@@ -61,7 +63,11 @@ def test_steps_come_from_the_end_and_from_a_cursor(world, start, profile):
     editor.wait_state("READY")
     reader.read()
     steps = list(reader.conversation().steps())[::-1]
-    assert list(map(brief, steps[:3])) == [("Prompt", "hello"), ("Text", "Reply to: hello"), ("End", "done")]
+    assert list(map(brief, steps[:3])) == [
+        ("Prompt", "hello"),
+        ("Text", "Reply to: hello"),
+        ("End", "done"),
+    ]
     check_scripted_turn(profile.name, steps[3:])
     assert steps[-1].turn == reader.conversation().newest().id
     assert without_ends(reader.steps) == without_ends(steps[3:])

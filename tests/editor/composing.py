@@ -9,8 +9,14 @@ RECORDER = Path(__file__).with_name("recorder.py")
 
 def open_editor(world, screen=False, **options):
     """An editor whose agent records what it gets."""
-    agent = {"cmd": [sys.executable, "-SI", str(RECORDER)], "ready": ["^demo>"], "waiting": [r"^ALLOW\?"]}
-    return world.editor(options={"agent": "recorder", "agents": {"recorder": agent}} | options, screen=screen)
+    agent = {
+        "cmd": [sys.executable, "-SI", str(RECORDER)],
+        "ready": ["^demo>"],
+        "waiting": [r"^ALLOW\?"],
+    }
+    return world.editor(
+        options={"agent": "recorder", "agents": {"recorder": agent}} | options, screen=screen
+    )
 
 
 def received(world):

@@ -7,6 +7,9 @@ def scripted(world):
 
     def scripted(backend="tmux", agent=None, options=(), **editor):
         agents = {"mine": agent or world.repl(ready=["^>"], waiting=[r"\[y/n\] $"])}
-        return world.editor(options={"agent": "mine", "backend": backend, "agents": agents, **dict(options)}, **editor)
+        return world.editor(
+            options={"agent": "mine", "backend": backend, "agents": agents, **dict(options)},
+            **editor,
+        )
 
     return scripted

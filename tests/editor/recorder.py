@@ -5,7 +5,9 @@ import json
 import time
 from pathlib import Path
 
-spec = importlib.util.spec_from_file_location("demo", Path(__file__).parents[2] / "lazy_llm" / "demo.py")
+spec = importlib.util.spec_from_file_location(
+    "demo", Path(__file__).parents[2] / "lazy_llm" / "demo.py"
+)
 demo = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(demo)
 

@@ -7,7 +7,11 @@ from tests.harness.world import ROOT
 
 def rebound(**keys):
 
-    return {"cmd": [sys.executable, "-S", str(ROOT / "tests/harness/rebound.py")], "ready": ["^>"], "keys": keys}
+    return {
+        "cmd": [sys.executable, "-S", str(ROOT / "tests/harness/rebound.py")],
+        "ready": ["^>"],
+        "keys": keys,
+    }
 
 
 def test_the_option_names_the_keys(world, scripted, backend):
@@ -35,7 +39,9 @@ def test_a_key_that_does_not_exist_is_named(world, scripted):
     editor = scripted(agent=rebound(submit="<C-Entr>"))
     editor.send("work")
     cause = "option agents.mine.keys.submit: '<C-Entr>' is not one key"
-    assert "kept in :Llm queue" in editor.wait_notice(cause), "said once, with what became of the prompt"
+    assert "kept in :Llm queue" in editor.wait_notice(cause), (
+        "said once, with what became of the prompt"
+    )
     assert editor.queue() == [("unsent", "work")]
     assert cause in editor.request("queue.list")[0]["reason"]
     assert world.panes() == [editor.pane]

@@ -22,7 +22,11 @@ def running(world):
 
 
 def test_this_window_comes_first_then_this_project_and_never_another(world, scripted, running):
-    elsewhere, project, window = running(cwd=world.home), running(), running(beside="%0", cwd=world.home)
+    elsewhere, project, window = (
+        running(cwd=world.home),
+        running(),
+        running(beside="%0", cwd=world.home),
+    )
     editor = scripted()
     for pane in (window, project):
         editor.ask("hello")
@@ -36,7 +40,9 @@ def test_this_window_comes_first_then_this_project_and_never_another(world, scri
 def test_a_tie_is_put_to_the_user(world, scripted, running):
     panes = [running(), running()]
     editor = scripted()
-    editor.lua("vim.ui.select = function(items, o, done) Items, Done, Shown = items, done, o.format_item(items[2]) end")
+    editor.lua(
+        "vim.ui.select = function(items, o, done) Items, Done, Shown = items, done, o.format_item(items[2]) end"
+    )
     editor.send("cancelled")
     editor.until(lambda: editor.lua("return Done ~= nil"))
     editor.lua("Done(nil); Done = nil")
@@ -62,7 +68,10 @@ def test_a_pane_named_the_tmux_way_is_used(world, running, way):
         world.tmux("set-option", "-w", "-t", "%0", "@AI_TOOL", "grok")
     editor = world.editor(env={"AI_PANE": "main:1.0"} if way == "variable" else {})
     assert editor.ask("hello") == "Reply to: hello"
-    assert (editor.terminal(), editor.status()["agent"]) == (pane, "grok" if way == "option" else "agent")
+    assert (editor.terminal(), editor.status()["agent"]) == (
+        pane,
+        "grok" if way == "option" else "agent",
+    )
 
 
 def test_a_named_pane_that_holds_only_a_shell_gets_nothing(world):
@@ -88,7 +97,9 @@ def test_the_users_pipe_is_kept_and_a_moved_pane_is_followed(world, scripted, ru
     editor.kill()
     world.until(lambda: world.tmux("list-clients") == "")
     world.type(pane, "three\r")
-    world.until(lambda: all(f"Reply to: {word}" in log.read_text() for word in ("one", "two", "three")))
+    world.until(
+        lambda: all(f"Reply to: {word}" in log.read_text() for word in ("one", "two", "three"))
+    )
 
 
 def test_our_client_leaves_when_we_are_killed_with_output_unread(world, scripted, running):
@@ -98,7 +109,9 @@ def test_our_client_leaves_when_we_are_killed_with_output_unread(world, scripted
     host = psutil.Process(editor.host_pid())
     clients = host.children(recursive=True)
     host.suspend()
-    flood = world.tmux("new-window", "-dPF", "#{pane_id}", "sh", "-c", f"while :; do echo {'x' * 70}; done")
+    flood = world.tmux(
+        "new-window", "-dPF", "#{pane_id}", "sh", "-c", f"while :; do echo {'x' * 70}; done"
+    )
     world.until(lambda: int(world.tmux("display", "-p", "-t", flood, "#{history_size}")) > 500)
     editor.kill()
     host.kill()
@@ -125,12 +138,16 @@ def test_our_pipe_yields_to_the_users_and_ends_with_us(world, scripted):
 def test_two_editors_never_interleave(world, scripted, running):
     running()
     editors = {"a": scripted(), "b": scripted()}
-    texts = {name: [f"{name}{n}\n" + f"{name}\n" * 200 + "end" for n in range(8)] for name in editors}
+    texts = {
+        name: [f"{name}{n}\n" + f"{name}\n" * 200 + "end" for n in range(8)] for name in editors
+    }
     for number in range(8):
         for name, editor in editors.items():
             editor.send(texts[name][number])
     world.until(lambda: len(world.received()) >= 16)
-    assert {name: [text for text in world.received() if text[0] == name] for name in editors} == texts
+    assert {
+        name: [text for text in world.received() if text[0] == name] for name in editors
+    } == texts
 
 
 def test_when_one_of_two_exits_the_other_does_not_stand_in(scripted):

@@ -25,20 +25,30 @@ def editor(world):
 
 def git(world, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", *identity, *arguments], cwd=world.project, env=world.env, check=True, capture_output=True)
+    subprocess.run(
+        ["git", *identity, *arguments],
+        cwd=world.project,
+        env=world.env,
+        check=True,
+        capture_output=True,
+    )
 
 
 def test_each_placeholder_expands(editor):
     editor.lua(DIAGNOSE)
-    editor.lua("vim.fn.setqflist({ { filename = 'b.c', lnum = 7, text = 'boom' }, { text = 'make: stop' } })")
+    editor.lua(
+        "vim.fn.setqflist({ { filename = 'b.c', lnum = 7, text = 'boom' }, { text = 'make: stop' } })"
+    )
     editor.command("badd c.txt")
     for keys, expected in {
         "4G:LlmSend see {file} at {position}.": "see src/a.lua at src/a.lua:4.",
         ":LlmSend {diagnostics}": "- src/a.lua:1:7: error: unused (lint)\n- src/a.lua:4:10: warn: odd",
         ":LlmSend {quickfix}": "- b.c:7: boom\n- make: stop",
         ":LlmSend {buffers}": "- src/a.lua\n- c.txt",
-        ":1LlmSend {selection} in {position}": quote("line 1", 'local x = "{file}"') + "\n\nin src/a.lua:1",
-        ":4LlmSend {diagnostics}": "- src/a.lua:4:10: warn: odd\n\n" + quote("line 4", "  return a + b"),
+        ":1LlmSend {selection} in {position}": quote("line 1", 'local x = "{file}"')
+        + "\n\nin src/a.lua:1",
+        ":4LlmSend {diagnostics}": "- src/a.lua:4:10: warn: odd\n\n"
+        + quote("line 4", "  return a + b"),
     }.items():
         assert sent_by(editor, keys + "<CR>") == expected
 
@@ -48,7 +58,10 @@ def test_function_is_the_one_around_the_cursor(editor):
         pytest.skip("this Neovim was built without Tree-sitter parsers")
     function = quote("lines 3-5", "local function add(a, b)\n  return a + b\nend")
     for place in ("3G0", "4G0", "5G$"):
-        assert sent_by(editor, place + ":LlmSend is {function} right?<CR>") == f"is\n\n{function}\n\nright?"
+        assert (
+            sent_by(editor, place + ":LlmSend is {function} right?<CR>")
+            == f"is\n\n{function}\n\nright?"
+        )
     edit(editor, "b.c", "int f(void) {\n  return g(1);\n}\n")
     for place in ("gg0w", "2G$hh"):
         assert sent_by(editor, place + ":LlmSend {function}<CR>").startswith("`b.c`, lines 1-3:")
@@ -64,9 +77,7 @@ def test_the_prompt_buffer_expands_against_the_code_window_when_it_is_sent(edito
 
 
 def test_other_braces_and_code_are_left_alone(editor):
-    kept = (
-        "{nope} {} { file } ${file} {{file}} `f'{file}'` ``a`{file}``\n````\n```\n{file}\n````\n- ~~~\n  {diff}\n  ~~~"
-    )
+    kept = "{nope} {} { file } ${file} {{file}} `f'{file}'` ``a`{file}``\n````\n```\n{file}\n````\n- ~~~\n  {diff}\n  ~~~"
     editor.keys(" llmo")
     editor.nvim.current.buffer[:] = f"{kept}\na ` {{file}}".split("\n")
     assert sent_by(editor, ":w<CR>") == f"{kept}\na ` src/a.lua"
@@ -137,7 +148,9 @@ def test_library_prompts_take_the_selection_or_the_file(editor):
         f"Find and fix the problems in this code:\n\n{quote('line 4', '  return a + b')}"
         "\n\nThe editor reports:\n\n- src/a.lua:4:10: warn: odd"
     )
-    assert sent_by(editor, "ggdGiunsaved<Esc>:Llm command tests<CR>").endswith(quote("line 1", "unsaved"))
+    assert sent_by(editor, "ggdGiunsaved<Esc>:Llm command tests<CR>").endswith(
+        quote("line 1", "unsaved")
+    )
     editor.keys(":Llm command nope<CR>")
     editor.wait_notice("nope is neither a command of recorder nor a library prompt")
     editor.until(lambda: editor.queue() == [])
@@ -150,8 +163,15 @@ def test_the_built_in_picker_lists_sources_and_keeps_the_selection(world):
     editor.command("filetype plugin off")
     edit(editor, "src/a.lua", CODE)
     editor.keys("5Gve llmc")
-    world.until(lambda: "2: explain   Explain what this code does, and why  [library]" in world.screen(editor.pane))
-    assert sent_by(editor, "2<CR>") == "Explain what this code does, and why:\n\n" + quote("line 5", "end")
+    world.until(
+        lambda: (
+            "2: explain   Explain what this code does, and why  [library]"
+            in world.screen(editor.pane)
+        )
+    )
+    assert sent_by(editor, "2<CR>") == "Explain what this code does, and why:\n\n" + quote(
+        "line 5", "end"
+    )
     editor.keys("<Esc>:Llm use claude<CR> llmc")
     world.until(lambda: "[built-in]" in world.screen(editor.pane))
     editor.keys("<Esc>")
@@ -162,7 +182,9 @@ def test_the_operator_sends_a_motion_and_repeats(editor):
     assert sent_by(editor, 'f" llmmi"') == quote("line 1", "{file}")
     assert sent_by(editor, "3G0 llmmiw") == quote("line 3", "local")
     assert sent_by(editor, "w.") == quote("line 3", "function")
-    assert sent_by(editor, "3G2 llmmj") == quote("lines 3-5", "local function add(a, b)\n  return a + b\nend")
+    assert sent_by(editor, "3G2 llmmj") == quote(
+        "lines 3-5", "local function add(a, b)\n  return a + b\nend"
+    )
     assert sent_by(editor, "3G0 llmm<C-v>/ret/e<CR>") == quote("lines 3-4", "local\n  ret")
     assert editor.lines() == CODE.split("\n")[:-1]
     editor.keys("Go()<Esc> llmmi(")

@@ -25,7 +25,10 @@ def editor(world):
 
 
 def ask(editor, *questions):
-    editor.lua("Got = nil; require('lazy_llm').ask(..., function(out) Got = out end)", {"questions": questions})
+    editor.lua(
+        "Got = nil; require('lazy_llm').ask(..., function(out) Got = out end)",
+        {"questions": questions},
+    )
     editor.until(lambda: dialog.focused(editor))
 
 
@@ -35,14 +38,20 @@ def output(editor):
 
 def resize(world, editor, columns, lines):
     world.tmux("resize-window", "-t", editor.pane, "-x", columns, "-y", lines)
-    editor.until(lambda: (editor.nvim.options["columns"], editor.nvim.options["lines"]) == (columns, lines))
+    editor.until(
+        lambda: (editor.nvim.options["columns"], editor.nvim.options["lines"]) == (columns, lines)
+    )
 
 
 def drawn(world, editor, words):
     """The rows of the float on the real screen, once they show these words."""
 
     def box():
-        rows = [row.strip("~ ") for row in world.screen(editor.pane).split("\n") if set(row) & set("╭│╰")]
+        rows = [
+            row.strip("~ ")
+            for row in world.screen(editor.pane).split("\n")
+            if set(row) & set("╭│╰")
+        ]
         return rows if words in "\n".join(rows) and rows[0][0] + rows[-1][-1] == "╭╯" else None
 
     return editor.until(box)
@@ -63,10 +72,17 @@ def test_answers_reach_the_callback_and_the_event(editor):
     editor.keys("3 2  1 <BS>")
     dialog.wait(editor, "❯ 3. Blue")
     editor.keys("k<CR>4 figs, 日本<CR><CR>")
-    expected = {"questions": [COLOUR, TOPPINGS], "answers": {"Colour?": "Green", "Toppings?": "Ham, Kale, figs, 日本"}}
+    expected = {
+        "questions": [COLOUR, TOPPINGS],
+        "answers": {"Colour?": "Green", "Toppings?": "Ham, Kale, figs, 日本"},
+    }
     assert output(editor) == expected
     assert editor.events("Answer") == [expected]
-    assert (editor.lines(), editor.nvim.current.window.cursor, editor.nvim.call("mode")) == (["some code"], (1, 8), "n")
+    assert (editor.lines(), editor.nvim.current.window.cursor, editor.nvim.call("mode")) == (
+        ["some code"],
+        (1, 8),
+        "n",
+    )
 
 
 def test_cancelling_gives_no_partial_answers(editor):
@@ -87,7 +103,9 @@ def test_a_hidden_dialog_comes_back_as_it_was(editor, leave):
     editor.keys(":tabnew<CR> llma")
     assert dialog.wait(editor, "Kale") == before
     editor.keys("gt")
-    editor.until(lambda: not dialog.focused(editor) and len(editor.nvim.current.tabpage.windows) == 2)
+    editor.until(
+        lambda: not dialog.focused(editor) and len(editor.nvim.current.tabpage.windows) == 2
+    )
     editor.keys(":Llm answer<CR><CR>")
     assert output(editor)["answers"] == {"Colour?": "Red", "Toppings?": "Egg"}
 
@@ -100,12 +118,17 @@ def test_a_question_that_interrupts_typing_takes_the_keys_and_a_second_waits(edi
     dialog.wait(editor, "+1")
     editor.keys("j<CR> <CR>")
     editor.until(lambda: len(editor.events("Answer")) == 2)
-    assert [event["answers"] for event in editor.events("Answer")] == [{"Colour?": "Green"}, {"Toppings?": "Ham"}]
+    assert [event["answers"] for event in editor.events("Answer")] == [
+        {"Colour?": "Green"},
+        {"Toppings?": "Ham"},
+    ]
     assert editor.lines() == ["half a thought"]
 
 
 def test_conditions_bounds_and_patterns(editor):
-    shade = question("Shade?", "Light", "Dark", depends_on={"question": "Colour", "answer": ["Green", "Blue"]})
+    shade = question(
+        "Shade?", "Light", "Dark", depends_on={"question": "Colour", "answer": ["Green", "Blue"]}
+    )
     port = question("Port?", "80", "443", pattern=r"\d+")
     ask(editor, COLOUR, shade, TOPPINGS | {"min": 2, "max": 2}, port)
     editor.keys("2<CR>")
@@ -133,7 +156,12 @@ def test_a_timeout_counts_down_and_picks_nothing(world):
     editor = world.editor(screen=True, options={"question_timeout": 3})
     ask(editor, COLOUR)
     drawn(world, editor, "s ─")
-    assert output(editor) == {"questions": [COLOUR], "answers": {}, "cancelled": True, "timed_out": True}
+    assert output(editor) == {
+        "questions": [COLOUR],
+        "answers": {},
+        "cancelled": True,
+        "timed_out": True,
+    }
     assert not dialog.text(editor)
 
 
@@ -142,7 +170,11 @@ def test_it_fits_forty_columns_wide_characters_long_text_and_a_resize(world, edi
     ask(editor, question(long, "はい、そうです" * 4, "No", multi_select=True))
     for columns, lines in ((40, 20), (100, 30), (40, 20)):
         resize(world, editor, columns, lines)
-        editor.until(lambda columns=columns: {*map(cells, drawn(world, editor, "Other"))} == {min(columns, 78)})
+        editor.until(
+            lambda columns=columns: (
+                {*map(cells, drawn(world, editor, "Other"))} == {min(columns, 78)}
+            )
+        )
     rows = drawn(world, editor, "^D ^U scroll")
     assert "1/1" in rows[0]
     assert all(key in rows[-1] for key in ("Space", "Enter", "Esc"))
@@ -164,8 +196,12 @@ def test_single_and_multi_have_their_own_highlights(editor):
 
 def test_the_function_takes_a_funcref_a_name_or_a_lua_function(editor):
     editor.nvim.vars["input"], editor.nvim.vars["got"] = {"questions": [COLOUR]}, []
-    editor.nvim.api.exec2("function Keep(output)\n call add(g:got, a:output.answers)\nendfunction", {})
-    calls = [f"call LlmAskUserQuestion(g:input, {callback})" for callback in ("{o -> Keep(o)}", "'Keep'")]
+    editor.nvim.api.exec2(
+        "function Keep(output)\n call add(g:got, a:output.answers)\nendfunction", {}
+    )
+    calls = [
+        f"call LlmAskUserQuestion(g:input, {callback})" for callback in ("{o -> Keep(o)}", "'Keep'")
+    ]
     calls.append("lua vim.fn.LlmAskUserQuestion(vim.g.input, function(o) vim.fn.Keep(o) end)")
     for number, call in enumerate(calls, 1):
         editor.command(call)
@@ -192,12 +228,20 @@ def test_bad_input_and_no_ui_are_errors(world):
     editor = world.editor()
     for given, words in (
         ("{ questions = { ... } }", "no UI is attached"),
-        ("{ questions = { vim.tbl_extend('force', ..., { header = 'Thirteen long' }) } }", "questions[1].header"),
-        ("{ questions = { vim.tbl_extend('force', ..., { question = 'a\\255' }) } }", "questions[1].question"),
+        (
+            "{ questions = { vim.tbl_extend('force', ..., { header = 'Thirteen long' }) } }",
+            "questions[1].header",
+        ),
+        (
+            "{ questions = { vim.tbl_extend('force', ..., { question = 'a\\255' }) } }",
+            "questions[1].question",
+        ),
         ("{ questions = print }", "plain data"),
         ("nil", "dictionary"),
     ):
-        editor.lua(f"Got = nil; require('lazy_llm').ask({given}, function(out) Got = out end)", COLOUR)
+        editor.lua(
+            f"Got = nil; require('lazy_llm').ask({given}, function(out) Got = out end)", COLOUR
+        )
         assert words in output(editor)["error"]
     editor.command("call LlmAskUserQuestion({}, 'Missing')")
     assert '"Missing"' in editor.wait_kind("question.bad_callback")
@@ -211,7 +255,9 @@ def test_bad_input_and_no_ui_are_errors(world):
 
 def test_a_dialog_outlives_a_crash_of_the_host(editor):
     ask(editor, COLOUR)
-    os.kill(editor.host_pid(), signal.SIGSTOP)  # so that a request which fails in silence is still open
+    os.kill(
+        editor.host_pid(), signal.SIGSTOP
+    )  # so that a request which fails in silence is still open
     editor.lua("local host = require('lazy_llm.host'); host.request('list', {}, nil, host.quietly)")
     os.kill(editor.host_pid(), signal.SIGKILL)
     editor.wait_kind("host.crashed")

@@ -26,7 +26,9 @@ time.sleep(600)
 """
 
 
-@pytest.mark.parametrize(("drift", "words"), [("screen", "screen is not recognised"), ("transcript", "is not known")])
+@pytest.mark.parametrize(
+    ("drift", "words"), [("screen", "screen is not recognised"), ("transcript", "is not known")]
+)
 def test_the_queue_is_held_and_there_is_a_way_out(world, drift, words):
     (world.bin / "claude").write_text(f"#!{sys.executable} -Xutf8\n{FUTURE}", encoding="utf-8")
     (world.bin / "claude").chmod(0o755)
@@ -41,4 +43,9 @@ def test_the_queue_is_held_and_there_is_a_way_out(world, drift, words):
     editor.command("Llm scrape")
     editor.until(lambda: "an old answer" in editor.lines())
     editor.request("queue.resend", id=editor.request("queue.list")[0]["id"], force=True)
-    world.until(lambda: (world.project / "typed").exists() and (world.project / "typed").read_bytes() == b"hello\r")
+    world.until(
+        lambda: (
+            (world.project / "typed").exists()
+            and (world.project / "typed").read_bytes() == b"hello\r"
+        )
+    )

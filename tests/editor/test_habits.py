@@ -23,7 +23,9 @@ def editor(world):
 
 
 def place(editor):
-    return editor.lua("return { vim.fn.mode(1), vim.fn.win_getid(), vim.fn.getpos('.'), vim.fn.getpos('v') }")
+    return editor.lua(
+        "return { vim.fn.mode(1), vim.fn.win_getid(), vim.fn.getpos('.'), vim.fn.getpos('v') }"
+    )
 
 
 def press(editor, keys, mode):
@@ -36,7 +38,9 @@ def wait_windows(editor, count):
 
 
 def agent_windows(editor):
-    shown = [window for window in editor.nvim.windows if window.buffer.options["buftype"] == "terminal"]
+    shown = [
+        window for window in editor.nvim.windows if window.buffer.options["buftype"] == "terminal"
+    ]
     return [(window.row, window.col, window.height, window.width) for window in shown]
 
 
@@ -46,7 +50,9 @@ def test_mode_window_and_cursor_stay_as_they_were(editor, keys, mode):
         editor.command(habit)
     press(editor, "w" + keys, mode)
     before = place(editor)
-    editor.lua("require('lazy_llm.send').submit({ 'hello' })")  # as if the keys had come just after :LlmSend
+    editor.lua(
+        "require('lazy_llm.send').submit({ 'hello' })"
+    )  # as if the keys had come just after :LlmSend
     editor.wait_responses(1)
     assert place(editor) == before
     for command, windows in (("toggle", 1), ("toggle", 2), ("close", 1)):
@@ -69,7 +75,11 @@ def test_insert_mode_resumes_after_ctrl_o(editor):
 
 
 def test_the_users_habits_still_apply_in_the_agents_window(editor):
-    for habit in [*HABITS[3:], "autocmd TermOpen * let b:mine = 1", "autocmd TermOpen * call Missing()"]:
+    for habit in [
+        *HABITS[3:],
+        "autocmd TermOpen * let b:mine = 1",
+        "autocmd TermOpen * call Missing()",
+    ]:
         editor.command(habit)
     editor.command("autocmd TermClose * execute 'bdelete! ' . expand('<abuf>')")
     editor.ask("hello")
@@ -112,7 +122,9 @@ def test_from_a_float_and_from_the_command_line_window(editor):
     editor.request("toggle")
     editor.keys(":q<CR>")
     wait_windows(editor, 1)
-    editor.nvim.api.open_win(0, True, {"relative": "editor", "row": 1, "col": 1, "width": 20, "height": 5})
+    editor.nvim.api.open_win(
+        0, True, {"relative": "editor", "row": 1, "col": 1, "width": 20, "height": 5}
+    )
     before = place(editor)
     editor.request("open")
     editor.request("open", another=True)
@@ -131,7 +143,10 @@ def test_a_selection_leaves_the_clipboard_alone(editor):
     editor.wait_responses(1)
     editor.keys("j llmmiw")
     editor.wait_responses(2)
-    assert [event["prompt"].split("\n")[-2] for event in editor.events("Response")] == ["one ", "three"]
+    assert [event["prompt"].split("\n")[-2] for event in editor.events("Response")] == [
+        "one ",
+        "three",
+    ]
     assert editor.lua("return Used") == 0
 
 

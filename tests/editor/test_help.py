@@ -13,10 +13,16 @@ LUA = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "lua").rglo
 def test_every_command_key_function_and_event_is_there(world):
     editor = world.editor()
     commands = editor.nvim.call("getcompletion", "Llm ", "cmdline")
-    keys = {one["lhs"][1:] for one in editor.nvim.api.get_keymap("n") if re.fullmatch(" llm[^2-9]", one["lhs"])}
+    keys = {
+        one["lhs"][1:]
+        for one in editor.nvim.api.get_keymap("n")
+        if re.fullmatch(" llm[^2-9]", one["lhs"])
+    }
     tags = [f":{name}" for name in editor.nvim.api.get_commands({}) if name.startswith("Llm")]
     tags += [f":Llm-{name}" for name in commands] + [f"<leader>{key}" for key in keys]
-    tags += [f"LazyLlm{name}" for name in [*re.findall(r'emit\("(\w+)",', LUA), "TurnStart", "TurnEnd"]]
+    tags += [
+        f"LazyLlm{name}" for name in [*re.findall(r'emit\("(\w+)",', LUA), "TurnStart", "TurnEnd"]
+    ]
     words = [f"*{tag}*" for tag in tags]
     words += [f" {name}(" for name in editor.lua("return vim.tbl_keys(require('lazy_llm'))")]
     words += re.findall(r"(?<!function:)LazyLlm[A-Z]\w+", LUA)
@@ -29,5 +35,9 @@ def test_every_link_leads_somewhere(world):
     editor = world.editor()
     editor.command(f"helptags {world.root}/doc")
     files = [world.root / "doc/tags", f"{editor.nvim.eval('$VIMRUNTIME')}/doc/tags"]
-    tags = {line.split("\t")[0] for file in files for line in Path(file).read_text(encoding="utf-8").split("\n")}
+    tags = {
+        line.split("\t")[0]
+        for file in files
+        for line in Path(file).read_text(encoding="utf-8").split("\n")
+    }
     assert set(re.findall(r"(?<![\w`])\|([^\s|]+)\|", HELP)) - tags == set()

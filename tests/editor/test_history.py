@@ -28,7 +28,8 @@ def browse(editor):
 def diffed(editor):
     editor.until(lambda: editor.nvim.current.window.options["diff"])
     return [
-        (w.buffer.name.rpartition("/")[2], w.buffer[0], w.options["diff"]) for w in editor.nvim.current.tabpage.windows
+        (w.buffer.name.rpartition("/")[2], w.buffer[0], w.options["diff"])
+        for w in editor.nvim.current.tabpage.windows
     ]
 
 
@@ -41,7 +42,12 @@ def test_the_browser_lists_previews_and_pulls(editor):
     editor.keys('"ay')
     editor.until(lambda: editor.nvim.call("getreg", "a") == "Reply to: two\n")
     editor.keys("Vj<CR>")
-    editor.until(lambda: editor.lines() == ["mine", "Reply to: two", "", "--- Response 3 ---", "", "Reply to: one"])
+    editor.until(
+        lambda: (
+            editor.lines()
+            == ["mine", "Reply to: two", "", "--- Response 3 ---", "", "Reply to: one"]
+        )
+    )
     assert len(editor.nvim.windows) == 1
 
 
@@ -57,7 +63,10 @@ def test_the_browsers_rows_keep_their_meaning_while_the_conversation_grows(world
 def test_the_browser_compares_two(editor, keys):
     browse(editor)
     editor.keys(keys)
-    assert diffed(editor) == [("mine:3", "Reply to: one", True), ("mine:1", "Reply to: three", True)]
+    assert diffed(editor) == [
+        ("mine:3", "Reply to: one", True),
+        ("mine:1", "Reply to: three", True),
+    ]
     editor.keys("q")
     editor.until(lambda: editor.lines() == ["mine"] and len(editor.nvim.windows) == 1)
 
@@ -66,7 +75,12 @@ def test_the_browser_leaves_no_window_however_it_is_left(editor):
     for keys in ("q", "<Esc>", "<Tab>q", ":q<CR>", "<Tab>:q<CR>", "<C-w>t", ":bwipeout<CR>"):
         browse(editor)
         editor.keys(keys)
-        editor.until(lambda: len(editor.nvim.windows) == 1 and "responses" not in editor.world.screen(editor.pane))
+        editor.until(
+            lambda: (
+                len(editor.nvim.windows) == 1
+                and "responses" not in editor.world.screen(editor.pane)
+            )
+        )
         assert (editor.lines(), editor.nvim.vvars["errmsg"]) == (["mine"], "")
 
 
@@ -89,7 +103,10 @@ def test_the_browser_reaches_the_oldest_of_ten_thousand(world, scripted):
     editor.ask("first")
     (stored,) = (world.state / "panes").glob("*.json")
     fields = json.loads(stored.read_text())
-    older = [{"id": -n, "timestamp": "2026-01-02 03:04:05", "prompt": "p", "response": f"old {n}"} for n in range(9999)]
+    older = [
+        {"id": -n, "timestamp": "2026-01-02 03:04:05", "prompt": "p", "response": f"old {n}"}
+        for n in range(9999)
+    ]
     stored.write_text(json.dumps(fields | {"conversations": older + fields["conversations"]}))
     editor.ask("last")
     editor.command("Llm history")
@@ -102,12 +119,16 @@ def test_with_no_history_each_tool_says_so(world):
     editor = world.editor(options={"agent": "demo"})
     for command in ("history", "code", "diff", "export", "handoff claude"):
         editor.command(f"Llm {command}")
-        assert editor.wait_notice("yet; it is not running").startswith("lazy-llm: demo: there are no ")
+        assert editor.wait_notice("yet; it is not running").startswith(
+            "lazy-llm: demo: there are no "
+        )
     assert (len(editor.nvim.windows), list(world.project.iterdir())) == (1, [])
 
 
 def test_code_is_pulled_or_yanked_and_chosen_among_several(world, scripted):
-    (world.root / "blocks.md").write_text("````md\n```\ninner\n```\n````\n\n- item\n\n  ~~~sh\n  ls\n  ~~~")
+    (world.root / "blocks.md").write_text(
+        "````md\n```\ninner\n```\n````\n\n- item\n\n  ~~~sh\n  ls\n  ~~~"
+    )
     (world.root / "block.md").write_text("Here:\n\n```py\nx = 1\n```")
     editor = scripted(screen=True, env={"RIG_REPLIES": str(world.root)})
     for text in ("plain", "[[say blocks]]", "[[say block]]"):
@@ -130,7 +151,10 @@ def test_diff_compares_two_agents_and_keeps_the_target(editor):
     editor.command("Llm diff mine:9 1")
     editor.wait_notice("mine: no response 9")
     editor.command("Llm diff mine:2 demo:1")
-    assert diffed(editor) == [("mine:2", "Reply to: two", True), ("demo:1", "## Demo reply 1", True)]
+    assert diffed(editor) == [
+        ("mine:2", "Reply to: two", True),
+        ("demo:1", "## Demo reply 1", True),
+    ]
     assert editor.status()["agent"] == "demo"
 
 
@@ -159,7 +183,9 @@ def test_export_overwrites_only_with_a_bang(world, editor):
 
 
 def test_a_handoff_reaches_the_other_agent_verbatim(world, scripted):
-    editor = scripted(options={"agents": {"mine": world.repl(ready=["^>"]), "other": world.repl("osc133")}})
+    editor = scripted(
+        options={"agents": {"mine": world.repl(ready=["^>"]), "other": world.repl("osc133")}}
+    )
     for text in ("left out", "a {file} b", "[[say markers]]"):
         editor.ask(text)
     editor.command("Llm handoff")
@@ -180,7 +206,11 @@ def test_a_handoff_reaches_the_other_agent_verbatim(world, scripted):
     assert editor.events("Response")[-1]["agent"] == "other"
     sent = world.received()[-1]
     assert "left out" not in sent
-    assert sent.index("\na {file} b\n") < sent.index("\nReply to: a {file} b\n") < sent.index(reply("markers"))
+    assert (
+        sent.index("\na {file} b\n")
+        < sent.index("\nReply to: a {file} b\n")
+        < sent.index(reply("markers"))
+    )
 
 
 def test_old_state_goes_by_itself_and_the_rest_when_asked(world, scripted):

@@ -20,7 +20,9 @@ def end_turn(world, editor):
 def test_unmodified_buffers_reload_and_modified_ones_are_kept(world, autoread):
     editor = open_editor(world, screen=True)
     editor.command(f"set {autoread}")
-    paths = {name: edit(editor, f"{name}/file", "old\n") for name in ("hidden", "deleted", "edited")}
+    paths = {
+        name: edit(editor, f"{name}/file", "old\n") for name in ("hidden", "deleted", "edited")
+    }
     editor.keys("A mine<Esc>:edit hidden/new<CR>")
     start_turn(world, editor)
     editor.wait_state("BUSY")
@@ -33,7 +35,9 @@ def test_unmodified_buffers_reload_and_modified_ones_are_kept(world, autoread):
     assert "edited/file" in editor.wait_kind("reload.conflict")
     assert "deleted/file" in editor.wait_kind("reload.deleted")
     end_turn(world, editor)
-    lines = {buffer.name.removeprefix(f"{world.project}/"): buffer[:] for buffer in editor.nvim.buffers}
+    lines = {
+        buffer.name.removeprefix(f"{world.project}/"): buffer[:] for buffer in editor.nvim.buffers
+    }
     assert lines == {
         "hidden/file": ["the agent's"],
         "hidden/new": ["the agent's"],
@@ -65,7 +69,9 @@ def test_the_statusline_follows_the_agent(world):
     world.until(lambda: "<recorder BUSY +1>" in world.screen(editor.pane))
     end_turn(world, editor)
     world.until(lambda: "<recorder READY>" in world.screen(editor.pane))
-    editor.lua("require('lazy_llm.state').update({ { agent = '5%f', state = 'READY', queued = 0 } }, '5%f')")
+    editor.lua(
+        "require('lazy_llm.state').update({ { agent = '5%f', state = 'READY', queued = 0 } }, '5%f')"
+    )
     world.until(lambda: "<5%f READY>" in world.screen(editor.pane))
 
 
@@ -100,4 +106,8 @@ def test_the_start_and_end_of_a_turn_are_events(world):
     end = start | {"text": ""}
     for phase, data in (("Start", start), ("End", end)):
         editor.lua("require('lazy_llm.host').call('state', 'turn', { ... })", phase, data)
-    assert [editor.events(name) for name in ("TurnStart", "TurnEnd", "Response")] == [[start], [end], []]
+    assert [editor.events(name) for name in ("TurnStart", "TurnEnd", "Response")] == [
+        [start],
+        [end],
+        [],
+    ]

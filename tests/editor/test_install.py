@@ -12,7 +12,15 @@ import uv
 from tests.harness.released import hook_settings
 from tests.harness.world import ROOT
 
-INDEX_VARIABLES = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+INDEX_VARIABLES = (
+    "PIP_",
+    "UV_",
+    "SSL_CERT_",
+    "REQUESTS_CA",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+)
 BUILD_SECONDS = 600
 
 
@@ -29,11 +37,17 @@ def checkout(world):
 def test_first_use_builds_a_venv_and_keeps_what_was_asked(world, checkout, installer):
     if installer == "uv":
         world.script("uv", f'exec {sys.executable} -m uv "$@"')
-    env = {name: value for name, value in os.environ.items() if name.upper().startswith(INDEX_VARIABLES)}
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper().startswith(INDEX_VARIABLES)
+    }
 
     def first_use():
         editor = world.editor(
-            options={"python": None, "agent": "demo", "backend": "terminal"}, plugin=checkout, env=env
+            options={"python": None, "agent": "demo", "backend": "terminal"},
+            plugin=checkout,
+            env=env,
         )
         editor.command("LlmSend one")
         editor.command("LlmSend two")
@@ -80,9 +94,15 @@ def test_uv_is_enough_where_the_systems_python_is_not(world, checkout, python):
     (world.bin / "python3").unlink()
     if python:
         world.script("python3", python)
-    env = {name: value for name, value in os.environ.items() if name.upper().startswith(INDEX_VARIABLES)}
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper().startswith(INDEX_VARIABLES)
+    }
     options = {"python": None, "agent": "demo", "backend": "terminal"}
-    editor = world.editor(options=options, plugin=checkout, env=env | {"UV_PYTHON_DOWNLOADS": "never"})
+    editor = world.editor(
+        options=options, plugin=checkout, env=env | {"UV_PYTHON_DOWNLOADS": "never"}
+    )
     assert "or uv" in health(editor)
     editor.command("bwipeout")
 
@@ -95,7 +115,10 @@ def test_uv_is_enough_where_the_systems_python_is_not(world, checkout, python):
 
 @pytest.mark.parametrize(
     ("output", "words"),
-    [("the index is down", "the index is down"), ("WARNING: Retrying\nERROR: No match", "could not reach")],
+    [
+        ("the index is down", "the index is down"),
+        ("WARNING: Retrying\nERROR: No match", "could not reach"),
+    ],
 )
 def test_a_failed_build_says_why_and_keeps_the_prompt(world, output, words):
     world.script("uv", f"echo '{output}' >&2; exit 1")
@@ -131,7 +154,13 @@ def health(editor):
 def test_checkhealth_reports_and_names_fixes(world):
     world.script("claude", "echo '9.9.9 (Claude Code)'")
     report = health(world.editor(options={"agents": {"mine": {"cmd": ["missing"]}}}))
-    for words in ("round trip", "Neovim is inside it", "9.9.9 (tested with", "agents.mine.cmd", "options are valid"):
+    for words in (
+        "round trip",
+        "Neovim is inside it",
+        "9.9.9 (tested with",
+        "agents.mine.cmd",
+        "options are valid",
+    ):
         assert words in report
 
 
@@ -151,7 +180,9 @@ def test_checkhealth_notices_a_hook_whose_python_is_gone(world):
     assert "does nothing, as /brew home/Cellar/python@3.13/3.13.1/bin/python3.13 is gone" in report
     assert "Run :Llm setup claude" in report
     editor.command("bwipeout")
-    editor.request("setup.write", name="claude", shown=editor.request("setup.plan", name="claude")["diff"])
+    editor.request(
+        "setup.write", name="claude", shown=editor.request("setup.plan", name="claude")["diff"]
+    )
     assert ":Llm setup" not in health(editor)
 
 
@@ -211,6 +242,8 @@ def test_default_keys_yield_to_the_users_and_can_be_turned_off(world):
     assert editor.nvim.call("maparg", " llms", "n") == ":echo 1<CR>"
     assert editor.nvim.call("maparg", " llmp", "n", False, True)["desc"]
     editor.lua("require('lazy_llm').setup({ keys = false })")
-    assert [one["lhs"] for one in editor.nvim.api.get_keymap("n") if one["lhs"].startswith(" llm")] == [" llms"]
+    assert [
+        one["lhs"] for one in editor.nvim.api.get_keymap("n") if one["lhs"].startswith(" llm")
+    ] == [" llms"]
     assert editor.status() == {"state": "CLOSED", "queued": 0}
     assert editor.host_pid() is None

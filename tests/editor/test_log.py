@@ -18,7 +18,11 @@ def test_it_opens_read_only_at_its_end_and_shows_what_is_new(world, log):
     editor.keys(":Llm log<CR>")
     editor.until(lambda: "line 199" in world.screen(editor.pane))
     buffer = editor.nvim.current.buffer
-    assert (buffer.name, buffer.options["readonly"], buffer.options["modifiable"]) == (str(log), True, False)
+    assert (buffer.name, buffer.options["readonly"], buffer.options["modifiable"]) == (
+        str(log),
+        True,
+        False,
+    )
     with log.open("a") as file:
         file.write("the newest\n")
     editor.keys("gg<C-w>p:checktime<CR><Plug>(lazy-llm-log)")

@@ -8,7 +8,9 @@ import pytest
 from tests.editor.test_relays import DEMO, SCRIPT, nested_shell, run, script
 from tests.harness.world import ROOT
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux" or not SCRIPT, reason="the simulation is built on Linux")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or not SCRIPT, reason="the simulation is built on Linux"
+)
 
 
 def test_an_agent_behind_a_relay_lives_through_a_clock_step_and_is_seen_to_exit(world, backend):

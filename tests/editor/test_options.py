@@ -38,13 +38,20 @@ def test_the_type_names_every_option(declared):
 def test_python_has_the_same_options_and_defaults(editor, declared):
     python = {"log_level": "info"} | Config().model_dump()
     assert {name for name, option in declared.items() if option.get("host")} == set(python)
-    assert for_host(editor) == {name: value for name, value in python.items() if value not in (None, {})}
+    assert for_host(editor) == {
+        name: value for name, value in python.items() if value not in (None, {})
+    }
 
 
 def test_the_host_gets_only_its_own_options_and_a_bad_one_at_its_default(editor):
     defaults = for_host(editor)
-    editor.lua("require('lazy_llm').setup({ log_level = 'debug', reload = false, split = { size = 30 } })")
-    assert for_host(editor) == defaults | {"log_level": "debug", "split": {"side": "right", "size": 30}}
+    editor.lua(
+        "require('lazy_llm').setup({ log_level = 'debug', reload = false, split = { size = 30 } })"
+    )
+    assert for_host(editor) == defaults | {
+        "log_level": "debug",
+        "split": {"side": "right", "size": 30},
+    }
     editor.lua("require('lazy_llm').setup({ log_level = 'loud' })")
     assert "log_level" in editor.wait_kind("option.invalid")
     assert for_host(editor) == defaults

@@ -124,7 +124,9 @@ def test_use_chooses_for_one_project(world, scripted, other):
 
 
 @pytest.mark.parametrize("named", [False, True])
-def test_an_agent_in_this_window_stays_with_the_project_that_was_left(world, scripted, other, named):
+def test_an_agent_in_this_window_stays_with_the_project_that_was_left(
+    world, scripted, other, named
+):
     pane = by_hand(world, world.project)
     editor = scripted(env={"AI_PANE": pane} if named else {})
     editor.command(f"cd {other}")

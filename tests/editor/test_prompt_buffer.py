@@ -22,7 +22,11 @@ def test_write_sends_and_empties_it_and_earlier_prompts_come_back(world):
     assert editor.nvim.current.buffer.options["filetype"] == "markdown"
     assert sent_by(editor, "ithree<Esc> llms") == "three"
     wait_lines(editor, [""])
-    for keys, lines in [("idraft<Esc><C-p>", ["three"]), ("<C-p>", ["one", "two"]), ("<C-n><C-n>", ["draft"])]:
+    for keys, lines in [
+        ("idraft<Esc><C-p>", ["three"]),
+        ("<C-p>", ["one", "two"]),
+        ("<C-n><C-n>", ["draft"]),
+    ]:
         editor.keys(keys)
         wait_lines(editor, lines)
     assert sent_by(editor, "<C-p>A more<Esc>:w<CR>") == "three more"
@@ -97,13 +101,19 @@ def test_damaged_and_newer_drafts_are_not_overwritten(world):
     wait_lines(editor, ["mine"])
     assert "2.json" in editor.wait_kind("storage.newer")
     assert (folder / "2.json").read_text() == '{"version": 2}'
-    assert [path.read_text() for path in folder.glob("1.json.corrupt-*")] == ['{"version": 1, "lines": "cut']
+    assert [path.read_text() for path in folder.glob("1.json.corrupt-*")] == [
+        '{"version": 1, "lines": "cut'
+    ]
 
 
 def test_a_pull_from_a_read_only_buffer_lands_there_and_is_not_sent_back(world):
     editor = open_editor(world)
     editor.ask("hello")
-    for opening in (":enew | setlocal readonly<CR>", ":enew | setlocal nomodifiable<CR>", ":terminal<CR>"):
+    for opening in (
+        ":enew | setlocal readonly<CR>",
+        ":enew | setlocal nomodifiable<CR>",
+        ":terminal<CR>",
+    ):
         editor.keys(opening + " llm1")
         wait_lines(editor, ["", "Reply 1"])
         assert "lazy-llm://prompt" in editor.nvim.current.buffer.name

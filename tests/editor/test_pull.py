@@ -20,7 +20,9 @@ def test_keys_pull_below_the_cursor_as_one_undo_step(editor):
     marks = editor.nvim.api.buf_get_extmarks(
         0, editor.nvim.api.get_namespaces()["lazy_llm.pulled"], 0, -1, {"details": True}
     )
-    assert [(row, details["hl_group"]) for _, row, _, details in marks] == [(n, "LazyLlmPulled") for n in range(1, 6)]
+    assert [(row, details["hl_group"]) for _, row, _, details in marks] == [
+        (n, "LazyLlmPulled") for n in range(1, 6)
+    ]
     for keys, word in {" llmp<Esc> llmp<CR>": "three", "2 llmp": "two", " llm3": "one"}.items():
         editor.keys("u")
         editor.until(lambda: editor.lines() == ["top", "bottom"])
@@ -55,7 +57,12 @@ def test_pulled_lines_are_left_out_unless_edited(world, editor):
 
 
 def test_bad_selectors_leave_the_buffer_alone(editor):
-    for selector, words in {"0": "from 1", "99": "no response 99", "3:1": "backwards", "-1": "not a"}.items():
+    for selector, words in {
+        "0": "from 1",
+        "99": "no response 99",
+        "3:1": "backwards",
+        "-1": "not a",
+    }.items():
         assert "there are 3 responses" in pull_error(editor, selector, words)
 
 
@@ -66,7 +73,9 @@ def test_a_pull_opens_no_agent(world, scripted):
 
 def test_a_response_being_written_is_said_to_be_so(world, editor):
     editor.send("slowly [[hold go]]")
-    editor.until(lambda: "Reply to: slow" in editor.agent_screen() and editor.status()["state"] == "BUSY")
+    editor.until(
+        lambda: "Reply to: slow" in editor.agent_screen() and editor.status()["state"] == "BUSY"
+    )
     assert "Reply to: slowly [[hold go]]".startswith(editor.pull())
     editor.wait_notice("still being written")
     open_gate(world, "go")

@@ -93,7 +93,10 @@ def test_a_crashed_host_restarts_and_attaches_again(world, busy):
 
 @pytest.mark.parametrize(
     ("cmd", "words"),
-    [(["no-such-program"], "not an executable"), (["sh", "-c", "echo bad flag; exit 2"], "saying: bad flag")],
+    [
+        (["no-such-program"], "not an executable"),
+        (["sh", "-c", "echo bad flag; exit 2"], "saying: bad flag"),
+    ],
 )
 def test_an_agent_that_cannot_start_says_why(scripted, backend, cmd, words):
     editor = scripted(backend, {"cmd": cmd})

@@ -42,7 +42,9 @@ def nested_shell(editor, label, relay):
     run(editor, label, relay(["env", "PS1=inner$ ", "bash", "--norc"]), "\ninner$")
 
 
-@pytest.mark.parametrize("relay", [script, lambda command: [*ADD_ON, *command]], ids=["script", "add-on"])
+@pytest.mark.parametrize(
+    "relay", [script, lambda command: [*ADD_ON, *command]], ids=["script", "add-on"]
+)
 def test_one_that_was_started_by_hand_is_used_and_its_shell_is_not(world, backend, relay):
     editor = world.editor(options={"agent": "demo", "backend": backend})
     label = editor.shell(backend)

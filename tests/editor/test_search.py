@@ -4,7 +4,9 @@ from tests.harness import records
 
 
 def entries(editor):
-    return [(entry["module"], entry["lnum"], entry["text"]) for entry in editor.nvim.call("getqflist")]
+    return [
+        (entry["module"], entry["lnum"], entry["text"]) for entry in editor.nvim.call("getqflist")
+    ]
 
 
 def test_a_match_opens_at_its_line_and_column(world, scripted):
@@ -21,7 +23,10 @@ def test_a_match_opens_at_its_line_and_column(world, scripted):
     editor.keys("<CR><C-w>jG<CR>")
     editor.until(lambda: editor.lines() == ["first", "thé quince"])
     assert editor.nvim.current.window.cursor == (2, len("thé ".encode()))
-    assert (len(editor.nvim.windows), editor.nvim.current.buffer.options["modifiable"]) == (2, False)
+    assert (len(editor.nvim.windows), editor.nvim.current.buffer.options["modifiable"]) == (
+        2,
+        False,
+    )
     editor.command("Llm search medlar")
     assert "no matches" in editor.wait_kind("search.finished")
     editor.command("Llm search a(")
@@ -36,7 +41,9 @@ def test_a_bang_covers_this_project_with_no_agent_running(world):
     records.claude(world, "other", [("hello", '"日本語"')], project=world.home)
     records.pane(world.state, "1-999999999-1", [('"日本語"', "")], world.project / "sub")
     records.pane(world.state, "2-999999999-1", [('"日本語"', "")], world.home)
-    records.claude(world, "alien", []).write_text('{"uuid": "1", "type": "new", "message": "\\u65E5\\u672C\\u8A9E"}\n')
+    records.claude(world, "alien", []).write_text(
+        '{"uuid": "1", "type": "new", "message": "\\u65E5\\u672C\\u8A9E"}\n'
+    )
     editor = world.editor()
     editor.command("cd sub")
     editor.command('Llm search! "日本語"')
@@ -47,7 +54,10 @@ def test_a_bang_covers_this_project_with_no_agent_running(world):
         ("marker 2026-01-02 03:04 unanswered prompt", 1, '"日本語"'),
     ]
     editor.command("cfirst")
-    assert (editor.nvim.current.line, editor.nvim.current.buffer.options["filetype"]) == ('say "日本語"', "markdown")
+    assert (editor.nvim.current.line, editor.nvim.current.buffer.options["filetype"]) == (
+        'say "日本語"',
+        "markdown",
+    )
 
 
 def test_a_long_search_shows_progress_blocks_no_pull_and_can_be_cancelled(world, scripted):
@@ -58,7 +68,9 @@ def test_a_long_search_shows_progress_blocks_no_pull_and_can_be_cancelled(world,
     editor = scripted(screen=True)
     editor.ask("hello")
     editor.command("Llm search! quince")
-    editor.until(lambda: "conversation 2 of 3, 1 match; :Llm search cancels" in world.screen(editor.pane))
+    editor.until(
+        lambda: "conversation 2 of 3, 1 match; :Llm search cancels" in world.screen(editor.pane)
+    )
     editor.command("wincmd p")
     assert editor.pull() == "Reply to: hello"
     editor.command("Llm search")
@@ -82,4 +94,6 @@ def test_a_runaway_pattern_is_named_and_the_host_lives_on(world):
     assert "repeat inside a repeat" in editor.wait_notice("took over 3 s")
     editor.command(r"Llm search! (w\w+ ){60}$")
     assert "1 match" in editor.wait_kind("search.finished")
-    assert not [process for process in world.processes() if "matcher_child" in " ".join(process.cmdline())]
+    assert not [
+        process for process in world.processes() if "matcher_child" in " ".join(process.cmdline())
+    ]

@@ -18,7 +18,12 @@ def test_a_file_goes_fenced_after_the_instruction(world, scripted, sent):
     editor = scripted()
     editor.command(r"edit src/a\ b.py")
     editor.command('2,3LlmSend fix | this "now" %')
-    assert sent(1) == 'fix | this "now" %\n\n`src/a b.py`, lines 2-3:\n\n````python\n' + "\n".join(CODE[1:3]) + "\n````"
+    assert (
+        sent(1)
+        == 'fix | this "now" %\n\n`src/a b.py`, lines 2-3:\n\n````python\n'
+        + "\n".join(CODE[1:3])
+        + "\n````"
+    )
     editor.command("4LlmSend")
     assert sent(2) == "`src/a b.py`, line 4:\n\n```python\nend\n```"
     editor.keys(" llms")
@@ -45,7 +50,9 @@ def test_each_visual_mode_sends_exactly_the_selection(scripted, sent):
 
 def test_text_stays_text(world, scripted, sent, backend):
     editor = scripted(backend)
-    editor.lua(r"vim.api.nvim_buf_set_lines(0, 0, -1, false, {'!a\27[201~\3\0', '\255 #{pane_id};\r', '/x \\'})")
+    editor.lua(
+        r"vim.api.nvim_buf_set_lines(0, 0, -1, false, {'!a\27[201~\3\0', '\255 #{pane_id};\r', '/x \\'})"
+    )
     editor.keys(" llms")
     assert sent() == "!a␛[201~␃␀\n\\xff #{pane_id};\n/x \\"
     editor.wait_notice("visible text")

@@ -4,7 +4,10 @@ import json
 
 import pytest
 
-THEIRS = {"theme": "sombre é", "hooks": {"PermissionRequest": [{"matcher": "Bash", "hooks": [{"command": "mine"}]}]}}
+THEIRS = {
+    "theme": "sombre é",
+    "hooks": {"PermissionRequest": [{"matcher": "Bash", "hooks": [{"command": "mine"}]}]},
+}
 
 
 @pytest.fixture

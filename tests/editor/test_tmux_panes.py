@@ -23,7 +23,9 @@ def ask(world, pane, question):
 
 
 def geometry(world, pane):
-    return tuple(map(int, ask(world, pane, "#{pane_left} #{pane_top} #{pane_width} #{pane_height}").split()))
+    return tuple(
+        map(int, ask(world, pane, "#{pane_left} #{pane_top} #{pane_width} #{pane_height}").split())
+    )
 
 
 def open_another(editor, name):
@@ -56,7 +58,9 @@ def test_scrollback_lasts_for_each_agent_and_the_users_limit_comes_back(world, s
     second = open_another(editor, "mine-2")
     editor.command("Llm close")
     editor.until(lambda: second not in world.panes())
-    world.tmux("set-option", "-g", "history-limit", "2000")  # as when the user's config is read again
+    world.tmux(
+        "set-option", "-g", "history-limit", "2000"
+    )  # as when the user's config is read again
     editor.command("Llm use mine")
     assert editor.ask("[[say long]]") == reply("long")
     editor.agent_type("\x03")
@@ -84,7 +88,11 @@ def test_agents_share_their_side(world, scripted, side):
         assert geometry(world, editor.pane) == code
         for pane in (first, second):
             x, y, columns, rows = geometry(world, pane)
-            assert (x, columns) == (left, width) if side in ("left", "right") else (y, rows) == (top, height)
+            assert (
+                (x, columns) == (left, width)
+                if side in ("left", "right")
+                else (y, rows) == (top, height)
+            )
 
     check()
     editor.command("Llm toggle")

@@ -18,7 +18,10 @@ for number, reply in enumerate(sys.argv[1:] + ["Noted."] * 9):
     print("\\n".join(lines[2:-2]), file=open("received", "a"), flush=True)
     print(reply)
 """
-ANSWERS = {"Which database should the service use?": "Postgres", "Which checks should run on commit?": "Lint"}
+ANSWERS = {
+    "Which database should the service use?": "Postgres",
+    "Which checks should run on commit?": "Lint",
+}
 
 
 @pytest.fixture
@@ -51,7 +54,9 @@ def test_the_answer_goes_ahead_of_the_queue(editor):
     assert json.loads(editor.events("Response")[1]["prompt"])["answers"] == ANSWERS
     assert "**Postgres**" in replies[1]
     assert "queued" in replies[2]
-    assert [(event["agent"], event["answers"]) for event in editor.events("Answer")] == [("demo", ANSWERS)]
+    assert [(event["agent"], event["answers"]) for event in editor.events("Answer")] == [
+        ("demo", ANSWERS)
+    ]
     assert not dialog.text(editor)
 
 
@@ -83,11 +88,15 @@ def test_the_dialogs_of_two_agents_wait_their_turn(world):
     assert "You gave no answer" in editor.wait_responses(3)[2]
     os.kill(editor.host_pid(), signal.SIGKILL)
     dialog.wait_closed(editor)
-    assert [(event["agent"], event["cancelled"]) for event in editor.events("Answer")] == [("demo", True)]
+    assert [(event["agent"], event["cancelled"]) for event in editor.events("Answer")] == [
+        ("demo", True)
+    ]
 
 
 def test_invalid_json_gets_a_notice_and_the_error_can_go_back(world):
-    editor = parrot(world, "<tool_use><name>AskUserQuestion</name><parameters>{oops</parameters></tool_use>")
+    editor = parrot(
+        world, "<tool_use><name>AskUserQuestion</name><parameters>{oops</parameters></tool_use>"
+    )
     editor.wait_notice("not valid JSON")
     dialog.enter(editor, "Send the error back")
     editor.keys("<CR>")

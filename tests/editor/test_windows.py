@@ -13,7 +13,9 @@ def test_tmux_split_toggle_focus_and_close(world, scripted):
 
     home = ask("#{window_id}")
     assert ask("#{pane_top} #{pane_height} #{pane_active}") == "0 12 0"
-    lasts = "new-pane" in world.tmux("list-commands")  # from tmux 3.7, a pane needs the limit for as long as it lives
+    lasts = "new-pane" in world.tmux(
+        "list-commands"
+    )  # from tmux 3.7, a pane needs the limit for as long as it lives
     assert ("history-limit" in world.tmux("show-options", "-t", "main")) == lasts
     editor.keys(" llmt")
     editor.until(lambda: ask("#{window_id}") != home)
@@ -35,7 +37,11 @@ def test_terminal_split_toggle_focus_and_close(scripted):
     code = editor.nvim.current.window
     editor.ask("hello")
     agent = editor.nvim.windows[0]
-    assert (editor.nvim.current.window, agent.width, agent.buffer.options["buftype"]) == (code, 40, "terminal")
+    assert (editor.nvim.current.window, agent.width, agent.buffer.options["buftype"]) == (
+        code,
+        40,
+        "terminal",
+    )
     editor.command("Llm toggle")
     editor.until(lambda: len(editor.nvim.windows) == 1)
     assert editor.ask("hidden") == "Reply to: hidden"

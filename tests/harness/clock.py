@@ -41,7 +41,10 @@ class FakeClock(Clock):
             raise Over
         task = self._running
         # A real wait always takes some time, so that a deadline is never a rounding error away.
-        task.ready, task.deadline = ready, float("inf") if seconds is None else self.time + seconds + 1e-6
+        task.ready, task.deadline = (
+            ready,
+            float("inf") if seconds is None else self.time + seconds + 1e-6,
+        )
         self._hand_over()
         self._take_turn(task)
         assert not self._stuck, "every thread waits, with no deadline"
@@ -64,7 +67,11 @@ class FakeClock(Clock):
         self._threads[-1].start()
 
     def timers(self):
-        return [task.deadline for task in self._tasks if task is not self._running and task.deadline < float("inf")]
+        return [
+            task.deadline
+            for task in self._tasks
+            if task is not self._running and task.deadline < float("inf")
+        ]
 
     def close(self):
         self._over = True

@@ -8,7 +8,9 @@ import sys
 from tests.harness.waiting import PATIENCE_SECONDS
 from tests.harness.world import ROOT
 
-ENTRY_POINTS = re.findall(r'^([\w-]+) = "(lazy_llm[\w.]+):(\w+)"$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
+ENTRY_POINTS = re.findall(
+    r'^([\w-]+) = "(lazy_llm[\w.]+):(\w+)"$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE
+)
 
 
 class Shell:
@@ -18,12 +20,17 @@ class Shell:
         self.world, self.env = world, world.inside(world.panes()[0])
         for name, module, function in ENTRY_POINTS:
             code = f"import sys; sys.argv[0] = {name!r}; sys.path[0] = {str(ROOT)!r}; import {module} as m"
-            world.script(name, f'exec {shlex.join([sys.executable, "-c", f"{code}; sys.exit(m.{function}())"])} "$@"')
+            world.script(
+                name,
+                f'exec {shlex.join([sys.executable, "-c", f"{code}; sys.exit(m.{function}())"])} "$@"',
+            )
 
     def start(self, name, *arguments, env=None, cwd=None, **streams):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
         argv = [self.world.bin / name, *arguments]
-        return subprocess.Popen(argv, env=env or self.env, cwd=cwd or self.world.project, encoding="utf-8", **pipes)
+        return subprocess.Popen(
+            argv, env=env or self.env, cwd=cwd or self.world.project, encoding="utf-8", **pipes
+        )
 
     def finish(self, process, text=None):
         """Its status, output and errors."""
@@ -31,7 +38,9 @@ class Shell:
             output, errors = process.communicate(text, timeout=PATIENCE_SECONDS * 2)
         except subprocess.TimeoutExpired:
             process.kill()
-            raise AssertionError(f"{process.args} hangs: {process.communicate()}\n{self.world.explain()}") from None
+            raise AssertionError(
+                f"{process.args} hangs: {process.communicate()}\n{self.world.explain()}"
+            ) from None
         assert "Traceback" not in errors
         assert "internal error" not in errors
         return process.returncode, output, errors

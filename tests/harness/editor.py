@@ -22,10 +22,22 @@ class Editor:
     `options` go to setup(); None calls no setup(). Either way its `pane` is where it thinks it is.
     """
 
-    def __init__(self, world, options=(), screen=False, pane=None, env=None, plugin=HERE.parents[1], tmux=True):
+    def __init__(
+        self,
+        world,
+        options=(),
+        screen=False,
+        pane=None,
+        env=None,
+        plugin=HERE.parents[1],
+        tmux=True,
+    ):
         self.world = world
         given = None if options is None else {"python": sys.executable, **dict(options)}
-        settings = {"plugin": str(plugin), "options": given and {k: v for k, v in given.items() if v is not None}}
+        settings = {
+            "plugin": str(plugin),
+            "options": given and {k: v for k, v in given.items() if v is not None},
+        }
         env = {"LAZY_LLM_TEST": json.dumps(settings), **(env or {})}
         argv = [str(world.bin / "nvim"), "-i", "NONE", "-n", "-u", str(HERE / "init.lua")]
         if screen:
@@ -38,7 +50,14 @@ class Editor:
         else:
             self.pane = pane or world.panes()[0]
             env = (world.inside(self.pane) if tmux else world.env) | env
-            argv = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *argv, "--embed", "--headless"]
+            argv = [
+                "env",
+                "-i",
+                *(f"{name}={value}" for name, value in env.items()),
+                *argv,
+                "--embed",
+                "--headless",
+            ]
             self.nvim = pynvim.attach("child", argv=[*argv, "--cmd", f"cd {world.project}"])
         world.until(lambda: self.nvim.vvars["vim_did_enter"])
         self.pid, self.connected = self.nvim.call("getpid"), True
@@ -70,18 +89,24 @@ class Editor:
         return self.lua("return require('lazy_llm').status()")
 
     def agents(self):
-        return {agent["agent"]: agent for agent in self.lua("return require('lazy_llm.state').agents")}
+        return {
+            agent["agent"]: agent for agent in self.lua("return require('lazy_llm.state').agents")
+        }
 
     def wait_state(self, state, queued=0):
         __tracebackhide__ = True
-        self.until(lambda: (status := self.status())["state"] == state and status["queued"] == queued)
+        self.until(
+            lambda: (status := self.status())["state"] == state and status["queued"] == queued
+        )
 
     def events(self, name):
         """The data of each `User LazyLlm<name>` so far."""
         return self.lua("return Seen.events['LazyLlm' .. ...] or {}", name)
 
     def states(self):
-        return [event["state"] for event in self.events("State") if event["state"] != event["previous"]]
+        return [
+            event["state"] for event in self.events("State") if event["state"] != event["previous"]
+        ]
 
     def wait_responses(self, count):
         __tracebackhide__ = True
@@ -141,7 +166,9 @@ class Editor:
 
     def terminal(self, name=None):
         """Where an agent is: "%3" or "buffer 7"."""
-        return self.until(lambda: self.agents().get(name or self.status().get("agent"), {}).get("terminal"))
+        return self.until(
+            lambda: self.agents().get(name or self.status().get("agent"), {}).get("terminal")
+        )
 
     def agent_screen(self, label=None):
         label = label or self.terminal()
@@ -155,7 +182,11 @@ class Editor:
         if label.startswith("%"):
             self.world.type(label, keys)
         else:
-            self.lua("local b, keys = ...; vim.api.nvim_chan_send(vim.bo[b].channel, keys)", int(label[7:]), keys)
+            self.lua(
+                "local b, keys = ...; vim.api.nvim_chan_send(vim.bo[b].channel, keys)",
+                int(label[7:]),
+                keys,
+            )
 
     def agent_processes(self, label=None):
         label = label or self.terminal()
@@ -186,7 +217,9 @@ class Editor:
     def wait_gone(self):
         """An embedded one is ours to reap, as the id of a zombie still answers."""
         with suppress(ChildProcessError):
-            until(lambda: os.waitpid(self.pid, os.WNOHANG)[0], lambda: "the editor is still running")
+            until(
+                lambda: os.waitpid(self.pid, os.WNOHANG)[0], lambda: "the editor is still running"
+            )
         self.disconnect()
 
     def disconnect(self):
@@ -199,7 +232,15 @@ class Editor:
         if not self.connected or self.nvim.api.get_mode()["blocking"]:
             return "--- an editor is gone or blocked"
         agents = self.agents()
-        hidden = [self.agent_screen(a["terminal"]) for a in agents.values() if a.get("terminal", "%")[0] != "%"]
+        hidden = [
+            self.agent_screen(a["terminal"])
+            for a in agents.values()
+            if a.get("terminal", "%")[0] != "%"
+        ]
         messages = self.nvim.call("execute", "messages")
-        notices = [f"[{kind}] {notice}" for notice, kind in zip(self.notices(), self.kinds(), strict=False)]
-        return "\n".join(map(str, ["--- editor", agents, *notices, messages, *(s.rstrip() for s in hidden)]))
+        notices = [
+            f"[{kind}] {notice}" for notice, kind in zip(self.notices(), self.kinds(), strict=False)
+        ]
+        return "\n".join(
+            map(str, ["--- editor", agents, *notices, messages, *(s.rstrip() for s in hidden)])
+        )

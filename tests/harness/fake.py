@@ -31,11 +31,23 @@ class Program:
 
     def __init__(self, clock, folder):
         self.clock, self.folder = clock, folder
-        self.box, self.shell_mode, self.dialog, self.working, self.running = "", False, False, False, True
+        self.box, self.shell_mode, self.dialog, self.working, self.running = (
+            "",
+            False,
+            False,
+            False,
+            True,
+        )
         self.turns, self.queued, self.output = [], [], ""
         self.turn_seconds, self.hook_seconds, self.hook_blocks = None, 0, False
         self.records, self.deaf, self.attended, self.suspended = True, False, False, False
-        self.received, self.ran_in_shell, self.interrupted, self.hook_runs, self.lost = [], [], [], [], []
+        self.received, self.ran_in_shell, self.interrupted, self.hook_runs, self.lost = (
+            [],
+            [],
+            [],
+            [],
+            [],
+        )
         self.listeners, self.holder, self.blocked = {}, None, None
 
     def changed(self):
@@ -86,7 +98,9 @@ class Program:
         if self.turns and not self.turns[0].done:
             turn = self.turns[0]
             text = f"Reply to: {turn.prompt}" if response is None else response
-            self.set(working=False, turns=[replace(turn, response=text, done=True), *self.turns[1:]])
+            self.set(
+                working=False, turns=[replace(turn, response=text, done=True), *self.turns[1:]]
+            )
             self._next()
 
     def escape(self):
@@ -103,7 +117,15 @@ class Program:
             act()
 
     def screen(self):
-        mode = "dialog" if self.dialog else "shell" if self.shell_mode else "busy" if self.working else "idle"
+        mode = (
+            "dialog"
+            if self.dialog
+            else "shell"
+            if self.shell_mode
+            else "busy"
+            if self.working
+            else "idle"
+        )
         lines = [mode, self.output, *("" if self.dialog else self.box).split("\n")]
         return api.Screen(lines, lines, attended=self.attended)
 
@@ -133,7 +155,9 @@ class FakeAdapter(api.Adapter):
     def observe(self, screen, context):
         mode, _, *box = screen.lines
         if mode in ("dialog", "shell"):
-            return api.Observation(api.State.WAITING, api.Why.DIALOG() if mode == "dialog" else api.Why.MODE())
+            return api.Observation(
+                api.State.WAITING, api.Why.DIALOG() if mode == "dialog" else api.Why.MODE()
+            )
         state = {"idle": api.State.READY, "busy": api.State.BUSY}.get(mode)
         seen, turns = api.Observation(state, draft="\n".join(box)), self.seat.process.turns
         return context.doubt(seen, 1.0) if turns and not turns[0].done else seen
@@ -149,7 +173,12 @@ class FakeAdapter(api.Adapter):
 
 
 MANIFEST = api.Manifest(
-    "fake", "Fake", None, lambda *_: False, lambda: FakeAdapter, finder=lambda terminal, _: terminal.root
+    "fake",
+    "Fake",
+    None,
+    lambda *_: False,
+    lambda: FakeAdapter,
+    finder=lambda terminal, _: terminal.root,
 )
 
 
@@ -269,7 +298,11 @@ class FakeEditor:
 
     def shelved(self):
         """Each prompt's text, and the kind of its reason."""
-        return [(one.text, event.reason.kind) for event in self.heard(events.Unsent) for one in event.prompts]
+        return [
+            (one.text, event.reason.kind)
+            for event in self.heard(events.Unsent)
+            for one in event.prompts
+        ]
 
     def until(self, condition, seconds=120):
         __tracebackhide__ = True

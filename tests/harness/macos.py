@@ -86,7 +86,10 @@ def pretend(patch, step):
         return booted + since_boot(process, monotonic=True) + (0 if monotonic else abs(step()))
 
     def on_close_only(observer, handler, path, event_filter, **options):
-        kinds = [events.FileClosedEvent if kind is events.FileModifiedEvent else kind for kind in event_filter]
+        kinds = [
+            events.FileClosedEvent if kind is events.FileModifiedEvent else kind
+            for kind in event_filter
+        ]
         return schedule(observer, handler, path, event_filter=kinds, **options)
 
     patch(sys, "platform", "darwin")

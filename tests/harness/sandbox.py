@@ -18,13 +18,19 @@ def reply(name):
 
 class Sandbox(World):
     def start_server(self):
-        assert (AGENTS.parent / ".fetched").exists(), "the pinned agents are missing: run make test-agents"
+        assert (AGENTS.parent / ".fetched").exists(), (
+            "the pinned agents are missing: run make test-agents"
+        )
         variables = [f"{name}={self.env[name]}" for name in ("LAZY_LLM_RUNTIME_DIR", "LC_ALL")]
         subprocess.run(["git", "init", "-q", self.project], env=self.env, check=True)
         sandbox = [RIG / "sandbox", self.home, f"{self.bin}:{AGENTS}"]
-        subprocess.run([*sandbox, "env", f"RIG_LOG={self.log}", *variables, *self.server_command()], check=True)
+        subprocess.run(
+            [*sandbox, "env", f"RIG_LOG={self.log}", *variables, *self.server_command()], check=True
+        )
         self.env["PATH"] += f":{AGENTS}:/usr/bin:/bin"  # tmux gives a new pane its client's PATH
-        model = self.tmux("new-window", "-dP", "-F", "#{pane_id}", sys.executable, RIG / "model_server.py", PORT)
+        model = self.tmux(
+            "new-window", "-dP", "-F", "#{pane_id}", sys.executable, RIG / "model_server.py", PORT
+        )
         self.until(lambda: "listening" in self.screen(model))
 
     def editor(self, **arguments):

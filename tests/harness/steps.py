@@ -31,7 +31,12 @@ def check_scripted_turn(agent, steps):
         assert steps[2].text.startswith("First a look.")
         assert told[3:-1] == [("Edit", EDITED), ("ToolCall", GOOD_COMMAND)]
         return
-    commands = [("ToolCall", GOOD_COMMAND), ("ToolResult", True), ("ToolCall", BAD_COMMAND), ("ToolResult", False)]
+    commands = [
+        ("ToolCall", GOOD_COMMAND),
+        ("ToolResult", True),
+        ("ToolCall", BAD_COMMAND),
+        ("ToolResult", False),
+    ]
     assert told[2:7] == [("Text", "First a look."), *commands]
     assert set(told[8:10]) == {("ToolResult", True), ("Edit", EDITED)}
     assert told[11:-1] == [("Plan", TODOS), ("ToolResult", True), ("Text", "All done.")]

@@ -1,7 +1,9 @@
 import os
 import time
 
-PATIENCE_SECONDS = float(os.environ.get("LAZY_LLM_TEST_PATIENCE", 180))  # only a failing test waits this long
+PATIENCE_SECONDS = float(
+    os.environ.get("LAZY_LLM_TEST_PATIENCE", 180)
+)  # only a failing test waits this long
 
 
 def until(condition, explain=lambda: "", seconds=PATIENCE_SECONDS):

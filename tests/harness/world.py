@@ -17,14 +17,22 @@ from tests.harness.waiting import until
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / ".tools" / os.environ.get("LAZY_LLM_TEST_TOOLS", "newest") / "bin"
-TMUX = ROOT / ".tools" / (os.environ.get("LAZY_LLM_TEST_TMUX") or TOOLS.parent.name) / "bin" / "tmux"
+TMUX = (
+    ROOT / ".tools" / (os.environ.get("LAZY_LLM_TEST_TMUX") or TOOLS.parent.name) / "bin" / "tmux"
+)
 SYSTEM_PROGRAMS = ("bash", "cat", "env", "git", "ps", "sh", "sleep", "stty", "touch")
 
 
 class World:
     def __init__(self):
-        self.root = Path(tempfile.mkdtemp(prefix="llm-", dir="/tmp")).resolve()  # short, for socket paths
-        self.home, self.project, self.bin = self.root / "home", self.root / "project", self.root / "bin"
+        self.root = Path(
+            tempfile.mkdtemp(prefix="llm-", dir="/tmp")
+        ).resolve()  # short, for socket paths
+        self.home, self.project, self.bin = (
+            self.root / "home",
+            self.root / "project",
+            self.root / "bin",
+        )
         for folder in (self.home, self.project, self.bin):
             folder.mkdir()
         self.state = self.home / ".local/state/lazy-llm"
@@ -48,7 +56,9 @@ class World:
             "LAZY_LLM_RUNTIME_DIR": str(self.root / "run"),
         }
         (self.home / ".bashrc").write_text("PS1='shell$ '\n")
-        (self.root / "tmux.conf").write_text("set -g escape-time 0\nset -g status off\nset -g default-command bash\n")
+        (self.root / "tmux.conf").write_text(
+            "set -g escape-time 0\nset -g status off\nset -g default-command bash\n"
+        )
         self.start_server()
 
     def script(self, name, body):
@@ -59,7 +69,18 @@ class World:
 
     def server_command(self):
         options = ["-u", "-S", self.socket, "-f", str(self.root / "tmux.conf")]
-        session = ["new-session", "-d", "-s", "main", "-x", "200", "-y", "50", "-c", str(self.project)]
+        session = [
+            "new-session",
+            "-d",
+            "-s",
+            "main",
+            "-x",
+            "200",
+            "-y",
+            "50",
+            "-c",
+            str(self.project),
+        ]
         return [str(TMUX), *options, *session]
 
     def start_server(self):
@@ -67,7 +88,9 @@ class World:
 
     def tmux(self, *arguments):
         argv = [TMUX, "-u", "-S", self.socket, *map(str, arguments)]
-        done = subprocess.run(argv, env=self.env, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            argv, env=self.env, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout.rstrip("\n")
 
@@ -104,7 +127,16 @@ class World:
 
     def repl(self, *mode, **patterns):
         """The options of a marker agent that answers from the rig's script."""
-        return {"cmd": [sys.executable, "-S", str(ROOT / "tests/harness/repl.py"), str(self.log), *mode], **patterns}
+        return {
+            "cmd": [
+                sys.executable,
+                "-S",
+                str(ROOT / "tests/harness/repl.py"),
+                str(self.log),
+                *mode,
+            ],
+            **patterns,
+        }
 
     def until(self, condition, **arguments):
         __tracebackhide__ = True
@@ -117,7 +149,9 @@ class World:
                 parts.append(editor.explain())
         with suppress(AssertionError):
             parts += [f"--- pane {pane}\n{self.screen(pane).rstrip()}" for pane in self.panes()]
-        return "\n".join(line.rstrip() for line in "\n".join(parts).split("\n") if line.strip("~│ "))
+        return "\n".join(
+            line.rstrip() for line in "\n".join(parts).split("\n") if line.strip("~│ ")
+        )
 
     def processes(self):
         """Those that this world started: they have its home."""

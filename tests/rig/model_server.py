@@ -40,7 +40,9 @@ class Request(BaseHTTPRequestHandler):
         self.end_headers()
         for name, data in events:
             head = f"event: {name}\n" if name else ""
-            self.wfile.write(f"{head}data: {data if isinstance(data, str) else json.dumps(data)}\n\n".encode())
+            self.wfile.write(
+                f"{head}data: {data if isinstance(data, str) else json.dumps(data)}\n\n".encode()
+            )
             self.wfile.flush()
 
     def do_POST(self) -> None:

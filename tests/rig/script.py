@@ -93,7 +93,9 @@ def on_prompt(prompt: str) -> Move:
     record("prompt", prompt)
     to_come[:] = STEPS[1:] if "[[steps]]" in prompt else []
     hold = re.search(r"\[\[hold (\w+)\]\]", prompt)
-    return replace(choose(prompt), gate=Path(os.environ["RIG_LOG"]).with_name(hold[1]) if hold else None)
+    return replace(
+        choose(prompt), gate=Path(os.environ["RIG_LOG"]).with_name(hold[1]) if hold else None
+    )
 
 
 def choose(prompt: str) -> Move:
@@ -112,7 +114,9 @@ def choose(prompt: str) -> Move:
     if call := re.search(r"\[\[call ([\w-]+)\]\]", prompt):
         return Move("I will use my tools.", "say", seconds, calls=REPLIES / f"{call[1]}.json")
     if say := re.search(r"\[\[say ([\w-]+)\]\]", prompt):
-        return Move((REPLIES / f"{say[1]}.md").read_text(encoding="utf-8").rstrip("\n"), "say", seconds)
+        return Move(
+            (REPLIES / f"{say[1]}.md").read_text(encoding="utf-8").rstrip("\n"), "say", seconds
+        )
     lines = (line.strip() for line in prompt.splitlines())
     first = next((line for line in lines if line and not line.startswith("### ")), "")
     return Move(f"Reply to: {first[:200]}", "say", seconds)

@@ -73,7 +73,11 @@ class Day:
         editor.session.close(Why.CLOSED())
 
     def run(self):
-        acts = [self.send] * 5 + [self.finish] * 4 + [self.output, self.dialog, self.type, self.erase, self.resend]
+        acts = (
+            [self.send] * 5
+            + [self.finish] * 4
+            + [self.output, self.dialog, self.type, self.erase, self.resend]
+        )
         acts += [self.slow_hook, self.failed_look, self.interrupt, self.close]
         for _ in range(STEPS):
             with suppress(LlmError):
@@ -100,14 +104,19 @@ def test_no_prompt_is_lost_doubled_reordered_or_typed_at_a_dialog(clock, agent, 
         assert own == sorted(own), "reordered"
         assert set(editor.sent()) <= set(received), "reported as delivered"
         for typed, seen in editor.terminal.typed:
-            assert seen.lines[0] == "idle" or not isinstance(typed, str), "pasted away from the prompt"
+            assert seen.lines[0] == "idle" or not isinstance(typed, str), (
+                "pasted away from the prompt"
+            )
             if typed == ENTER:
                 assert seen.lines[0] != "dialog"
                 assert not agent.attended or seen.lines[2] in day.written, "submitted unseen"
         turns = [type(event) for event in editor.heard(events.TurnStarted | events.TurnEnded)]
         assert turns == [events.TurnStarted, events.TurnEnded] * (len(turns) // 2)
         for session in editor.sessions.all():
-            assert (session.state in (State.READY, State.CLOSED), session.status.queue) == (True, ())
+            assert (session.state in (State.READY, State.CLOSED), session.status.queue) == (
+                True,
+                (),
+            )
     assert all(prompt.typed for prompt in outbox.unsent() if prompt.text in received)
     assert clock.timers() == [], "it polls"
     assert {record.message.rpartition("\n")[2] for record in caplog.records} <= {

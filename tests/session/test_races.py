@@ -134,7 +134,9 @@ def test_a_stranger_s_draft_gets_no_enter(agent, editor, text, draft):
 @pytest.mark.parametrize("after_paste", [False, True])
 def test_a_key_of_the_user_s_never_goes_along(agent, editor, kind, key, after_paste):
     agent.attended = True
-    editor.terminal.before["paste"] = lambda: agent.after(0.03 * after_paste, lambda: agent.type(key))
+    editor.terminal.before["paste"] = lambda: agent.after(
+        0.03 * after_paste, lambda: agent.type(key)
+    )
     editor.send("rm -rf build", kind=kind)
     editor.until(editor.shelved)
     assert (agent.received, agent.ran_in_shell) == ([], [])

@@ -33,7 +33,9 @@ def test_turns_that_follow_each_other_unseen_are_each_told(agent, editor):
         by_hand(agent, text)
         agent.finish(text.upper())
     assert told(editor) == [
-        event for text in ("one", "two", "three") for event in (TurnStarted(text), TurnEnded(text, text.upper()))
+        event
+        for text in ("one", "two", "three")
+        for event in (TurnStarted(text), TurnEnded(text, text.upper()))
     ]
 
 
@@ -67,5 +69,10 @@ def test_with_no_transcript_the_screen_tells(agent, editor):
     editor.send("ours")
     told(editor)
     by_hand(agent, "theirs")
-    assert told(editor) == [TurnStarted("ours"), TurnEnded("ours", ""), TurnStarted(""), TurnEnded("", "")]
+    assert told(editor) == [
+        TurnStarted("ours"),
+        TurnEnded("ours", ""),
+        TurnStarted(""),
+        TurnEnded("", ""),
+    ]
     assert not editor.session.unanswered

@@ -36,7 +36,13 @@ def kill_tmux(run):
 
 def resize(run):
     run.world.tmux(
-        "resize-window", "-t", run.pane, "-x", run.random.randint(160, 220), "-y", run.random.randint(40, 60)
+        "resize-window",
+        "-t",
+        run.pane,
+        "-x",
+        run.random.randint(160, 220),
+        "-y",
+        run.random.randint(40, 60),
     )
 
 
@@ -50,7 +56,9 @@ def copy_mode(run):
 
 
 def synchronize_panes(run):
-    witness = run.world.tmux("split-window", "-d", "-l", "3", "-PF", "#{pane_id}", "-t", run.pane, "cat")
+    witness = run.world.tmux(
+        "split-window", "-d", "-l", "3", "-PF", "#{pane_id}", "-t", run.pane, "cat"
+    )
     run.world.tmux("set-option", "-w", "-t", run.pane, "synchronize-panes", "on")
     run.send(run.editor)
     run.settle(run.editor)
@@ -105,6 +113,15 @@ def api_error(run):
     run.send(run.editor)
 
 
-ANY_AGENT = [kill_host, kill_editor, kill_agent, kill_tmux, resize, move_pane, copy_mode, synchronize_panes]
+ANY_AGENT = [
+    kill_host,
+    kill_editor,
+    kill_agent,
+    kill_tmux,
+    resize,
+    move_pane,
+    copy_mode,
+    synchronize_panes,
+]
 ANY_AGENT += [second_editor, full_disk, unwritable_state]
 REAL_AGENTS = [*ANY_AGENT, dialog, api_error]

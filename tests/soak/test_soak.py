@@ -26,9 +26,19 @@ class Run:
     def __init__(self, world, profile):
         self.world, self.profile, self.random = world, profile, random.Random(SEED)
         self.name = profile.name if profile else "demo"
-        demo = [sys.executable, "-S", str(Path(__file__).with_name("logged_demo.py")), str(world.log)]
+        demo = [
+            sys.executable,
+            "-S",
+            str(Path(__file__).with_name("logged_demo.py")),
+            str(world.log),
+        ]
         agents = {self.name: {"cmd": world.command(self.name) if profile else demo}}
-        self.options = {"agent": self.name, "agents": agents, "split": {"size": 0.6}, "stale_after": 120}
+        self.options = {
+            "agent": self.name,
+            "agents": agents,
+            "split": {"size": 0.6},
+            "stale_after": 120,
+        }
         self.sent = {}  # number to text and sender
         self.open_editor()
 
@@ -48,9 +58,13 @@ class Run:
             editor.request("list")  # it follows the sends in their lane
             agents = editor.agents().values()
             for agent in agents:
-                if "draft" in agent.get("hold", "") and any("draft" in notice for notice in editor.notices()[-1:]):
+                if "draft" in agent.get("hold", "") and any(
+                    "draft" in notice for notice in editor.notices()[-1:]
+                ):
                     self.world.tmux("copy-mode", "-q", "-t", agent["terminal"])
-                    editor.agent_type("\x15\x7f\x0b", agent["terminal"])  # a line, wherever the cursor is
+                    editor.agent_type(
+                        "\x15\x7f\x0b", agent["terminal"]
+                    )  # a line, wherever the cursor is
             waiting = any(status == "waiting" for status, _ in editor.queue())
             return not waiting and all(agent["state"] in ("READY", "CLOSED") for agent in agents)
 
@@ -65,7 +79,9 @@ class Run:
             return self.check_pull()  # it followed a prompt that failed, and is unsent with it
         first, count = text.split("\n")[0], text.count("\n") + 1
         wanted = (
-            f"Reply to: {first}" if self.profile else f"You wrote {count} line(s), starting:\n\n```text\n{first}\n```"
+            f"Reply to: {first}"
+            if self.profile
+            else f"You wrote {count} line(s), starting:\n\n```text\n{first}\n```"
         )
         self.editor.wait_state("READY")
         assert re.sub(r"\A## Demo reply \d+\n\n", "", self.editor.pull()) == wanted
@@ -76,19 +92,28 @@ class Run:
         received = self.world.received()
         numbers = [int(NUMBER.match(text)[1]) for text in received]
         assert [self.sent[number][0] for number in numbers] == received, "a prompt was mangled"
-        once = [number for number in numbers if "[[fail]]" not in self.sent[number][0]]  # agents retry those
+        once = [
+            number for number in numbers if "[[fail]]" not in self.sent[number][0]
+        ]  # agents retry those
         for sender in {sender for _, sender in self.sent.values()}:
             own = [number for number in once if self.sent[number][1] == sender]
             assert own == sorted(set(own)), "twice, or out of order"
         # A killed agent may have recorded a prompt without passing it to the model.
         archive = MANIFESTS[self.name].load().archive(self.world.project, self.world.env)
-        recorded = {int(m[1]) for one in archive for turn in one.turns() if (m := NUMBER.match(turn.prompt))}
-        unsent = {int(NUMBER.match(row["preview"])[1]): row["reason"] for row in self.editor.request("queue.list")}
+        recorded = {
+            int(m[1]) for one in archive for turn in one.turns() if (m := NUMBER.match(turn.prompt))
+        }
+        unsent = {
+            int(NUMBER.match(row["preview"])[1]): row["reason"]
+            for row in self.editor.request("queue.list")
+        }
         assert self.sent.keys() - {*numbers, *recorded, *unsent} == set(), "lost"
         for number in unsent.keys() & set(numbers):
             assert any(words in unsent[number] for words in MAY_HAVE_ARRIVED), unsent[number]
         assert not (self.world.project / "made-by-agent.txt").exists(), "a dialog was answered"
-        print(f"{self.name}: {len(self.sent)} prompts, {len(set(numbers))} arrived, {len(unsent)} listed as unsent")
+        print(
+            f"{self.name}: {len(self.sent)} prompts, {len(set(numbers))} arrived, {len(unsent)} listed as unsent"
+        )
 
     def check_leftovers(self):
         self.editor.command("Llm close")
@@ -98,14 +123,22 @@ class Run:
 
         def leftovers():
             """An empty lock file that an agent held to its end is swept by the next host."""
-            ours = [line for p in self.world.processes() if re.search("lazy_llm|tmux.* -C|<life", line := command(p))]
+            ours = [
+                line
+                for p in self.world.processes()
+                if re.search("lazy_llm|tmux.* -C|<life", line := command(p))
+            ]
             tmux = self.world.tmux("list-buffers") + self.world.tmux("list-clients")
             pipes = self.world.tmux("list-panes", "-aF", "#{?pane_pipe,pipe,}").split()
             return [
                 *ours,
                 *tmux.split(),
                 *pipes,
-                *(p for p in (self.world.root / "run").rglob("*") if not p.is_dir() and p.suffix != ".lock"),
+                *(
+                    p
+                    for p in (self.world.root / "run").rglob("*")
+                    if not p.is_dir() and p.suffix != ".lock"
+                ),
             ]
 
         until(lambda: not leftovers(), leftovers)
@@ -124,7 +157,9 @@ def world():
     made.close()
 
 
-@pytest.mark.parametrize("profile", [None, *PROFILES], ids=lambda profile: profile.name if profile else "demo")
+@pytest.mark.parametrize(
+    "profile", [None, *PROFILES], ids=lambda profile: profile.name if profile else "demo"
+)
 def test_every_prompt_arrives_once_or_is_listed(world, profile):
     run, deck = Run(world, profile), []
     run.check_pull()
@@ -133,7 +168,9 @@ def test_every_prompt_arrives_once_or_is_listed(world, profile):
         deck = deck or run.random.sample(kinds, len(kinds))
         for _ in range(run.random.randint(1, 3 if profile else 12)):
             run.send(run.editor)
-        time.sleep(run.random.random() ** 2 * 0.3)  # no wait for anything: it varies where the fault strikes
+        time.sleep(
+            run.random.random() ** 2 * 0.3
+        )  # no wait for anything: it varies where the fault strikes
         print(len(run.sent), deck[-1].__name__)
         deck.pop()(run)
         run.settle(run.editor)

@@ -27,10 +27,14 @@ class Copy:
     def __init__(self, folder, running):
         self.path, self.rows = folder / HISTORY_NAME, ["Aider v0.86.2", "──"]
         started = next(CLOCK)
-        self.process = SimpleNamespace(start=started, started_at=lambda: started, alive=lambda: self.process in running)
+        self.process = SimpleNamespace(
+            start=started, started_at=lambda: started, alive=lambda: self.process in running
+        )
         running.append(self.process)
         self.history = History(run.Run(self.path, self.process, None), "utf-8", False, self.echoes)
-        self.write(f"\n# aider chat started at {datetime.fromtimestamp(started)}\n\n> Aider v0.86.2  \n")
+        self.write(
+            f"\n# aider chat started at {datetime.fromtimestamp(started)}\n\n> Aider v0.86.2  \n"
+        )
         self.history.prompted = True
         self.history.refresh()
 
@@ -75,9 +79,13 @@ def lone(tmp_path, running):
     return Copy(tmp_path, running)
 
 
-@pytest.mark.parametrize(("name", "draft"), [("ready", ""), ("replied", ""), ("draft", "half a thought")])
+@pytest.mark.parametrize(
+    ("name", "draft"), [("ready", ""), ("replied", ""), ("draft", "half a thought")]
+)
 def test_recorded_prompts(name, draft):
-    assert {display.box(screen) for screen in screens("aider", name)} == {display.Box(draft, multiline=False)}
+    assert {display.box(screen) for screen in screens("aider", name)} == {
+        display.Box(draft, multiline=False)
+    }
 
 
 def test_the_recorded_confirm_and_its_subject():
@@ -131,7 +139,9 @@ def test_the_history_file_is_found_as_aider_finds_it(tmp_path):
     assert found() == found("--read", "../../other") == cwd.parent / HISTORY_NAME
     assert found("../../other") == tmp_path / "other" / HISTORY_NAME
     for folder in (tmp_path, cwd.parent, cwd):
-        (folder / ".aider.conf.yml").write_text(f"#chat-history-file: no\nchat-history-file: '{folder.name}.md'\n")
+        (folder / ".aider.conf.yml").write_text(
+            f"#chat-history-file: no\nchat-history-file: '{folder.name}.md'\n"
+        )
         assert found() == cwd / f"{folder.name}.md"
     env["AIDER_CHAT_HISTORY_FILE"] = "variable.md"
     assert found() == cwd / "variable.md"
@@ -144,7 +154,10 @@ def test_the_recorded_transcript_has_a_conversation_for_each_run(tmp_path):
     (tmp_path / HISTORY_NAME).write_text(RECORDED, encoding="utf-8")
     newer, older = (list(one.turns()) for one in Aider.archive(tmp_path, {"HOME": str(tmp_path)}))
     assert [turn.prompt for turn in newer] == PROMPTS
-    assert (newer[0].response, newer[-1].response, older[-1].response) == (reply("markers"), *[reply("rich")] * 2)
+    assert (newer[0].response, newer[-1].response, older[-1].response) == (
+        reply("markers"),
+        *[reply("rich")] * 2,
+    )
 
 
 def test_a_cut_reply_waits_for_its_end(lone):
@@ -152,14 +165,18 @@ def test_a_cut_reply_waits_for_its_end(lone):
     lone.prompt("two")
     lone.write("\nhalf of")
     assert (lone.responses(), lone.history.newest().done) == (["1"], False)
-    lone.write(" it\n\n> Tokens: 1k sent, 1 cache write, 2 cache hit, 3 received.\nCost: $0.01 message.  \n")
+    lone.write(
+        " it\n\n> Tokens: 1k sent, 1 cache write, 2 cache hit, 3 received.\nCost: $0.01 message.  \n"
+    )
     assert lone.responses() == ["half of it", "1"]
 
 
 def test_an_unknown_format_is_reported(lone):
     lone.prompt("one")
     lone.write("\nA reply\n<usage/>  \n")
-    with pytest.raises(NotUnderstood, match=rf"{HISTORY_NAME}: the run that started at 2025-.* not known"):
+    with pytest.raises(
+        NotUnderstood, match=rf"{HISTORY_NAME}: the run that started at 2025-.* not known"
+    ):
         lone.responses()
 
 
@@ -192,7 +209,10 @@ def test_a_reply_to_a_comment_in_a_watched_file_has_no_prompt(lone):
     lone.ask("one", "1")
     lone.note("Processing your request...")
     lone.answer("2")
-    assert [(turn.prompt, turn.response) for turn in lone.history.turns()] == [("", "2"), ("one", "1")]
+    assert [(turn.prompt, turn.response) for turn in lone.history.turns()] == [
+        ("", "2"),
+        ("one", "1"),
+    ]
 
 
 def test_a_reply_that_hit_the_token_limit_ends_there(lone):
@@ -219,20 +239,43 @@ def test_a_deleted_history_starts_again(lone):
 
 
 def test_the_newest_response_costs_no_read_of_the_oldest(lone, monkeypatch):
-    lone.write("".join(f"\n#### {n}  \n\n{n} {'x' * 999}\n\n> Tokens: 1 sent, 1 received.  \n" for n in range(5000)))
+    lone.write(
+        "".join(
+            f"\n#### {n}  \n\n{n} {'x' * 999}\n\n> Tokens: 1 sent, 1 received.  \n"
+            for n in range(5000)
+        )
+    )
     lone.history.refresh()
     sizes, read = [], journal.Journal.read
-    monkeypatch.setattr(journal.Journal, "read", lambda self, a, b: sizes.append(b - a) or read(self, a, b))
+    monkeypatch.setattr(
+        journal.Journal, "read", lambda self, a, b: sizes.append(b - a) or read(self, a, b)
+    )
     assert next(lone.history.responses()).prompt == "4999"
     assert sum(sizes) < 1_000_000
     assert [turn.prompt for turn in lone.history.turns()] == [str(n) for n in reversed(range(5000))]
 
 
-LINES = ["text", "", "#### heading", "#### heading  ", "> quote", "> quote  ", ">", "```", "# aider chat", "日本"]
+LINES = [
+    "text",
+    "",
+    "#### heading",
+    "#### heading  ",
+    "> quote",
+    "> quote  ",
+    ">",
+    "```",
+    "# aider chat",
+    "日本",
+]
 
 
 @settings(deadline=None)
-@given(st.lists(st.lists(st.sampled_from(LINES), min_size=1).map("\n".join).map(str.strip).filter(bool), max_size=4))
+@given(
+    st.lists(
+        st.lists(st.sampled_from(LINES), min_size=1).map("\n".join).map(str.strip).filter(bool),
+        max_size=4,
+    )
+)
 def test_headings_and_quotes_come_back_exactly(tmp_path_factory, texts):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(run, "writers", lambda _: [])
@@ -243,7 +286,12 @@ def test_headings_and_quotes_come_back_exactly(tmp_path_factory, texts):
 
 
 @settings(deadline=None)
-@given(st.lists(st.tuples(st.integers(0, 1), st.sampled_from(["go", "on", "go on"]), st.booleans()), max_size=14))
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 1), st.sampled_from(["go", "on", "go on"]), st.booleans()),
+        max_size=14,
+    )
+)
 def test_copies_that_share_a_file_never_cross(tmp_path_factory, moves):
     with pytest.MonkeyPatch.context() as patch:
         folder, running = tmp_path_factory.mktemp("aider"), []
@@ -308,7 +356,9 @@ def test_a_prompt_redrawn_on_the_rule_is_a_prompt():
 
 
 @pytest.mark.parametrize("twin", [False, True])
-def test_a_sent_prompt_that_a_resize_wiped_is_ours_unless_it_has_a_twin(tmp_path, lone, running, twin):
+def test_a_sent_prompt_that_a_resize_wiped_is_ours_unless_it_has_a_twin(
+    tmp_path, lone, running, twin
+):
     other = Copy(tmp_path, running)
     other.ask("same", "theirs")
     lone.history.taken = lone.history.refresh().stop, "same"

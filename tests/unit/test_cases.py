@@ -20,7 +20,9 @@ def place(source, project, home, expected):
         name = re.sub(r"[^A-Za-z0-9]", "-", f"{project.parent}/") + expected["claude_folder_ends"]
         return home / ".claude" / "projects" / name / source.name
     (home / ".gemini").mkdir(parents=True, exist_ok=True)
-    (home / ".gemini" / "projects.json").write_text(json.dumps({"projects": {str(project): "slug"}}))
+    (home / ".gemini" / "projects.json").write_text(
+        json.dumps({"projects": {str(project): "slug"}})
+    )
     return home / ".gemini" / "tmp" / "slug" / "chats" / source.name
 
 

@@ -29,7 +29,9 @@ RECORDED = FIXTURES / "claude" / "transcript.jsonl"
     ],
 )
 def test_recorded_screens(name, state, draft):
-    assert {(sight.state, sight.draft) for sight in map(display.read, screens("claude", name))} == {(state, draft)}
+    assert {(sight.state, sight.draft) for sight in map(display.read, screens("claude", name))} == {
+        (state, draft)
+    }
 
 
 def test_an_unknown_screen_is_not_ready():
@@ -71,17 +73,31 @@ def prompt(uuid, parent, text):
 
 
 def said(uuid, parent, *blocks, **fields):
-    content = [{"type": "text", "text": block} if isinstance(block, str) else block for block in blocks]
-    return {"type": "assistant", "uuid": uuid, "parentUuid": parent, "message": {"content": content}} | fields
+    content = [
+        {"type": "text", "text": block} if isinstance(block, str) else block for block in blocks
+    ]
+    return {
+        "type": "assistant",
+        "uuid": uuid,
+        "parentUuid": parent,
+        "message": {"content": content},
+    } | fields
 
 
 def result(uuid, parent):
-    return {"type": "user", "uuid": uuid, "parentUuid": parent, "message": {"content": [{"type": "tool_result"}]}}
+    return {
+        "type": "user",
+        "uuid": uuid,
+        "parentUuid": parent,
+        "message": {"content": [{"type": "tool_result"}]},
+    }
 
 
 def read(tmp_path, *records):
     path = tmp_path / "session.jsonl"
-    path.write_text("".join((one if isinstance(one, str) else json.dumps(one)) + "\n" for one in records))
+    path.write_text(
+        "".join((one if isinstance(one, str) else json.dumps(one)) + "\n" for one in records)
+    )
     return [(turn.prompt, turn.response) for turn in Transcript(path).turns()]
 
 
@@ -97,7 +113,11 @@ def test_a_rewound_branch_is_left_out(tmp_path):
 
 def test_a_turn_is_all_its_text_and_nothing_else(tmp_path):
     tool = {"type": "tool_use"}
-    records = [prompt("a", None, "go"), said("t", "a", {"type": "thinking", "thinking": "hm"}), said("b", "t", "first")]
+    records = [
+        prompt("a", None, "go"),
+        said("t", "a", {"type": "thinking", "thinking": "hm"}),
+        said("b", "t", "first"),
+    ]
     records += [
         said("c", "b", tool),
         said("d", "c", "second"),
@@ -119,27 +139,52 @@ def test_a_prompt_typed_mid_turn_starts_a_turn(tmp_path):
 
 def test_a_damaged_line_does_not_hide_older_turns(tmp_path):
     records = [prompt("a", None, "one"), said("b", "a", "1"), '{"uuid": "c", "x": ' + "[" * 10**5]
-    assert read(tmp_path, *records, prompt("d", "c", "two"), said("e", "d", "2")) == [("two", "2"), ("one", "1")]
+    assert read(tmp_path, *records, prompt("d", "c", "two"), said("e", "d", "2")) == [
+        ("two", "2"),
+        ("one", "1"),
+    ]
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [('"type":"assistant"', '"type":"model"'), ('"content"', '"parts"'), ('"uuid"', '"id"')]
+    ("old", "new"),
+    [('"type":"assistant"', '"type":"model"'), ('"content"', '"parts"'), ('"uuid"', '"id"')],
 )
 def test_a_changed_format_is_reported(tmp_path, old, new):
     with pytest.raises(NotUnderstood):
-        read(tmp_path, RECORDED.read_text(encoding="utf-8").replace(old, new).encode("ascii", "replace").decode())
+        read(
+            tmp_path,
+            RECORDED.read_text(encoding="utf-8")
+            .replace(old, new)
+            .encode("ascii", "replace")
+            .decode(),
+        )
 
 
 JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.sampled_from(["a", "b", "text", "user", "assistant", "human"]),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["type", "text", "content"]), inner),
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.sampled_from(["a", "b", "text", "user", "assistant", "human"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["type", "text", "content"]), inner)
+    ),
     max_leaves=5,
 )
 
 
-@given(st.integers(0, 3), st.sampled_from(["type", "uuid", "parentUuid", "message", "origin", "timestamp"]), JSON)
+@given(
+    st.integers(0, 3),
+    st.sampled_from(["type", "uuid", "parentUuid", "message", "origin", "timestamp"]),
+    JSON,
+)
 def test_any_field_may_hold_anything(tmp_path_factory, at, field, value):
-    records = [prompt("a", None, "one"), said("b", "a", "1"), prompt("c", "b", "two"), said("d", "c", "2")]
+    records = [
+        prompt("a", None, "one"),
+        said("b", "a", "1"),
+        prompt("c", "b", "two"),
+        said("d", "c", "2"),
+    ]
     records[at][field] = value
     try:
         turns = read(tmp_path_factory.mktemp("fuzz"), *records)

@@ -81,7 +81,9 @@ def test_a_background_session_asks_but_not_a_headless_run_inside_it(world, start
 
 
 def test_a_sessions_name_does_not_hide_a_subagents_dialog():
-    record = Record(time=0, hook=None, payload=CALL | {"tool_input": {"command": "touch made-by-agent.txt"}})
+    record = Record(
+        time=0, hook=None, payload=CALL | {"tool_input": {"command": "touch made-by-agent.txt"}}
+    )
     assert all(map(record.on, screens("claude", "named-permission")))
 
 
@@ -97,13 +99,24 @@ def test_a_sessions_name_does_not_hide_a_subagents_dialog():
 )
 def test_a_dialog_must_quote_the_very_command(rows, same):
     record = Record(time=0, hook=None, payload=CALL)
-    shown = ["─" * 20, " Bash command", "╌" * 20, *rows, "╌" * 20, " Do you want to proceed?", " ❯ 1. Yes", "   2. No"]
+    shown = [
+        "─" * 20,
+        " Bash command",
+        "╌" * 20,
+        *rows,
+        "╌" * 20,
+        " Do you want to proceed?",
+        " ❯ 1. Yes",
+        "   2. No",
+    ]
     assert record.on(Screen.of("\n".join(shown))) == same
     assert not record.on(Screen.of("\n".join([*shown, "─" * 20, "❯ ", "─" * 20])))
 
 
 def test_a_permission_shows_every_field():
     given = {"file_path": "a.py", "old_string": "x\ny", "new_string": "z", "replace_all": True}
-    assert tools.request("1", "Edit", given, True).detail == "a.py\n- x\n- y\n+ z\n\nreplace_all: true"
+    assert (
+        tools.request("1", "Edit", given, True).detail == "a.py\n- x\n- y\n+ z\n\nreplace_all: true"
+    )
     assert tools.request("1", "mcp__db__query", {"sql": "DROP"}, True).detail == "sql: DROP"
     assert tools.request("1", "AskUserQuestion", {"questions": "new form"}, True) is None

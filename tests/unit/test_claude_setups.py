@@ -43,7 +43,9 @@ class Copy:
 
     def agent(self):
         terminal = SimpleNamespace(screen=lambda: self.screen, label="%1")
-        return Claude(Seat(Process.current(), terminal, AgentOptions(), self.folder, self.env, lambda: None))
+        return Claude(
+            Seat(Process.current(), terminal, AgentOptions(), self.folder, self.env, lambda: None)
+        )
 
     def session(self, name, file=None, **fields):
         base = {"pid": os.getpid(), "sessionId": name, "startedAt": self.began, "status": "idle"}
@@ -60,13 +62,19 @@ def copy(tmp_path, monkeypatch):
     return Copy(tmp_path)
 
 
-@pytest.mark.parametrize(("name", "why"), [("subagent", Why.SUBAGENT), ("agents", Why.VIEW), ("renamed", Why.OTHER)])
+@pytest.mark.parametrize(
+    ("name", "why"), [("subagent", Why.SUBAGENT), ("agents", Why.VIEW), ("renamed", Why.OTHER)]
+)
 def test_recorded_views(name, why):
-    state = State.WAITING if why else State.READY
-    assert {(sight.state, sight.why) for sight in map(display.read, screens("claude", name))} == {(state, why)}
+    state = State.READY if why is Why.OTHER else State.WAITING
+    assert {(sight.state, sight.why) for sight in map(display.read, screens("claude", name))} == {
+        (state, why)
+    }
 
 
-@pytest.mark.parametrize("top", ["──── fix-auth-token-refreshing ─", " a-very-long… ─", "── ❯ ─ 日本語 ─"])
+@pytest.mark.parametrize(
+    "top", ["──── fix-auth-token-refreshing ─", " a-very-long… ─", "── ❯ ─ 日本語 ─"]
+)
 def test_no_name_hides_the_box(top):
     assert display.read(box(top=top, below=RULE)).state is State.READY
 
@@ -118,7 +126,12 @@ OUTPUT = {"type": "system", "subtype": "local_command"}
         ([PROMPT, SAID], 5, "", State.BUSY),  # a Stop hook may go on with it
         ([PROMPT, OUTPUT], 5, "", State.BUSY),
         ([PROMPT], 5, "✻ Waiting for 1 background agent to finish", State.READY),
-        ([PROMPT], 5, "✻ Waiting for 1 background agent to finish…", State.BUSY),  # a spinner's verb
+        (
+            [PROMPT],
+            5,
+            "✻ Waiting for 1 background agent to finish…",
+            State.BUSY,
+        ),  # a spinner's verb
         ([PROMPT], 5, "● Waiting for 1 background agent to finish", State.BUSY),
     ],
 )
@@ -158,7 +171,10 @@ def test_screen_reader_mode(text, state, draft):
 
 
 def keymap(folder, bindings, context="Chat"):
-    write(folder / "keybindings.json", {"bindings": [None, {"context": context, "bindings": bindings}]})
+    write(
+        folder / "keybindings.json",
+        {"bindings": [None, {"context": context, "bindings": bindings}]},
+    )
     return Keymap(folder)
 
 
@@ -168,8 +184,16 @@ def keymap(folder, bindings, context="Chat"):
         ({}, b"\r", b"\x1b"),
         ({"enter": None, "escape": None}, b"\r", CTRL_C),
         ({"Return": "chat:newline"}, b"\x18\r", b"\x1b"),
-        ({"enter": "chat:newline", "ctrl+enter": "chat:submit", "Alt+Enter": "chat:submit"}, b"\x1b\r", b"\x1b"),
-        ({"esc": "chat:stash", "ctrl+q": "chat:cancel", "hyper+x": 1, "": "chat:submit"}, b"\r", b"\x11"),
+        (
+            {"enter": "chat:newline", "ctrl+enter": "chat:submit", "Alt+Enter": "chat:submit"},
+            b"\x1b\r",
+            b"\x1b",
+        ),
+        (
+            {"esc": "chat:stash", "ctrl+q": "chat:cancel", "hyper+x": 1, "": "chat:submit"},
+            b"\r",
+            b"\x11",
+        ),
     ],
 )
 def test_rebound_keys(tmp_path, bindings, submit, interrupt):
@@ -188,7 +212,10 @@ def test_no_key_is_guessed(tmp_path):
 
 
 def test_bindings_that_claude_code_ignores_are_ignored(tmp_path):
-    write(tmp_path / "keybindings.json", '// mine\n{"bindings": [{"context": "Chat", "bindings": {"escape": null}}]}')
+    write(
+        tmp_path / "keybindings.json",
+        '// mine\n{"bindings": [{"context": "Chat", "bindings": {"escape": null}}]}',
+    )
     assert Keymap(tmp_path).interrupt(vim_mode=False) == b"\x1b"
 
 
@@ -232,4 +259,6 @@ def test_why_the_hook_cannot_run(tmp_path, monkeypatch):
 def test_an_images_path_stays_in_its_place(tmp_path, text, pasted):
     for name in ("a.png", "b c.PNG"):
         (tmp_path / name).touch()
-    assert prompts.escape(text.replace("DIR", str(tmp_path))) == pasted.replace("DIR", str(tmp_path))
+    assert prompts.escape(text.replace("DIR", str(tmp_path))) == pasted.replace(
+        "DIR", str(tmp_path)
+    )

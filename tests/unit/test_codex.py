@@ -22,7 +22,9 @@ from tests.harness.sandbox import reply
 
 RECORDED = FIXTURES / "codex" / "transcript.jsonl"
 ONE, TWO, THREE = (f"01a2ab9{n}-7274-7150-8b31-bd3841e07bc7" for n in (1, 2, 3))
-BOX = "\n\n› Ask Codex to do anything\n\n  GPT default · ~/project\n  ← for agents · ? for shortcuts"
+BOX = (
+    "\n\n› Ask Codex to do anything\n\n  GPT default · ~/project\n  ← for agents · ? for shortcuts"
+)
 BANNER = "  >_ OpenAI Codex (v0.177.3)\n     ~/project\n"
 
 
@@ -31,7 +33,9 @@ def event(kind, /, **fields):
 
 
 def item(kind, text, **fields):
-    return event("item_completed", item={"type": kind, "content": [{"type": "text", "text": text}], **fields})
+    return event(
+        "item_completed", item={"type": kind, "content": [{"type": "text", "text": text}], **fields}
+    )
 
 
 def task(prompt, *middle):
@@ -40,7 +44,10 @@ def task(prompt, *middle):
 
 
 def call(script):
-    return {"type": "response_item", "payload": {"type": "custom_tool_call", "name": "exec", "input": script}}
+    return {
+        "type": "response_item",
+        "payload": {"type": "custom_tool_call", "name": "exec", "input": script},
+    }
 
 
 def write(home, thread, records, day="2026/01/02", suffix="", **header):
@@ -49,7 +56,10 @@ def write(home, thread, records, day="2026/01/02", suffix="", **header):
     for made in (path, home / "thread-writer-locks" / f"{thread}.lock"):
         made.parent.mkdir(parents=True, exist_ok=True)
         made.touch()
-    meta = {"type": "session_meta", "payload": {"id": thread, "cwd": "/project", "source": "cli", **header}}
+    meta = {
+        "type": "session_meta",
+        "payload": {"id": thread, "cwd": "/project", "source": "cli", **header},
+    }
     path.write_text("".join(json.dumps(record) + "\n" for record in [meta, *records]))
     return path
 
@@ -92,12 +102,20 @@ def test_recorded_screens_give_their_state(name, state, draft):
         (f"{BOX}\n  Browsing · ↑↓/jk ←→/hl · ↵ rewind · esc", State.WAITING, ""),
         (f"{BOX}\n  reverse-i-search:", State.WAITING, ""),
         ("\n\n› Ask a follow-up question\n\n  ← for agents", State.WAITING, ""),
-        ("\n\n› hello\n\n  This conversation is open in another app\n\n  r retry  ^c/q exit", State.WAITING, ""),
+        (
+            "\n\n› hello\n\n  This conversation is open in another app\n\n  r retry  ^c/q exit",
+            State.WAITING,
+            "",
+        ),
         ("\n\n› 1. Something new\n  2. Or this\n\n  pick one", None, ""),
         (f"{BOX}\nshell$ ", None, ""),
         ("", None, ""),
         (f"{BOX}\n  ?word", State.WAITING, ""),
-        (BOX.replace("GPT default", "Browsing fix · esc to interrupt · esc to cancel"), State.READY, ""),
+        (
+            BOX.replace("GPT default", "Browsing fix · esc to interrupt · esc to cancel"),
+            State.READY,
+            "",
+        ),
         (BOX.replace("? for shortcuts", "esc twice to interrupt   INSERT"), State.BUSY, ""),
         (BOX.replace("? for shortcuts", "^x i to interrupt"), State.BUSY, ""),
         ("\n\n› mine\n\n  GPT default\n  tab to queue     NORMAL", State.BUSY, "mine"),
@@ -105,7 +123,11 @@ def test_recorded_screens_give_their_state(name, state, draft):
         ("\n\n› Viewing sub-agent — direct input is disabled\n\n  ← for agents", State.WAITING, ""),
         (f"{BOX}\n  Find:\n  Type to find · esc cancel", State.WAITING, ""),
         ("\n\n› /model\n\n  Select\n\n  f7 select · f8 back", State.WAITING, ""),
-        ("\n\n› 1. Yes, proceed\n  2. No, and tell Codex what to do differently", State.WAITING, ""),
+        (
+            "\n\n› 1. Yes, proceed\n  2. No, and tell Codex what to do differently",
+            State.WAITING,
+            "",
+        ),
     ],
 )
 def test_a_shaded_box_is_told_from_what_looks_like_one(text, state, draft):
@@ -113,7 +135,9 @@ def test_a_shaded_box_is_told_from_what_looks_like_one(text, state, draft):
     assert (sight.state, sight.draft) == (state, draft)
 
 
-@pytest.mark.parametrize(("box", "state"), [(BOX, State.READY), ("\n\n›\n\n  GPT default\n", State.WAITING)])
+@pytest.mark.parametrize(
+    ("box", "state"), [(BOX, State.READY), ("\n\n›\n\n  GPT default\n", State.WAITING)]
+)
 def test_a_sidebar_holds_prompts_only_while_it_has_the_keys(box, state):
     rows = f"› hello\n\n• a │ b{box}".split("\n")
     sight = display.read(Screen.of("\n".join(f"{row:50}│ side" for row in rows)))
@@ -141,7 +165,12 @@ def test_a_cut_line_waits_for_its_end(tmp_path):
     path.write_bytes(data[:cut])
     rollout = read(path)
     early = rollout.newest()
-    assert (early.prompt, early.response, early.done, bool(rollout.underway())) == (PROMPTS[0], "", False, True)
+    assert (early.prompt, early.response, early.done, bool(rollout.underway())) == (
+        PROMPTS[0],
+        "",
+        False,
+        True,
+    )
     with open(path, "ab") as file:
         file.write(data[cut:])
     assert rollout.newest() == replace(early, response=reply("markers"), done=True)
@@ -151,7 +180,9 @@ def test_a_cut_line_waits_for_its_end(tmp_path):
 @pytest.mark.parametrize("word", ["AgentMessage", "item_completed", "event_msg", "payload"])
 def test_a_changed_format_is_not_understood(tmp_path, word):
     path = tmp_path / "rollout.jsonl"
-    path.write_text(RECORDED.read_text(encoding="utf-8").replace(f'"{word}"', '"renamed"'), encoding="utf-8")
+    path.write_text(
+        RECORDED.read_text(encoding="utf-8").replace(f'"{word}"', '"renamed"'), encoding="utf-8"
+    )
     with pytest.raises(NotUnderstood):
         list(read(path).turns())
 
@@ -163,7 +194,12 @@ def test_a_plan_is_text_and_a_summary_or_a_question_is_not(tmp_path):
         "type": "response_item",
         "payload": {"role": "assistant", "content": [{"type": "text", "text": "In short"}]},
     }
-    compaction = [event("task_started"), echo, {"type": "compacted", "payload": {}}, event("task_complete")]
+    compaction = [
+        event("task_started"),
+        echo,
+        {"type": "compacted", "payload": {}},
+        event("task_complete"),
+    ]
     path = write(tmp_path, ONE, [*task("plan", "Here:", question, plan), *compaction])
     assert exchanges(read(path)) == [("plan", "Here:\n\n1. Do it")]
 
@@ -174,7 +210,9 @@ def test_a_rewind_keeps_only_the_start_of_the_earlier_file(tmp_path):
     folder = Folder(tmp_path)
     assert folder.rollout(ONE[:29]).source == first
     base = {"thread_id": ONE, "end_byte_offset": end}
-    write(tmp_path, ONE, task("again", "c"), time.strftime("%Y/%m/%d"), f"_{TWO}", history_base=base)
+    write(
+        tmp_path, ONE, task("again", "c"), time.strftime("%Y/%m/%d"), f"_{TWO}", history_base=base
+    )
     assert exchanges(folder.rollout(ONE[:29])) == [("again", "c"), ("kept", "a")]
     assert folder.rollout(ONE).files()[1:] == [first]
     first.unlink()
@@ -186,7 +224,13 @@ def test_the_archive_has_only_the_users_threads_of_this_project(tmp_path):
     os.utime(write(tmp_path, ONE, task("older", "a"), cwd=str(tmp_path)), (1, 1))
     write(tmp_path, TWO, task("newer", "b"), cwd=str(tmp_path))
     write(tmp_path, THREE, task("elsewhere", "c"))
-    write(tmp_path, THREE[:-1] + "0", task("delegated", "d"), cwd=str(tmp_path), source={"subagent": "review"})
+    write(
+        tmp_path,
+        THREE[:-1] + "0",
+        task("delegated", "d"),
+        cwd=str(tmp_path),
+        source={"subagent": "review"},
+    )
     found = Codex.archive(tmp_path, {"CODEX_HOME": str(tmp_path)})
     assert [conversation.newest().prompt for conversation in found] == ["newer", "older"]
 
@@ -207,7 +251,9 @@ def test_a_thread_is_found_by_its_id_its_name_or_its_text(tmp_path):
         bound(tmp_path, "› hello")
     with pytest.raises(NotUnderstood, match="no transcript"):
         bound(tmp_path, "› other\n\n• words\n\n  Worked for 1s")
-    (tmp_path / "session_index.jsonl").write_text(json.dumps({"id": TWO, "thread_name": "A long greeting"}) + "\n")
+    (tmp_path / "session_index.jsonl").write_text(
+        json.dumps({"id": TWO, "thread_name": "A long greeting"}) + "\n"
+    )
     assert bound(tmp_path, "› hello", "A long gr... | project") == TWO
 
 
@@ -228,7 +274,10 @@ def test_twins_part_when_the_other_one_moves_on(tmp_path, other, own):
     binding = Binding(Folder(tmp_path), time.time() - 60)
     binding.see(Screen.of(f"› same\n\n• Alike{BOX}"))
     assert exchanges(binding.rollout()) == [("same", "Alike")]
-    os.utime(write(tmp_path, other, task("same", "Alike") + task("more", "Only there")), (0, time.time() + 1))
+    os.utime(
+        write(tmp_path, other, task("same", "Alike") + task("more", "Only there")),
+        (0, time.time() + 1),
+    )
     assert binding.rollout().id == own
 
 
@@ -244,14 +293,24 @@ def test_a_prompt_that_is_recorded_before_it_is_drawn_is_not_another_terminals(t
 
 
 def test_an_async_question_is_open_until_the_user_writes(tmp_path):
-    asked = [item("AgentMessage", "", id=name, questions=[{"title": name, "options": ["a"]}]) for name in ("q1", "q2")]
+    asked = [
+        item("AgentMessage", "", id=name, questions=[{"title": name, "options": ["a"]}])
+        for name in ("q1", "q2")
+    ]
     answer = task('<send_user_message_question_reply>\n["q1"]')
 
     def pending(records, settled=()):
-        found = asynchronous.request(read(write(tmp_path, ONE, task("go", *asked) + records)), 0, settled)
+        found = asynchronous.request(
+            read(write(tmp_path, ONE, task("go", *asked) + records)), 0, settled
+        )
         return found and found.id
 
-    assert [pending([]), pending([], {"q1"}), pending(answer), pending(task("never mind"))] == ["q1", "q2", "q2", None]
+    assert [pending([]), pending([], {"q1"}), pending(answer), pending(task("never mind"))] == [
+        "q1",
+        "q2",
+        "q2",
+        None,
+    ]
 
 
 def asked_for(home, shown, script):
@@ -259,13 +318,18 @@ def asked_for(home, shown, script):
         f"  Would you like to run the following command?\n\n  $ {shown}\n\n› 1. Yes, proceed (y)\n\n"
         "  Press enter to confirm or esc to cancel"
     )
-    found = permission.request(Screen.of(text), read(write(home, ONE, task("go", call(script))[:-1])))
+    found = permission.request(
+        Screen.of(text), read(write(home, ONE, task("go", call(script))[:-1]))
+    )
     return found and found.detail
 
 
 def test_a_permission_never_shows_part_of_a_command(tmp_path):
     cut = "echo one\n  [… 9 lines] ^a view all"
-    assert asked_for(tmp_path, cut, 'tools.exec_command({cmd: "echo one\\nrm  x"})') == "echo one\nrm  x"
+    assert (
+        asked_for(tmp_path, cut, 'tools.exec_command({cmd: "echo one\\nrm  x"})')
+        == "echo one\nrm  x"
+    )
     assert "+ rest" in asked_for(tmp_path, cut, 'tools.exec_command({cmd: "echo one" + rest})')
     assert asked_for(tmp_path, cut, "tools.exec_command({cmd: built})") is None
     assert asked_for(tmp_path, "echo two", 'tools.exec_command({cmd: "echo one"})') == "echo two"

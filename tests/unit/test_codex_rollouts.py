@@ -31,7 +31,13 @@ def marker(kind):
 
 CASES = {
     "a hook that keeps it going": (
-        task("go", "Done.", api("user", '<hook_prompt hook_run_id="1">test</hook_prompt>'), call("x"), "Tested."),
+        task(
+            "go",
+            "Done.",
+            api("user", '<hook_prompt hook_run_id="1">test</hook_prompt>'),
+            call("x"),
+            "Tested.",
+        ),
         [("go", "Done."), ("", "Tested.")],
     ),
     "a report after the turn": (
@@ -39,27 +45,54 @@ CASES = {
         [("go", "Started."), ("", "Found.")],
     ),
     "a report that it waited for": (
-        task("go", "Waiting.", call("wait"), REPORT, item("AgentMessage", "So", phase="commentary"), REPORT, "Done."),
+        task(
+            "go",
+            "Waiting.",
+            call("wait"),
+            REPORT,
+            item("AgentMessage", "So", phase="commentary"),
+            REPORT,
+            "Done.",
+        ),
         [("go", "Waiting.\n\nSo\n\nDone.")],
     ),
     "a shell command": (
-        [*task("go", "a"), event("task_started"), api("user", "<user_shell_command>"), event("task_complete")],
+        [
+            *task("go", "a"),
+            event("task_started"),
+            api("user", "<user_shell_command>"),
+            event("task_complete"),
+        ],
         [("go", "a")],
     ),
     "a review": (
-        [marker("EnteredReviewMode"), *task("Review the changes", marker("ExitedReviewMode"), "Fine.")],
+        [
+            marker("EnteredReviewMode"),
+            *task("Review the changes", marker("ExitedReviewMode"), "Fine."),
+        ],
         [("", "Fine.")],
     ),
     "an old review": (
-        [*old("go", "a"), event("entered_review_mode"), event("exited_review_mode"), api("assistant", "Fine.")],
+        [
+            *old("go", "a"),
+            event("entered_review_mode"),
+            event("exited_review_mode"),
+            api("assistant", "Fine."),
+        ],
         [("go", "a"), ("", "Fine.")],
     ),
     "old context": (
-        [event("user_message", message="<environment_context>", kind="environment_context"), *old("go", "a")],
+        [
+            event("user_message", message="<environment_context>", kind="environment_context"),
+            *old("go", "a"),
+        ],
         [("go", "a")],
     ),
     "an editor's context": (
-        task("# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\ngo", "a"),
+        task(
+            "# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\ngo",
+            "a",
+        ),
         [("go", "a")],
     ),
     "old rewinds": (
@@ -100,7 +133,9 @@ def index(home, **folders):
 def test_a_thread_belongs_where_it_began_and_where_it_was_resumed(tmp_path):
     project = tmp_path / "project"
     (tmp_path / "link").symlink_to(project)
-    write(tmp_path, ONE, task("linked", "a"), cwd=str(tmp_path / "link"), source={"custom": "editor"})
+    write(
+        tmp_path, ONE, task("linked", "a"), cwd=str(tmp_path / "link"), source={"custom": "editor"}
+    )
     write(tmp_path, TWO, task("resumed", "b"))
     write(tmp_path, THREE, task("same name", "c"))
     index(tmp_path, **{TWO: str(project), THREE: "/project"})
@@ -108,7 +143,11 @@ def test_a_thread_belongs_where_it_began_and_where_it_was_resumed(tmp_path):
 
 
 def bare(home, thread, *messages):
-    records = [{"id": thread, "timestamp": "2025-08-20T10:00:00Z"}, {"record_type": "state"}, *messages]
+    records = [
+        {"id": thread, "timestamp": "2025-08-20T10:00:00Z"},
+        {"record_type": "state"},
+        *messages,
+    ]
     (home / "sessions").mkdir(exist_ok=True)
     path = home / "sessions" / f"rollout-2025-08-20T10-00-00-{thread}.jsonl"
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
@@ -116,8 +155,17 @@ def bare(home, thread, *messages):
 
 
 def test_the_format_without_envelopes_is_read(tmp_path):
-    context = message("user", f"<environment_context>\n  <cwd>{tmp_path}</cwd>\n</environment_context>")
-    bare(tmp_path, ONE, context, message("user", "go"), {"type": "reasoning"}, message("assistant", "**a**"))
+    context = message(
+        "user", f"<environment_context>\n  <cwd>{tmp_path}</cwd>\n</environment_context>"
+    )
+    bare(
+        tmp_path,
+        ONE,
+        context,
+        message("user", "go"),
+        {"type": "reasoning"},
+        message("assistant", "**a**"),
+    )
     assert [exchanges(one) for one in archive(tmp_path, tmp_path)] == [[("go", "**a**")]]
 
 
@@ -129,5 +177,7 @@ def test_what_is_left_out_is_named_after_the_rest(tmp_path):
     index(tmp_path, **{TWO: str(tmp_path), THREE: "/elsewhere"})
     found = archive(tmp_path, tmp_path)
     assert next(found).id == ONE
-    with pytest.raises(NotUnderstood, match=rf"name their project.*compressed \(1, .*{TWO}.*first releases"):
+    with pytest.raises(
+        NotUnderstood, match=rf"name their project.*compressed \(1, .*{TWO}.*first releases"
+    ):
         next(found)

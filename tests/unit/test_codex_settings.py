@@ -20,7 +20,10 @@ SCATTERED = "[[skills.config]]\na = 1\n[[x]]\n[b]\n[[x]]\n"
     [
         ("", "[tui]\nTITLE\n"),
         ('\ufeffmodel = "m"\r\n[a]\r\n', '\ufeffmodel = "m"\r\n[a]\r\n\r\n[tui]\r\nTITLE\r\n'),
-        ("[tui] # mine\nx = 1\n\n# about b\n[b]\n", "[tui] # mine\nx = 1\nTITLE\n\n# about b\n[b]\n"),
+        (
+            "[tui] # mine\nx = 1\n\n# about b\n[b]\n",
+            "[tui] # mine\nx = 1\nTITLE\n\n# about b\n[b]\n",
+        ),
         ("[tui]", "[tui]\nTITLE\n"),
         ("tui.x = 1\n[a]\n", "tui.x = 1\ntui.TITLE\n[a]\n"),
         ("tui = {x = 1, y = 2}\n", "tui = {x = 1, y = 2, TITLE}\n"),
@@ -31,7 +34,10 @@ SCATTERED = "[[skills.config]]\na = 1\n[[x]]\n[b]\n[[x]]\n"
             '[tui]\r\nterminal_title = [\r\n  "a", # "thread-id" ]\r\n  "thread-id",\r\n]\r\n',
         ),
         ("tui.terminal_title = []", 'tui.terminal_title = ["thread-id"]'),
-        ("[profiles.a.tui]\nterminal_title = []\n", "[profiles.a.tui]\nterminal_title = []\n\n[tui]\nTITLE\n"),
+        (
+            "[profiles.a.tui]\nterminal_title = []\n",
+            "[profiles.a.tui]\nterminal_title = []\n\n[tui]\nTITLE\n",
+        ),
         ('x = """\n[tui]\n"""\n', 'x = """\n[tui]\n"""\n\n[tui]\nTITLE\n'),
         (SCATTERED, SCATTERED + "\n[tui]\nTITLE\n"),
         ("[[x]]\n[tui]\na = 1\n[[x]]\nb = 2\n", "[[x]]\n[tui]\na = 1\nTITLE\n[[x]]\nb = 2\n"),
@@ -45,7 +51,12 @@ def test_setup_adds_the_id_to_the_title_and_keeps_the_rest(before, after):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"a = 1\nb = \n", "line 2"), (b"a = '\xff'", "utf-8"), (b"tui = 1", "not a table"), (b"a=1\na=2", '"a"')],
+    [
+        (b"a = 1\nb = \n", "line 2"),
+        (b"a = '\xff'", "utf-8"),
+        (b"tui = 1", "not a table"),
+        (b"a=1\na=2", '"a"'),
+    ],
 )
 def test_setup_leaves_an_invalid_config_alone(tmp_path, data, cause):
     (tmp_path / "config.toml").write_bytes(data)
@@ -133,4 +144,6 @@ def test_no_key_that_has_another_use_answers_a_permission(tmp_path, text, yes, n
         f"  Would you like to run the following command?\n\n  $ ls\n\n› 1. Yes, proceed ({yes})\n"
         f"  2. No, and tell Codex what to do differently ({no})"
     )
-    assert [permission.key(screen, keymap(tmp_path, text), allow) for allow in (True, False)] == pressed
+    assert [
+        permission.key(screen, keymap(tmp_path, text), allow) for allow in (True, False)
+    ] == pressed

@@ -17,7 +17,9 @@ def own(tmp_path):
     def own(files, project="project"):
         for name, content in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+            (tmp_path / name).write_bytes(
+                content if isinstance(content, bytes) else content.encode()
+            )
         found = Claude.commands(tmp_path / project, {"HOME": str(tmp_path)})
         return [command for command in found if command.source != "built-in"]
 
@@ -46,7 +48,9 @@ def own(tmp_path):
     ids=lambda content: ascii(content[:30]),
 )
 def test_the_way_of_saving_makes_no_difference(own, content):
-    assert own({"project/.claude/commands/cook.md": content}) == [Command("/cook", "Café menu", "project", "<dish>")]
+    assert own({"project/.claude/commands/cook.md": content}) == [
+        Command("/cook", "Café menu", "project", "<dish>")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +76,13 @@ def test_the_description_comes_from_front_matter_or_the_first_line(own, content,
 
 
 def test_folders_and_symlinks_are_followed(own, tmp_path):
-    own({"project/.claude/commands/git/deep/push.md": "p", "shared/lint.md": "l", "shared/skill/SKILL.md": "s"})
+    own(
+        {
+            "project/.claude/commands/git/deep/push.md": "p",
+            "shared/lint.md": "l",
+            "shared/skill/SKILL.md": "s",
+        }
+    )
     folder = tmp_path / "project/.claude/commands"
     (folder / "alias.md").symlink_to(tmp_path / "shared/lint.md")
     (folder / "dangling.md").symlink_to("nowhere")
@@ -81,7 +91,12 @@ def test_folders_and_symlinks_are_followed(own, tmp_path):
     (folder.parent / "skills").mkdir()
     (folder.parent / "skills/mine").symlink_to(tmp_path / "shared/skill")
     os.mkfifo(folder / "pipe.md")
-    assert [command.name for command in own({})] == ["/mine", "/alias", "/git:deep:push", "/linked:SKILL"]
+    assert [command.name for command in own({})] == [
+        "/mine",
+        "/alias",
+        "/git:deep:push",
+        "/linked:SKILL",
+    ]
 
 
 def test_the_one_that_claude_code_runs_is_listed(own):

@@ -14,8 +14,25 @@ from lazy_llm.conversation.turns import NotUnderstood
 from tests.harness.fixtures import FIXTURES
 from tests.unit.test_opencode import Store
 
-READERS = {"claude": Claude, "codex": lambda path: Rollout(path, lambda name: None), "gemini": Gemini}
-ODD = [None, True, 10**30, "", "\ud800", "0001-01-01T00:00:00+23:00", [], [None], [{}], ["a"], {}, {"type": "text"}]
+READERS = {
+    "claude": Claude,
+    "codex": lambda path: Rollout(path, lambda name: None),
+    "gemini": Gemini,
+}
+ODD = [
+    None,
+    True,
+    10**30,
+    "",
+    "\ud800",
+    "0001-01-01T00:00:00+23:00",
+    [],
+    [None],
+    [{}],
+    ["a"],
+    {},
+    {"type": "text"},
+]
 DEPTH = 4
 
 
@@ -32,7 +49,10 @@ def variants(value, depth=DEPTH):
 
 def shape(value):
     if isinstance(value, dict):
-        return tuple((key, item if key in ("type", "role") else None, shape(item)) for key, item in value.items())
+        return tuple(
+            (key, item if key in ("type", "role") else None, shape(item))
+            for key, item in value.items()
+        )
     return shape(value[0]) if isinstance(value, list) and value else None
 
 
@@ -72,7 +92,9 @@ def test_a_transcript_cut_anywhere_gives_only_text_that_was_there(tmp_path, agen
         with suppress(NotUnderstood):
             turns = list(READERS[agent](path).turns())
             assert list(followed.turns()) == turns
-            assert all(any(response.startswith(turn.response) for response in whole) for turn in turns)
+            assert all(
+                any(response.startswith(turn.response) for response in whole) for turn in turns
+            )
 
 
 @pytest.mark.parametrize("table", ["message", "part"])
@@ -83,5 +105,7 @@ def test_any_field_of_a_database_may_hold_anything(tmp_path, table):
         for at in one_of_each_shape([json.loads(data) for _, _, data in rows]):
             name, session, data = rows[at]
             for variant in [*variants(json.loads(data)), json.loads(data)]:
-                store.writer.execute(f"UPDATE {table} SET data = ? WHERE id = ?", [json.dumps(variant), name])
+                store.writer.execute(
+                    f"UPDATE {table} SET data = ? WHERE id = ?", [json.dumps(variant), name]
+                )
                 check(Session(store.database, session), variant)

@@ -48,7 +48,9 @@ REOPEN = {"$set": {"sessionId": "s"}}
 def test_recorded_screens(name, state, draft):
     shots = screens("gemini", name)
     assert {(sight.state, sight.draft) for sight in map(display.read, shots)} == {(state, draft)}
-    assert name == "busy" or {display.read(replace(shot, title="")).state for shot in shots} == {state}
+    assert name == "busy" or {display.read(replace(shot, title="")).state for shot in shots} == {
+        state
+    }
 
 
 @pytest.mark.parametrize(
@@ -86,7 +88,9 @@ def test_only_the_interactive_program_is_an_agent(line, interactive):
 
 
 def test_enter_is_repeated_only_once_the_first_has_been_read(tmp_path):
-    agent = Gemini(Seat(Process(0, 0), None, AgentOptions(), tmp_path, {"HOME": str(tmp_path)}, lambda: None))
+    agent = Gemini(
+        Seat(Process(0, 0), None, AgentOptions(), tmp_path, {"HOME": str(tmp_path)}, lambda: None)
+    )
 
     def seen(*box):
         return Observation(State.READY, screen=Screen.of("\n".join([RULE, *box, RULE])))
@@ -101,11 +105,24 @@ def stamp(seconds):
 
 
 def prompt(name, text=None, at=100, **fields):
-    return {"id": name, "timestamp": stamp(at), "type": "user", "content": [{"text": text or name}], **fields}
+    return {
+        "id": name,
+        "timestamp": stamp(at),
+        "type": "user",
+        "content": [{"text": text or name}],
+        **fields,
+    }
 
 
 def said(name, text=None, at=100, **fields):
-    return {"id": name, "timestamp": stamp(at), "type": "gemini", "content": text or name, "model": "m", **fields}
+    return {
+        "id": name,
+        "timestamp": stamp(at),
+        "type": "gemini",
+        "content": text or name,
+        "model": "m",
+        **fields,
+    }
 
 
 def copy(name, text):
@@ -119,7 +136,10 @@ def write(path, *records):
 
 
 def history(tmp_path, *records):
-    return [(turn.prompt, turn.response) for turn in Transcript(write(tmp_path / "s.jsonl", *records)).turns()]
+    return [
+        (turn.prompt, turn.response)
+        for turn in Transcript(write(tmp_path / "s.jsonl", *records)).turns()
+    ]
 
 
 def test_the_recorded_transcript():
@@ -133,7 +153,10 @@ def test_the_recorded_transcript():
 def test_a_cut_line_and_an_unknown_record_are_skipped(tmp_path):
     path = write(tmp_path / "s.jsonl", prompt("a"), {"$future": 1}, said("A"), prompt("b"))
     path.write_text(path.read_text() + json.dumps(said("B"))[:30])
-    assert [(turn.response, turn.done) for turn in Transcript(path).turns()] == [("", False), ("A", True)]
+    assert [(turn.response, turn.done) for turn in Transcript(path).turns()] == [
+        ("", False),
+        ("A", True),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +195,12 @@ COMPRESSED = [
         ([prompt("d"), said("D"), {"$rewindTo": "d"}], "cba"),
         ([prompt("d"), said("D"), {"$rewindTo": "c2"}, prompt("e"), said("E")], "eba"),
         (
-            [prompt("d"), said("D"), {"id": "i", "type": "info", "content": "Request cancelled."}, {"$rewindTo": "d"}],
+            [
+                prompt("d"),
+                said("D"),
+                {"id": "i", "type": "info", "content": "Request cancelled."},
+                {"$rewindTo": "d"},
+            ],
             "dcba",
         ),
     ],
@@ -188,7 +216,11 @@ def test_a_failed_prompt_is_on_record_and_done(tmp_path):
 
 def test_a_patch_gives_back_what_the_record_left_out(tmp_path):
     patch = {
-        "$patch": {"updates": [{"id": "A", "content": [{"text": "hm", "thought": True}, {"text": "x <!-- y -->"}]}]}
+        "$patch": {
+            "updates": [
+                {"id": "A", "content": [{"text": "hm", "thought": True}, {"text": "x <!-- y -->"}]}
+            ]
+        }
     }
     assert history(tmp_path, prompt("a"), said("A", "x"), patch) == [("a", "x <!-- y -->")]
 
@@ -201,7 +233,9 @@ class Folder:
         self.chats.mkdir(parents=True)
         (root / ".gemini/projects.json").write_text(json.dumps({"projects": {str(root): "slug"}}))
         self.lines, self.reads = [], 0
-        self.binding = Binding(Store(root, {"GEMINI_CLI_HOME": str(root)}), started, resumes, self.scrollback)
+        self.binding = Binding(
+            Store(root, {"GEMINI_CLI_HOME": str(root)}), started, resumes, self.scrollback
+        )
 
     def scrollback(self):
         self.reads += 1
@@ -210,11 +244,21 @@ class Folder:
     def write(self, name, at, *texts):
         path = self.chats / f"session-{name}.jsonl"
         for text in texts:
-            write(path, *([prompt(text, at=at), said(f"Re {text}", at=at)] if isinstance(text, str) else [text]))
+            write(
+                path,
+                *(
+                    [prompt(text, at=at), said(f"Re {text}", at=at)]
+                    if isinstance(text, str)
+                    else [text]
+                ),
+            )
         os.utime(path, (at, at))
 
     def shows(self, *prompts, box=EMPTY):
-        self.lines = [line for text in prompts for line in (f" > {text}", f"✦ Re {text}")] + [RULE, box]
+        self.lines = [line for text in prompts for line in (f" > {text}", f"✦ Re {text}")] + [
+            RULE,
+            box,
+        ]
         session = self.binding.current()
         return session and session.id.removeprefix("session-")
 
@@ -238,7 +282,15 @@ def test_a_process_is_followed_through_clear_and_resume(tmp_path):
 def test_a_resumed_process_is_awaited_and_known_by_its_summary_alone(tmp_path):
     now = time.time()
     folder = Folder(tmp_path, now, resumes=True)
-    folder.write("old", 100, "a", REOPEN, prompt("summary"), copy("ok", "Got it."), {"$patch": {"removeIds": ["a"]}})
+    folder.write(
+        "old",
+        100,
+        "a",
+        REOPEN,
+        prompt("summary"),
+        copy("ok", "Got it."),
+        {"$patch": {"removeIds": ["a"]}},
+    )
     folder.write("spare", now + 1, prompt("0", "<session_context>", at=now + 1))
     assert folder.shows() is None
     assert folder.binding.patience
@@ -264,11 +316,19 @@ def shell(name, command):
 
 
 def test_a_permission_is_for_the_call_on_the_screen_or_for_none():
-    ours, longer = shell("2", "touch made-by-agent.txt"), shell("1", "touch made-by-agent.txt && rm x")
+    ours, longer = (
+        shell("2", "touch made-by-agent.txt"),
+        shell("1", "touch made-by-agent.txt && rm x"),
+    )
     for rows in map(display.dialog, screens("gemini", "permission")):
-        assert requests.find(Why.PERMISSION, rows, [longer, ours]).detail == "touch made-by-agent.txt"
+        assert (
+            requests.find(Why.PERMISSION, rows, [longer, ours]).detail == "touch made-by-agent.txt"
+        )
         assert requests.find(Why.PERMISSION, rows, [longer]) is None
-        assert requests.find(Why.PERMISSION, rows, [{"id": "3", "name": "invoke_agent", "args": {}}]) is None
+        assert (
+            requests.find(Why.PERMISSION, rows, [{"id": "3", "name": "invoke_agent", "args": {}}])
+            is None
+        )
         assert requests.find(Why.PERMISSION, rows, [shell("4", None)]) is None
 
 
@@ -276,7 +336,11 @@ def test_a_permission_is_for_the_call_on_the_screen_or_for_none():
     ("content", "description", "hint"),
     [
         (b'description = "Say \\"h\\u00e9\\"" # why\nprompt = "{{args}}"', 'Say "hé"', "arguments"),
-        (b"\xef\xbb\xbfprompt = '''\r\ndescription = 'no'\r\n'''\r\ndescription = 'C:\\new'", "C:\\new", None),
+        (
+            b"\xef\xbb\xbfprompt = '''\r\ndescription = 'no'\r\n'''\r\ndescription = 'C:\\new'",
+            "C:\\new",
+            None,
+        ),
         (b'description = """\nTwo\nlines"""\nprompt = "x"', "Two lines", None),
         (b'prompt = """\nFirst line\nnever closed', "", None),
         (b'"prompt" = """\nFirst line\nsecond"""\n[other]\ndescription = "no"', "First line", None),
@@ -288,7 +352,10 @@ def test_a_command_file_is_listed_however_it_was_saved(tmp_path, content, descri
     folder = tmp_path / "home/.gemini/commands/git"
     folder.mkdir(parents=True)
     (folder / "x.toml").write_bytes(content)
-    found = {one.name: one for one in Gemini.commands(tmp_path, {"GEMINI_CLI_HOME": str(tmp_path / "home")})}["/git:x"]
+    found = {
+        one.name: one
+        for one in Gemini.commands(tmp_path, {"GEMINI_CLI_HOME": str(tmp_path / "home")})
+    }["/git:x"]
     assert (found.description, found.hint, found.source) == (description, hint, "user")
 
 

@@ -25,7 +25,9 @@ THANKS = copy("ok", "Got it. Thanks for the additional context!")
 
 
 def steering(words):
-    return prompt("s", f"User steering update:\n<user_input>\n{words}\n</user_input>\nInternal instruction")
+    return prompt(
+        "s", f"User steering update:\n<user_input>\n{words}\n</user_input>\nInternal instruction"
+    )
 
 
 def snapshot(*messages):
@@ -49,7 +51,12 @@ def test_an_answer_to_a_task_or_a_hook_is_a_turn_with_no_prompt(tmp_path, cue, s
 @pytest.mark.parametrize(
     "added",
     [
-        [prompt("x", "I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:")],
+        [
+            prompt(
+                "x",
+                "I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:",
+            )
+        ],
         [prompt("x", "User has manually exited Plan Mode. Switching to Default mode.")],
         [prompt("x", "<state_snapshot>so far</state_snapshot>"), THANKS],
         [prompt("x", "<hook_context>more</hook_context>")],
@@ -60,7 +67,9 @@ def test_what_the_program_added_is_no_turn(tmp_path, added):
     assert [(turn.prompt, turn.response, turn.done) for turn in turns] == [("a", "A", True)]
 
 
-@pytest.mark.parametrize("nudge", ["[System: You successfully executed a tool but", "[Function Response: ls]"])
+@pytest.mark.parametrize(
+    "nudge", ["[System: You successfully executed a tool but", "[Function Response: ls]"]
+)
 def test_a_nudge_goes_on_with_the_turn(tmp_path, nudge):
     assert history(tmp_path, *FIRST, prompt("n", nudge), said("B")) == [("a", "A\n\nB")]
 
@@ -78,13 +87,27 @@ def test_a_message_that_is_written_again_stays_in_its_turn(tmp_path, again, plac
 
 
 def test_a_turn_that_was_rolled_back_with_no_rewind_of_the_users_stays(tmp_path):
-    records = [*FIRST, prompt("b"), said("B"), said("B", toolCalls=CALLS), RESULT, {"$rewindTo": "b"}]
+    records = [
+        *FIRST,
+        prompt("b"),
+        said("B"),
+        said("B", toolCalls=CALLS),
+        RESULT,
+        {"$rewindTo": "b"},
+    ]
     turns = Transcript(write(tmp_path / "s.jsonl", *records)).turns()
     assert [(turn.response, turn.done) for turn in turns] == [("B", True), ("A", True)]
 
 
 def test_a_prompt_before_the_context_is_trimmed_is_no_copy(tmp_path):
-    records = [*FIRST, prompt("b"), said("B"), prompt("c"), {"$patch": {"removeIds": ["a", "A"]}}, said("C")]
+    records = [
+        *FIRST,
+        prompt("b"),
+        said("B"),
+        prompt("c"),
+        {"$patch": {"removeIds": ["a", "A"]}},
+        said("C"),
+    ]
     assert history(tmp_path, *records) == [("c", "C"), ("b", "B"), ("a", "A")]
 
 
@@ -136,14 +159,21 @@ def register(root, project, slug):
 
 
 def archived(home, project):
-    return sorted(turn.response for one in Gemini.archive(project, {"HOME": str(home)}) for turn in one.turns())
+    return sorted(
+        turn.response
+        for one in Gemini.archive(project, {"HOME": str(home)})
+        for turn in one.turns()
+    )
 
 
 def test_a_project_is_known_by_its_path_in_every_layout(tmp_path):
     root, ours, theirs = tmp_path / ".gemini", tmp_path / "a/app", tmp_path / "b/app"
     write(chats(root, "app", theirs) / "session-1.jsonl", prompt("a"), said("theirs"))
     register(root, ours, "app")  # stale
-    slug, hashed = chats(root, "app-1", ours), chats(root, hashlib.sha256(os.fsencode(ours)).hexdigest())
+    slug, hashed = (
+        chats(root, "app-1", ours),
+        chats(root, hashlib.sha256(os.fsencode(ours)).hexdigest()),
+    )
     document(hashed / "session-2.json", prompt("a"), said("never moved"))
     for folder in (hashed, slug):
         document(folder / "session-3.json", *FIRST)
@@ -151,7 +181,11 @@ def test_a_project_is_known_by_its_path_in_every_layout(tmp_path):
     write(slug / "session-3.jsonl.unreadable-1", *FIRST)
     ours.mkdir(parents=True)
     (tmp_path / "link").symlink_to(ours)
-    assert archived(tmp_path, ours) == archived(tmp_path, tmp_path / "link") == ["A", "B", "never moved"]
+    assert (
+        archived(tmp_path, ours)
+        == archived(tmp_path, tmp_path / "link")
+        == ["A", "B", "never moved"]
+    )
     (root / "projects.json").write_text("{")
     assert archived(tmp_path, theirs) == ["theirs"]
 
@@ -168,12 +202,19 @@ def test_under_the_macos_sandbox_sessions_are_in_the_cache_folder(tmp_path):
             return tmp_path
 
     process, root = Process.current(), tmp_path / ".cache/.gemini"
-    seat = Seat(Parent(process.pid, process.start), Terminal(), AgentOptions(), tmp_path, {"HOME": str(tmp_path)}, int)
+    seat = Seat(
+        Parent(process.pid, process.start),
+        Terminal(),
+        AgentOptions(),
+        tmp_path,
+        {"HOME": str(tmp_path)},
+        int,
+    )
     agent, screen = Gemini(seat), Screen.of(f"{RULE}\n{EMPTY}")
     chats(tmp_path / ".gemini", "app", tmp_path)  # the parent makes this one
     path = write(chats(root, "app", tmp_path) / "session-1.jsonl", *FIRST)
     register(root, tmp_path, "app")
     assert agent.observe(screen, Context(time.time())).state is State.READY
     assert agent.conversation().newest().response == "A"
-    assert agent.watched() == [path]
+    assert agent.observe(screen, Context(time.time())).watch == [path]
     assert archived(tmp_path, tmp_path) == ["A"]

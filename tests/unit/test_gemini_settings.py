@@ -42,7 +42,10 @@ def recorded(name):
         ("scrollbar-permission", Observation(State.WAITING, Why.PERMISSION())),
         ("shell-focused", Observation(State.WAITING, Why.SHELL())),
         ("tasks-focused", Observation(State.WAITING, Why.SHELL())),
-        ("tasks-narrow", Observation(State.WAITING, "its background tasks are shown, and may have the keyboard")),
+        (
+            "tasks-narrow",
+            Observation(State.WAITING, "its background tasks are shown, and may have the keyboard"),
+        ),
         ("copy-mode", Observation(State.WAITING, "it is in copy mode")),
         ("reader-ready", Observation(State.READY)),
         ("reader-busy", Observation(State.BUSY)),
@@ -62,7 +65,9 @@ def test_recorded_screens(name, sight):
     ],
 )
 def test_neither_a_tools_output_nor_what_an_earlier_run_left_is_a_dialog(output):
-    assert display.read(Screen.of("\n".join([*output, "─" * 40, " >   Type your message"]))) == Observation(State.READY)
+    assert display.read(
+        Screen.of("\n".join([*output, "─" * 40, " >   Type your message"]))
+    ) == Observation(State.READY)
 
 
 def agent(home, **files):
@@ -86,18 +91,24 @@ def agent(home, **files):
 def test_settings_are_named_as_the_cause(tmp_path):
     text = '\ufeff// mine\r\n{"ui": {"accessibility": {"screenReader": true,}, "escapePastedAtSymbols": true}}'
     gemini = agent(tmp_path, settings=text, keybindings="[]")
-    assert "screen-reader mode" in gemini.observe(recorded("reader-menu"), Context(time.time())).hold
     assert (
-        "ui.escapePastedAtSymbols" in gemini.plan(Prompt(text="bob@example.com"), Observation(State.READY), None).caveat
+        "screen-reader mode" in gemini.observe(recorded("reader-menu"), Context(time.time())).hold
     )
-    assert "keybindings.json has changed since it started" in gemini.likely_cause("submit", Observation(State.READY))
+    assert (
+        "ui.escapePastedAtSymbols"
+        in gemini.plan(Prompt(text="bob@example.com"), Observation(State.READY), None).caveat
+    )
+    assert "keybindings.json has changed since it started" in gemini.likely_cause(
+        "submit", Observation(State.READY)
+    )
 
 
 def test_an_image_in_the_box_is_the_path_that_was_pasted(tmp_path):
     gemini, path = agent(tmp_path), tmp_path / "a very long name.png"
     path.touch()
     alone, within = (
-        Observation(State.READY, draft=text) for text in ("[Image ...long name.png]", "see [Image x.png] now")
+        Observation(State.READY, draft=text)
+        for text in ("[Image ...long name.png]", "see [Image x.png] now")
     )
     assert gemini.holds(alone, str(path))
     assert gemini.holds(within, "see @docs/x.png now  ")
@@ -118,8 +129,16 @@ def keymap(home, *changes):
     [
         (["input.submit alt+s"], "submit", "enter"),
         (["input.newline enter", "input.submit ctrl+enter Option+S"], "submit", "alt+shift+s"),
-        (["-input.submit Enter", "-input.newline ctrl+j", "input.submit numlock ctrl+j"], "submit", "ctrl+j"),
-        (["-input.submit enter", "input.submit"], "submit", "enter"),  # a malformed file counts for nothing
+        (
+            ["-input.submit Enter", "-input.newline ctrl+j", "input.submit numlock ctrl+j"],
+            "submit",
+            "ctrl+j",
+        ),
+        (
+            ["-input.submit enter", "input.submit"],
+            "submit",
+            "enter",
+        ),  # a malformed file counts for nothing
         (["basic.cancel ctrl+escape"], "interrupt", "ctrl+shift+escape"),
         (["-basic.cancel escape"], "cancel", None),
         (["-nav.dialog.down down", "nav.dialog.down n ctrl+n"], "down", "ctrl+n"),

@@ -14,7 +14,20 @@ from lazy_llm.service import archive, panes
 from lazy_llm.system.processes import Process
 from tests.harness import records
 
-PIECES = [*'abAé日"/ .|()?*+^$', "[a|]", "[^]b]", r"\b", r"\w", r"\.", r"\x61", r"\(", "{0,2}", "(?:", "(?!", "(?i)"]
+PIECES = [
+    *'abAé日"/ .|()?*+^$',
+    "[a|]",
+    "[^]b]",
+    r"\b",
+    r"\w",
+    r"\.",
+    r"\x61",
+    r"\(",
+    "{0,2}",
+    "(?:",
+    "(?!",
+    "(?i)",
+]
 PIECES += ["ab", "[ab]", "(?#)", "(?x)", r"\\", r"\|", "\\"]
 
 
@@ -34,14 +47,22 @@ def test_fences_are_read_as_commonmark_reads_them(markdown, expected):
 
 
 def test_a_search_numbers_as_pulls_do_and_minds_case_only_with_a_capital():
-    conversation = Fixed([Turn("c", "Pear?", ""), Turn("b", "x", "a\n a pear"), Turn("a", "pear", "y")])
-    found = [(one.label, *one.hits[0][:2]) for one in search.passages(conversation, search.parse(r"pear\S*"))]
+    conversation = Fixed(
+        [Turn("c", "Pear?", ""), Turn("b", "x", "a\n a pear"), Turn("a", "pear", "y")]
+    )
+    found = [
+        (one.label, *one.hits[0][:2])
+        for one in search.passages(conversation, search.parse(r"pear\S*"))
+    ]
     assert found == [("unanswered prompt", 1, 0), ("response 1", 2, 3), ("prompt 2", 1, 0)]
     assert len(list(search.passages(conversation, search.parse("Pear")))) == 1
 
 
 @pytest.mark.filterwarnings("ignore")
-@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=5), st.lists(st.text('abABéÉ日"/ .(', max_size=6)))
+@given(
+    st.lists(st.sampled_from(PIECES), min_size=1, max_size=5),
+    st.lists(st.text('abABéÉ日"/ .(', max_size=6)),
+)
 def test_every_match_holds_the_required_words(pieces, texts):
     try:
         pattern = search.parse("".join(pieces))
@@ -49,7 +70,10 @@ def test_every_match_holds_the_required_words(pieces, texts):
         assume(False)
     fold = str.lower if pattern.flags & re.IGNORECASE else str
     for text in filter(pattern.search, [*texts, "", *PIECES[:5]]):
-        assert any(all(fold(word) in fold(text) for word in words) for words in prefilter.required_words(pattern))
+        assert any(
+            all(fold(word) in fold(text) for word in words)
+            for words in prefilter.required_words(pattern)
+        )
 
 
 @pytest.mark.parametrize(
@@ -72,14 +96,19 @@ def test_words_are_required_only_from_the_plain_start_of_a_pattern(pattern, expe
 
 
 @pytest.mark.parametrize("escaped", [True, False])
-@pytest.mark.parametrize("pattern", ["zanzibar", "ZanziBar", '"x/y"', "日本語", "été", "Été", "nope|zanzibars?"])
+@pytest.mark.parametrize(
+    "pattern", ["zanzibar", "ZanziBar", '"x/y"', "日本語", "été", "Été", "nope|zanzibars?"]
+)
 def test_the_prefilter_finds_a_word_however_it_is_spelled_and_wherever_a_chunk_ends(
     tmp_path, monkeypatch, pattern, escaped
 ):
     monkeypatch.setattr(prefilter, "CHUNK_BYTES", 7)
     path = tmp_path / "log.jsonl"
     for padding in range(30):
-        path.write_text(json.dumps("-" * padding + 'ZanziBar "x/y" 日本語 Été', ensure_ascii=escaped), encoding="utf-8")
+        path.write_text(
+            json.dumps("-" * padding + 'ZanziBar "x/y" 日本語 Été', ensure_ascii=escaped),
+            encoding="utf-8",
+        )
         assert prefilter.Prefilter(search.parse(pattern)).passes([path])
     path.write_text("-" * 100)
     assert not prefilter.Prefilter(search.parse(pattern)).passes([path])
@@ -95,7 +124,10 @@ def test_only_files_that_may_match_are_parsed_and_one_fault_hides_nothing(tmp_pa
         past.conversation.source = tmp_path / f"{word}.jsonl"
         past.conversation.source.write_text(word)
     problems, good = [], archive.Past("y", Fixed([Turn("1", "", "quince")]))
-    assert [match.agent for match in archive.find([*pasts, good], search.parse("quince"), problems.append)] == ["y"]
+    assert [
+        match.agent
+        for match in archive.find([*pasts, good], search.parse("quince"), problems.append)
+    ] == ["y"]
     assert problems == ["x: quince.jsonl was parsed"]
 
 
@@ -104,8 +136,16 @@ def test_a_rewound_codex_conversation_is_searched_in_each_of_its_files(tmp_path)
     folder.mkdir(parents=True)
 
     def rollout(name, response, **header):
-        events = [{"type": "user_message", "message": "hello"}, {"type": "agent_message", "message": response}]
-        lines = [{"type": "session_meta", "payload": {"id": thread, "cwd": str(tmp_path), "source": "cli", **header}}]
+        events = [
+            {"type": "user_message", "message": "hello"},
+            {"type": "agent_message", "message": response},
+        ]
+        lines = [
+            {
+                "type": "session_meta",
+                "payload": {"id": thread, "cwd": str(tmp_path), "source": "cli", **header},
+            }
+        ]
         lines += [{"type": "event_msg", "payload": event} for event in events]
         path = folder / f"rollout-2026-01-02T03-04-05-{name}.jsonl"
         path.write_text("".join(json.dumps(line) + "\n" for line in lines))
@@ -114,10 +154,17 @@ def test_a_rewound_codex_conversation_is_searched_in_each_of_its_files(tmp_path)
     base = rollout(thread, "quince")
     os.utime(base, (0, 0))
     rollout(
-        f"{thread}_{thread[:-1]}2", "pear", history_base={"thread_id": thread, "end_byte_offset": base.stat().st_size}
+        f"{thread}_{thread[:-1]}2",
+        "pear",
+        history_base={"thread_id": thread, "end_byte_offset": base.stat().st_size},
     )
-    pasts = [archive.Past("codex", one) for one in MANIFESTS["codex"].load().archive(tmp_path, {"HOME": str(tmp_path)})]
-    assert [match.passage.label for match in archive.find(pasts, search.parse("quince"), pytest.fail)] == ["response 2"]
+    pasts = [
+        archive.Past("codex", one)
+        for one in MANIFESTS["codex"].load().archive(tmp_path, {"HOME": str(tmp_path)})
+    ]
+    assert [
+        match.passage.label for match in archive.find(pasts, search.parse("quince"), pytest.fail)
+    ] == ["response 2"]
 
 
 @given(st.lists(st.tuples(st.text(), st.text()), min_size=1, max_size=4))

@@ -48,7 +48,8 @@ def test_an_earlier_entry_is_kept_if_it_will_last_and_is_otherwise_replaced(tmp_
 
 
 @pytest.mark.parametrize(
-    ("mark", "end", "indent"), [("\ufeff", "\n", "  "), ("", "\r\n", "\t"), ("\ufeff", "\r\n", "    ")]
+    ("mark", "end", "indent"),
+    [("\ufeff", "\n", "  "), ("", "\r\n", "\t"), ("\ufeff", "\r\n", "    ")],
 )
 def test_the_file_stays_as_it_was_saved(tmp_path, mark, end, indent):
     path, kept = tmp_path / "settings.json", f'{mark}{{{end}{indent}"theme": "é\\r\\n\\ud83d"'

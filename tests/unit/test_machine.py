@@ -39,7 +39,9 @@ class Queue(RuleBasedStateMachine):
     def queue(self, first, force):
         self.count += 1
         prompt = str(self.count)
-        self.order.insert(int(self.flying is not None) if first or force else len(self.order), prompt)
+        self.order.insert(
+            int(self.flying is not None) if first or force else len(self.order), prompt
+        )
         self.opening[prompt] = 0.0
         if force and self.machine.state is not State.CLOSED:
             self.forced.add(prompt)
@@ -47,14 +49,19 @@ class Queue(RuleBasedStateMachine):
 
     @precondition(lambda self: self.machine.state is not State.CLOSED)
     @rule(
-        state=st.sampled_from([State.OPENING, State.READY, State.READY, State.BUSY, State.WAITING]), draft=st.booleans()
+        state=st.sampled_from([State.OPENING, State.READY, State.READY, State.BUSY, State.WAITING]),
+        draft=st.booleans(),
     )
     def see(self, state, draft):
         self.clear = state is State.READY and not draft
         self.step(e.Seen(state, "a draft" if draft else None))
 
     @precondition(lambda self: self.flying)
-    @rule(outcome=st.sampled_from([e.Delivered(), e.Delivered(False), e.Deferred("no"), e.Failed("no")]))
+    @rule(
+        outcome=st.sampled_from(
+            [e.Delivered(), e.Delivered(False), e.Deferred("no"), e.Failed("no")]
+        )
+    )
     def land(self, outcome):
         self.forced.discard(self.flying)
         self.flying, self.clear = None, False
@@ -100,6 +107,10 @@ def test_only_time_spent_coming_up_makes_a_prompt_stale():
     assert machine.step(e.Queued("a"), 0) == [e.Launch()]
     machine.step(e.Seen(State.WAITING, "trust"), 20)
     machine.step(e.Seen(State.OPENING, "starting"), 1000)
-    assert not any(isinstance(effect, e.Shelve) for effect in machine.step(e.DeadlinePassed(), 1009))
+    assert not any(
+        isinstance(effect, e.Shelve) for effect in machine.step(e.DeadlinePassed(), 1009)
+    )
     assert machine.deadline == 1010
-    assert machine.step(e.DeadlinePassed(), 1010) == [e.Shelve(("a",), "the agent was not ready within 30 s: starting")]
+    assert machine.step(e.DeadlinePassed(), 1010) == [
+        e.Shelve(("a",), "the agent was not ready within 30 s: starting")
+    ]

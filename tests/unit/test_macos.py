@@ -56,14 +56,18 @@ def test_a_clock_step_changes_nothing_about_a_process(clock, children, step):
 def test_files_of_the_first_release_still_name_a_live_process(clock, state):
     owner = {"pid": os.getpid(), "start": int(psutil.Process().create_time() * 100)}
     (state / "outbox").mkdir(parents=True)
-    (state / "outbox/a.json").write_text(json.dumps({"version": 1, "id": "a", "text": "x", "owner": owner}))
+    (state / "outbox/a.json").write_text(
+        json.dumps({"version": 1, "id": "a", "text": "x", "owner": owner})
+    )
     records.pane(state, "1-{pid}-{start}".format(**owner), age_days=90)
     clock.step = 2
     assert outbox.unsent() == []
     assert panes.clean() == 0
 
 
-@pytest.mark.parametrize("error", [SystemError(), OSError(0, "Undefined error"), psutil.AccessDenied()], ids=repr)
+@pytest.mark.parametrize(
+    "error", [SystemError(), OSError(0, "Undefined error"), psutil.AccessDenied()], ids=repr
+)
 @pytest.mark.parametrize("question", ["cmdline", "environ", "cwd", "ppid", "status"])
 def test_one_unreadable_process_hides_no_other(monkeypatch, tmp_path, children, question, error):
     unreadable, other = (Process.find(child.pid) for child in children)
@@ -75,7 +79,11 @@ def test_one_unreadable_process_hides_no_other(monkeypatch, tmp_path, children, 
         return real(process)
 
     monkeypatch.setattr(psutil._pslinux.Process, question, ask)
-    answers = {"cmdline": unreadable.argv(), "environ": unreadable.environ(), "cwd": unreadable.cwd()}
+    answers = {
+        "cmdline": unreadable.argv(),
+        "environ": unreadable.environ(),
+        "cwd": unreadable.cwd(),
+    }
     assert not answers.get(question)
     assert other in Process.current().family()
     assert writers(tmp_path / "history.md") == []
@@ -86,14 +94,19 @@ def test_an_exit_is_told_and_a_zombie_gives_empty_answers(children):
     process.on_exit(exited.set)
     children[0].kill()
     until(exited.is_set)
-    assert not any([process.alive(), process.argv(), process.cwd(), process.family(), process.in_foreground()])
+    assert not any(
+        [process.alive(), process.argv(), process.cwd(), process.family(), process.in_foreground()]
+    )
     children[0].wait()
     process.on_exit(again.set)
     until(again.is_set)
 
 
 def test_a_framework_build_of_python_is_still_the_users_command():
-    argv = ["/Library/Frameworks/Python.framework/Resources/Python.app/Contents/MacOS/Python", "repl.py"]
+    argv = [
+        "/Library/Frameworks/Python.framework/Resources/Python.app/Contents/MacOS/Python",
+        "repl.py",
+    ]
     assert marker.recognises(argv, AgentOptions(cmd=["python3", "repl.py"]))
     assert not marker.recognises(argv, AgentOptions(cmd=["python3", "other.py"]))
 

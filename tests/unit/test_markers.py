@@ -32,7 +32,12 @@ class Pane:
         return PaneCache(key, "%1", self.read, patterns.DEFAULT_READY)
 
     def exchange(self, prompt, response, stamp, echo="indented"):
-        self.lines += [*ECHOES[echo](markers.wrap(prompt, stamp).split("\n")), "", *response.split("\n"), ""]
+        self.lines += [
+            *ECHOES[echo](markers.wrap(prompt, stamp).split("\n")),
+            "",
+            *response.split("\n"),
+            "",
+        ]
 
 
 def responses(cache):
@@ -45,13 +50,19 @@ def responses(cache):
 def test_echoed_markers_count_and_quoted_ones_do_not(state, echo, recorded):
     pane = Pane()
     cache = pane.cache()
-    for stamp, prompt, response in ((ONE, reply("markers"), reply("rich")), (TWO, "two", reply("markers"))):
+    for stamp, prompt, response in (
+        (ONE, reply("markers"), reply("rich")),
+        (TWO, "two", reply("markers")),
+    ):
         pane.exchange(prompt, response, cache.record(prompt) if recorded else stamp, echo)
     assert responses(cache) == [reply("markers"), reply("rich")]
 
 
 def test_a_lone_or_undated_marker_is_text(state):
-    pane, text = Pane(), f"### END PROMPT\n### PROMPT\n\nx\n\n### END PROMPT\n### PROMPT {TWO}\nand so on"
+    pane, text = (
+        Pane(),
+        f"### END PROMPT\n### PROMPT\n\nx\n\n### END PROMPT\n### PROMPT {TWO}\nand so on",
+    )
     pane.exchange("one", text, ONE)
     assert responses(pane.cache()) == [text]
 
@@ -102,7 +113,13 @@ def test_the_file_is_private_rebuilt_if_corrupt_and_left_alone_if_newer(state):
     assert not path.exists()
     responses(pane.cache())
     stored = json.loads(path.read_text())
-    assert stored.keys() >= {"version", "target_pane", "last_scan_line", "last_updated", "conversations"}
+    assert stored.keys() >= {
+        "version",
+        "target_pane",
+        "last_scan_line",
+        "last_updated",
+        "conversations",
+    }
     assert stored["conversations"][0]["prompt_lines"] == [1, 5]
     assert path.stat().st_mode & 0o777 == 0o600
     path.write_text('{"version": 1, "conv')
@@ -122,7 +139,17 @@ def test_a_fresh_cache_is_not_rescanned(state):
     assert cache.newest().response == "first"
 
 
-PIECES = ["### END PROMPT", "END PROMPT", "```", "~~~", "````md", "> quote", "", "word", "### PROMPT"]
+PIECES = [
+    "### END PROMPT",
+    "END PROMPT",
+    "```",
+    "~~~",
+    "````md",
+    "> quote",
+    "",
+    "word",
+    "### PROMPT",
+]
 TEXT = st.lists(st.sampled_from(PIECES), max_size=6).map("\n".join)
 QUOTING = st.lists(st.sampled_from([*PIECES, f"### PROMPT {ONE}"]), max_size=6).map("\n".join)
 
@@ -134,10 +161,19 @@ def test_recorded_sends_are_found_whatever_they_quote(turns, echo):
         sent[f"2026-02-02 00:00:0{number}"] = prompt
         pane.exchange(prompt, response, f"2026-02-02 00:00:0{number}", echo)
     found = markers.parse(pane.lines, sent)
-    assert ["\n".join(pane.lines[one.end + 2 : one.stop - 1]) for one in found] == [response for _, response in turns]
+    assert ["\n".join(pane.lines[one.end + 2 : one.stop - 1]) for one in found] == [
+        response for _, response in turns
+    ]
 
 
-@given(st.lists(st.sampled_from([*PIECES, f"### PROMPT {ONE}", f"> PROMPT {TWO}"]) | st.text(max_size=8)), TEXT)
+@given(
+    st.lists(
+        st.sampled_from([*PIECES, f"### PROMPT {ONE}", f"> PROMPT {TWO}"]) | st.text(max_size=8)
+    ),
+    TEXT,
+)
 def test_any_scrollback_gives_ordered_exchanges(lines, text):
-    bounds = [at for one in markers.parse(lines, {ONE: text}) for at in (one.start, one.end, one.stop)]
+    bounds = [
+        at for one in markers.parse(lines, {ONE: text}) for at in (one.start, one.end, one.stop)
+    ]
     assert bounds == sorted(bounds)

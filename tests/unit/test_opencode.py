@@ -31,10 +31,15 @@ class Store:
         self.env, self.clock = {"OPENCODE_DB": str(folder / "opencode.db")}, 0
         self.writer = sqlite3.connect(self.env["OPENCODE_DB"], isolation_level=None)
         self.writer.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF")
-        for line in (FIXTURES / "opencode" / "tables.jsonl").read_text(encoding="utf-8").split("\n")[:-1]:
+        for line in (
+            (FIXTURES / "opencode" / "tables.jsonl").read_text(encoding="utf-8").split("\n")[:-1]
+        ):
             if isinstance(row := json.loads(line), dict):
                 ((table, columns),) = row.items()
-                typed = (f"{name} {'integer' if name.startswith('time_') else 'text'}" for name in columns)
+                typed = (
+                    f"{name} {'integer' if name.startswith('time_') else 'text'}"
+                    for name in columns
+                )
                 self.writer.execute(f"CREATE TABLE {table} ({', '.join(typed)})")
             else:
                 self.insert(table, **dict(zip(columns, row, strict=True)))
@@ -42,11 +47,14 @@ class Store:
 
     def insert(self, table, **row):
         self.writer.execute(
-            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
+            [*row.values()],
         )
 
     def session(self, name, *turns, title="Same"):
-        self.insert("session", id=name, title=title, directory=str(PROJECT), time_updated=self.clock)
+        self.insert(
+            "session", id=name, title=title, directory=str(PROJECT), time_updated=self.clock
+        )
         for prompt, response in turns:
             self.message(name, "user", text(prompt))
             self.message(name, "assistant", text(response))
@@ -108,7 +116,10 @@ def test_screens_that_only_look_ready():
             assert display.read(replace(screen, lines=rows)).kind is kind
         assert display.read(redrawn(screen, "Build · main rig", "Shell")).kind is Kind.SHELL
         assert display.read(redrawn(screen, "┃", "|")).kind is Kind.UNKNOWN
-    assert display.read(Screen.of("  ┃\n  ┃  △ Permission required\n  ┃\nshell$ ")).kind is Kind.UNKNOWN
+    assert (
+        display.read(Screen.of("  ┃\n  ┃  △ Permission required\n  ┃\nshell$ ")).kind
+        is Kind.UNKNOWN
+    )
 
 
 @pytest.mark.parametrize("name", ["esc-interrupt", "■■■■", "[⋯]"])
@@ -123,7 +134,16 @@ def test_a_transparent_box_needs_no_particular_hint():
 
 
 def test_completions_may_cover_a_prompt():
-    rows = ["┃  a prompt", "┃ /new   New  ┃", "┃ /diff  Diff ┃", "┃", "┃  /new", "┃", "┃  Build · main", "╹▀▀▀▀"]
+    rows = [
+        "┃  a prompt",
+        "┃ /new   New  ┃",
+        "┃ /diff  Diff ┃",
+        "┃",
+        "┃  /new",
+        "┃",
+        "┃  Build · main",
+        "╹▀▀▀▀",
+    ]
     view = display.read(Screen.of("\n".join(rows)))
     assert (view.draft, view.menu) == ("/new", ("/new", "/diff"))
 
@@ -166,13 +186,17 @@ def test_the_recorded_database(store):
 def test_a_turn_runs_through_tools_and_compaction(store):
     session = store.session("s")
     store.message("s", "user", text("go"), text("a file's content", synthetic=True))
-    store.message("s", "assistant", {"type": "reasoning", "text": "hm"}, text("one"), finish="tool-calls")
+    store.message(
+        "s", "assistant", {"type": "reasoning", "text": "hm"}, text("one"), finish="tool-calls"
+    )
     assert not session.newest().done
     store.message("s", "user", {"type": "compaction"})
     store.message("s", "assistant", text("a summary"), summary=True)
     store.message("s", "user", text("Continue", synthetic=True))
     store.message("s", "assistant", text("two \ud800"))
-    assert [(turn.prompt, turn.response, turn.done) for turn in session.turns()] == [("go", "one\n\ntwo ?", True)]
+    assert [(turn.prompt, turn.response, turn.done) for turn in session.turns()] == [
+        ("go", "one\n\ntwo ?", True)
+    ]
 
 
 def exchanges(session):
@@ -190,7 +214,11 @@ def test_an_answer_to_a_background_task_is_a_turn_of_its_own(store):
     store.message("s", "assistant", text("a summary"), summary=True)
     store.message("s", "user", text("<task>a third</task>", synthetic=True))
     store.message("s", "assistant", text("all are"))
-    assert exchanges(session) == [("go", "started"), ("", "it is done\n\nboth are"), ("", "all are")]
+    assert exchanges(session) == [
+        ("go", "started"),
+        ("", "it is done\n\nboth are"),
+        ("", "all are"),
+    ]
 
 
 def test_shell_commands_and_notes_of_plugins_are_no_turns(store):
@@ -198,7 +226,9 @@ def test_shell_commands_and_notes_of_plugins_are_no_turns(store):
     before = next(session.exchanges())
     store.message("s", "user", text("Pruned 3 tool calls", ignored=True))
     store.message("s", "user", text("The following tool was executed by the user", synthetic=True))
-    store.message("s", "assistant", {"type": "tool", "tool": "bash"}, finish=None, time={"created": 9})
+    store.message(
+        "s", "assistant", {"type": "tool", "tool": "bash"}, finish=None, time={"created": 9}
+    )
     assert list(session.exchanges()) == [before]
 
 
@@ -212,7 +242,9 @@ def test_a_prompt_that_is_replayed_after_an_overflow_is_one_turn(store, overflow
     store.message("s", "user", text(again))
     store.message("s", "assistant", text("two"))
     replayed = overflow and again == "big"
-    assert exchanges(session)[1:] == ([("big", "two")] if replayed else [("big", ""), (again, "two")])
+    assert exchanges(session)[1:] == (
+        [("big", "two")] if replayed else [("big", ""), (again, "two")]
+    )
 
 
 def test_sessions_in_the_older_json_files_are_read(store, tmp_path):
@@ -227,7 +259,9 @@ def test_sessions_in_the_older_json_files_are_read(store, tmp_path):
     write("session/p/child", {"directory": str(PROJECT), "parentID": "old"})
     write("session/p/elsewhere", {"directory": "/other/project"})
     write("session/p/old", {"directory": str(PROJECT), "revert": {"messageID": "m2"}})
-    for at, (role, words) in enumerate([("user", "then"), ("assistant", "**so**"), ("user", "undone")]):
+    for at, (role, words) in enumerate(
+        [("user", "then"), ("assistant", "**so**"), ("user", "undone")]
+    ):
         write(f"message/old/m{at}", {"role": role, "time": {"created": at, "completed": at}})
         write(f"part/m{at}/p", text(words))
     env = store.env | {"XDG_DATA_HOME": str(tmp_path)}
@@ -248,7 +282,12 @@ def test_the_newest_turn_costs_no_read_of_the_oldest(store):
 
 @pytest.mark.parametrize(
     ("role", "part"),
-    [("assistant", '{"type":"te'), ("assistant", {"type": "prose", "text": "x"}), ("model", text("x")), ("user", {})],
+    [
+        ("assistant", '{"type":"te'),
+        ("assistant", {"type": "prose", "text": "x"}),
+        ("model", text("x")),
+        ("user", {}),
+    ],
 )
 def test_an_unknown_format_is_reported(store, role, part):
     session = store.session("s", ("p", "r"))
@@ -278,7 +317,9 @@ def test_reading_does_not_wake_the_watcher(store, tmp_path):
     session, woken, seen = store.session("s", ("p", "r")), [], threading.Event()
     session.newest()
     watcher = Watcher(lambda: None)
-    watcher.on_any_event = lambda event: seen.set() if event.src_path.endswith("end") else woken.append(event)
+    watcher.on_any_event = lambda event: (
+        seen.set() if event.src_path.endswith("end") else woken.append(event)
+    )
     watcher.watch([tmp_path])
     try:
         assert {session.newest().response for _ in range(20)} == {"r"}
@@ -296,7 +337,9 @@ def shown(binding, rows, title="OC | Same", view=IDLE):
 
 def test_recorded_screens_find_their_own_session(store):
     newer, older = (session.id for session in OpenCode.archive(PROJECT, store.env))
-    for screen in screens("opencode", "draft"):  # the two sessions differ in one prompt and in how long turns took
+    for screen in screens(
+        "opencode", "draft"
+    ):  # the two sessions differ in one prompt and in how long turns took
         view = display.read(screen)
         expected = older if max(map(len, screen.lines)) <= 50 else newer
         assert shown(Binding(store.database), view.above, screen.title, view) == expected
@@ -305,7 +348,9 @@ def test_recorded_screens_find_their_own_session(store):
 def test_the_binding_follows_the_screen_and_outlasts_scrolling(store):
     store.session("a", ("hello", "about apples"))
     store.session("b", ("hello", "about pears"))
-    store.session("c", ("hello", "about plums"), title="A title that is too long for the terminal's")
+    store.session(
+        "c", ("hello", "about plums"), title="A title that is too long for the terminal's"
+    )
     binding = Binding(store.database)
     with pytest.raises(NotUnderstood, match="fits several"):
         shown(binding, ["hello"])
@@ -354,7 +399,12 @@ def test_a_permission_is_matched_to_one_call_or_to_none():
 
 @pytest.mark.parametrize(
     ("prompt", "typed", "altered"),
-    [("/new", " /new", False), ("  x", "  x", False), ("see @a", "see @a ", False), (" :q ", " \\:q ", True)],
+    [
+        ("/new", " /new", False),
+        ("  x", "  x", False),
+        ("see @a", "see @a ", False),
+        (" :q ", " \\:q ", True),
+    ],
 )
 def test_text_is_kept_from_acting(tmp_path, prompt, typed, altered):
     assert pasting.lead(prompt) + pasting.escape(prompt, tmp_path) == typed
@@ -376,7 +426,18 @@ def test_commands_come_from_files_configs_and_skills(tmp_path):
 
     def own(**more):
         env = {"HOME": str(tmp_path / "home"), "XDG_CONFIG_HOME": str(tmp_path / "xdg"), **more}
-        return {c.name: c.description for c in commands.find(tmp_path / "project", env) if c.source != "built-in"}
+        return {
+            c.name: c.description
+            for c in commands.find(tmp_path / "project", env)
+            if c.source != "built-in"
+        }
 
-    assert own() == {"/git/push": "Push $1", "/url": "See http://x/*,]", "/tidy": "Tidies", "/mine": "Mine"}
-    assert own(OPENCODE_DISABLE_PROJECT_CONFIG="1", OPENCODE_DISABLE_CLAUDE_CODE="true") == {"/mine": "Mine"}
+    assert own() == {
+        "/git/push": "Push $1",
+        "/url": "See http://x/*,]",
+        "/tidy": "Tidies",
+        "/mine": "Mine",
+    }
+    assert own(OPENCODE_DISABLE_PROJECT_CONFIG="1", OPENCODE_DISABLE_CLAUDE_CODE="true") == {
+        "/mine": "Mine"
+    }

@@ -50,7 +50,9 @@ def test_each_layer_overrides_the_one_before(load, tmp_path):
 
 
 def test_variables_and_files_that_opencode_skips(load):
-    assert load(LAYERS[0], '{"tui": {"keybinds": {"leader": "{env:KEY}"}}}', KEY="f1").keybinds == {"leader": "f1"}
+    assert load(LAYERS[0], '{"tui": {"keybinds": {"leader": "{env:KEY}"}}}', KEY="f1").keybinds == {
+        "leader": "f1"
+    }
     assert load(LAYERS[0], '{"mouse": "no", "keybinds": {"leader": "f1"}}') == Settings()
     assert load(LAYERS[0], "{broken") == Settings()
     assert not load(LAYERS[0], "", OPENCODE_DISABLE_MOUSE="true").mouse
@@ -75,7 +77,9 @@ def test_the_submit_key(keybinds, sent):
 
 
 def test_keybinds_that_leave_no_key_are_named(load):
-    keymap = Keymap(load(LAYERS[0], '{"keybinds": {"input_submit": "none", "session_interrupt": false}}'))
+    keymap = Keymap(
+        load(LAYERS[0], '{"keybinds": {"input_submit": "none", "session_interrupt": false}}')
+    )
     with pytest.raises(LlmError, match=r"input_submit in .*tui\.json leaves no key"):
         keymap.submit()
     with pytest.raises(LlmError, match=r"session_interrupt in .*tui\.json leaves no key"):
@@ -131,7 +135,9 @@ def test_a_click_is_made_good_only_where_it_was_lost(monkeypatch, alone, meanwhi
     request = requests.find(display.read(ASKING), calls)
     assert requests.has_twin(request, calls * 2)
     assert not requests.has_twin(request, calls)
-    hand = answers.Hand(pane, pane.look, Settings(), lambda view: requests.find(view, calls), request)
+    hand = answers.Hand(
+        pane, pane.look, Settings(), lambda view: requests.find(view, calls), request
+    )
     with nullcontext() if alone else pytest.raises(LlmError):
         hand.answer(Verdict(allow=True), alone)
     assert pane.pressed == pressed

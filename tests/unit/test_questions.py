@@ -26,14 +26,26 @@ BLOCK = "<tool_use><name>AskUserQuestion</name><parameters>{}</parameters></tool
         ([ONE | {"options": OPTIONS[:1]}], "questions[1].options: list should have at least 2"),
         ([ONE | {"options": OPTIONS}], "questions[1].options: list should have at most 4"),
         ([ONE | {"options": OPTIONS[:1] * 2}], "labels of its options must be distinct"),
-        ([ONE | {"options": [OPTIONS[0], {"label": "", "description": "x"}]}], "options[2].label: must not be empty"),
-        ([ONE | {"options": [OPTIONS[0], {"label": "x"}]}], "options[2].description: field required"),
+        (
+            [ONE | {"options": [OPTIONS[0], {"label": "", "description": "x"}]}],
+            "options[2].label: must not be empty",
+        ),
+        (
+            [ONE | {"options": [OPTIONS[0], {"label": "x"}]}],
+            "options[2].description: field required",
+        ),
         ([ONE | {"multiselect": True}], "questions[1].multiselect: extra"),
         ([ONE | {"min": 2}], "min and max need multi_select"),
         ([ONE | {"multi_select": True, "min": 2, "max": 1}], "min must not exceed max"),
         ([ONE | {"pattern": "("}], "questions[1].pattern: is not a Python regular expression"),
-        ([ONE | {"depends_on": {"question": "And", "answer": "A"}}, TWO], "questions[1].depends_on.question"),
-        ([ONE, TWO | {"depends_on": {"question": "Which?", "answer": "Z"}}], "questions[2].depends_on.answer"),
+        (
+            [ONE | {"depends_on": {"question": "And", "answer": "A"}}, TWO],
+            "questions[1].depends_on.question",
+        ),
+        (
+            [ONE, TWO | {"depends_on": {"question": "Which?", "answer": "Z"}}],
+            "questions[2].depends_on.answer",
+        ),
     ],
 )
 def test_an_error_names_the_field_and_the_rule(questions, message):
@@ -42,7 +54,10 @@ def test_an_error_names_the_field_and_the_rule(questions, message):
     assert message in str(raised.value)
 
 
-@given(st.recursive(st.none() | st.integers() | st.text(), st.lists), st.sampled_from([*ONE, "depends_on", "max"]))
+@given(
+    st.recursive(st.none() | st.integers() | st.text(), st.lists),
+    st.sampled_from([*ONE, "depends_on", "max"]),
+)
 def test_any_value_is_accepted_or_explained(value, field):
     try:
         assert survey.parse({"questions": [ONE | {field: value}]}).pages
@@ -85,10 +100,14 @@ def test_only_a_whole_block_outside_code_asks(response, found):
 
 
 def test_the_example_in_the_lesson_is_valid():
-    assert survey.parse(tool_use.find(tool_use.LESSON.replace("```", ""))).items[0].header == "Topic"
+    assert (
+        survey.parse(tool_use.find(tool_use.LESSON.replace("```", ""))).items[0].header == "Topic"
+    )
 
 
-@pytest.mark.parametrize("picks", [None, [], [None], [Pick()], [Pick((1,))], [Pick((), "no")], [Pick((0,), "no")]])
+@pytest.mark.parametrize(
+    "picks", [None, [], [None], [Pick()], [Pick((1,))], [Pick((), "no")], [Pick((0,), "no")]]
+)
 def test_only_allow_once_allows(picks):
     request = Permission("1", "Run", "ls", takes_reason=True)
     assert not form.reply(request, picks).allow
@@ -105,4 +124,6 @@ def test_an_agents_question_may_break_the_limits():
         Item("Many?", "A header of any length", tuple(map(Choice, "ABCDEF")), free_text=False),
         Item("Name?", "", ()),
     )
-    assert [(len(page.options), bool(page.other)) for page in form.pages(Questions("1", items))] == [(6, 0), (0, 1)]
+    assert [
+        (len(page.options), bool(page.other)) for page in form.pages(Questions("1", items))
+    ] == [(6, 0), (0, 1)]

@@ -59,13 +59,21 @@ def test_a_screen_that_is_not_recognised_holds_at_once_and_is_reported_later(rea
     seen, _, again, lost = readiness.judge(Observation(None), 1)
     assert (seen.hold.kind, again, lost) == (Why.UNSEEN, 1.5, False)
     seen, _, again, lost = readiness.judge(Observation(None), 2.5)
-    assert (seen.state, seen.hold.kind, again, lost) == (State.WAITING, Why.UNRECOGNISED, None, True)
+    assert (seen.state, seen.hold.kind, again, lost) == (
+        State.WAITING,
+        Why.UNRECOGNISED,
+        None,
+        True,
+    )
 
 
 @pytest.mark.parametrize(
-    ("active_at", "since", "again"), [(99, 0, 4), (0, 98, 3), (99, 98, 4), (90, 90, None), (3700, 0, None)]
+    ("active_at", "since", "again"),
+    [(99, 0, 4), (0, 98, 3), (99, 98, 4), (90, 90, None), (3700, 0, None)],
 )
-def test_an_idle_screen_is_doubted_from_the_last_sign_of_work_but_not_after_a_clock_step(active_at, since, again):
+def test_an_idle_screen_is_doubted_from_the_last_sign_of_work_but_not_after_a_clock_step(
+    active_at, since, again
+):
     seen = Context(100, active_at).doubt(IDLE, 5, since)
     assert seen == (Observation(State.BUSY, again=again) if again else IDLE)
 

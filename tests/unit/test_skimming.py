@@ -27,7 +27,17 @@ WORDS = [
     "🎉" * 9,
     "-" * 70,
 ]
-PATTERNS = ["quince", "QUINCE", "istanbul", "sky", "日本語", "𠀀𠀁", "été", "quince quin|sky$", "^.$"]
+PATTERNS = [
+    "quince",
+    "QUINCE",
+    "istanbul",
+    "sky",
+    "日本語",
+    "𠀀𠀁",
+    "été",
+    "quince quin|sky$",
+    "^.$",
+]
 texts = st.lists(st.sampled_from(WORDS), max_size=4).map("".join)
 
 
@@ -35,12 +45,23 @@ def write(path, turns, escaped=False):
     """Each turn is a prompt, the blocks of its response, and whether a rewind has dropped it."""
     records, parent = [], None
     for at, (prompt, blocks, dead) in enumerate(turns):
-        records.append({"type": "user", "uuid": f"u{at}", "parentUuid": parent, "message": {"content": prompt}})
+        records.append(
+            {"type": "user", "uuid": f"u{at}", "parentUuid": parent, "message": {"content": prompt}}
+        )
         for number, block in enumerate(blocks):
             links = {"uuid": f"a{at}-{number}", "parentUuid": records[-1]["uuid"]}
-            records.append({"type": "assistant", **links, "message": {"content": [{"type": "text", "text": block}]}})
+            records.append(
+                {
+                    "type": "assistant",
+                    **links,
+                    "message": {"content": [{"type": "text", "text": block}]},
+                }
+            )
         parent = parent if dead else records[-1]["uuid"]
-    path.write_text("".join(json.dumps(record, ensure_ascii=escaped) + "\n" for record in records), encoding="utf-8")
+    path.write_text(
+        "".join(json.dumps(record, ensure_ascii=escaped) + "\n" for record in records),
+        encoding="utf-8",
+    )
     return Transcript(path)
 
 
@@ -51,8 +72,12 @@ def write_forked(path, turns, escaped):
     def save(tail):
         name = str(len(paths))
         paths[name] = path.with_stem(f"rollout-{name}")
-        kept = "".join(json.dumps(record, ensure_ascii=escaped) + "\n" for record in records).encode()
-        paths[name].write_bytes(kept + "".join(json.dumps(record) + "\n" for record in tail).encode())
+        kept = "".join(
+            json.dumps(record, ensure_ascii=escaped) + "\n" for record in records
+        ).encode()
+        paths[name].write_bytes(
+            kept + "".join(json.dumps(record) + "\n" for record in tail).encode()
+        )
         return {"thread_id": name, "end_byte_offset": len(kept)}
 
     def event(kind, text):
@@ -69,11 +94,15 @@ def write_forked(path, turns, escaped):
 
 @pytest.mark.parametrize("writer", [write, write_forked])
 @given(
-    turns=st.lists(st.tuples(texts, st.lists(texts, max_size=3), st.booleans()), min_size=1, max_size=6),
+    turns=st.lists(
+        st.tuples(texts, st.lists(texts, max_size=3), st.booleans()), min_size=1, max_size=6
+    ),
     escaped=st.booleans(),
     size=st.integers(5, 90),
 )
-def test_a_sifted_search_finds_what_a_full_read_finds(tmp_path_factory, writer, turns, escaped, size):
+def test_a_sifted_search_finds_what_a_full_read_finds(
+    tmp_path_factory, writer, turns, escaped, size
+):
     transcript = writer(tmp_path_factory.getbasetemp() / "sifted.jsonl", turns, escaped)
     whole = Fixed(transcript.turns())
     with pytest.MonkeyPatch.context() as patch:
@@ -89,7 +118,12 @@ def test_a_sifted_search_finds_what_a_full_read_finds(tmp_path_factory, writer, 
 def test_turns_that_cannot_match_are_counted_but_not_loaded(tmp_path, monkeypatch):
     monkeypatch.setattr(prefilter, "CHUNK_BYTES", 16)
     monkeypatch.setattr(prefilter, "STRETCH_BYTES", 0)
-    turns = [("a", ["quince"], False), ("b", ["quince"], True), ("c", [" "], False), ("d", ["pear"], False)]
+    turns = [
+        ("a", ["quince"], False),
+        ("b", ["quince"], True),
+        ("c", [" "], False),
+        ("d", ["pear"], False),
+    ]
     transcript, pattern = write(tmp_path / "log.jsonl", turns), search.parse("quince")
     assert list(prefilter.Prefilter(pattern).sift(transcript))[:2] == [True, False]
     assert [passage.label for passage in search.passages(transcript, pattern)] == ["response 2"]
@@ -98,7 +132,10 @@ def test_turns_that_cannot_match_are_counted_but_not_loaded(tmp_path, monkeypatc
 @pytest.mark.parametrize("writer", [write, write_forked])
 def test_turns_before_the_oldest_match_are_not_read(tmp_path, monkeypatch, writer):
     monkeypatch.setattr(prefilter, "CHUNK_BYTES", 16)
-    turns = [(prompt, ["x", "y"], prompt == "b") for prompt in ("a", "b", "c", "d", " " * 200 + "quince", "f")]
+    turns = [
+        (prompt, ["x", "y"], prompt == "b")
+        for prompt in ("a", "b", "c", "d", " " * 200 + "quince", "f")
+    ]
     transcript = writer(tmp_path / "log.jsonl", turns, False)
     assert len(list(prefilter.Prefilter(search.parse("quince")).sift(transcript))) == 2
     assert list(prefilter.Prefilter(search.parse("pear")).sift(transcript)) == []
@@ -109,7 +146,9 @@ def test_a_transcript_that_is_not_written_yet_has_no_match(tmp_path):
 
 
 @pytest.mark.parametrize("filler", [b"-", b"q", b"Q", b"\xff", b"quin uinc ", "qı".encode()])
-@pytest.mark.parametrize("spelling", ["SkiQuinCes", "ſ\u212aİquınceſ", r"\u017F\u212Aiquince\u017f"])
+@pytest.mark.parametrize(
+    "spelling", ["SkiQuinCes", "ſ\u212aİquınceſ", r"\u017F\u212Aiquince\u017f"]
+)
 def test_a_word_is_found_wherever_it_lies_and_however_common_its_letters_are(filler, spelling):
     word = prefilter.Word("skiquinces", True)
     for count in range(100):
@@ -131,7 +170,12 @@ def test_the_released_names_still_work(tmp_path):
 
 @pytest.mark.parametrize(
     "line",
-    [b'{"a": "\\ud800"}', b'{"a": "\xff"}', b'\xef\xbb\xbf{"a": 1}\r\n', b'{"a": ' + b"[" * 300 + b"]" * 300 + b"}"],
+    [
+        b'{"a": "\\ud800"}',
+        b'{"a": "\xff"}',
+        b'\xef\xbb\xbf{"a": 1}\r\n',
+        b'{"a": ' + b"[" * 300 + b"]" * 300 + b"}",
+    ],
 )
 def test_a_line_that_the_quick_parser_refuses_is_still_read(line):
     assert jsonl.decode(line) == json.loads(line.decode("utf-8-sig", "replace"))

@@ -105,7 +105,9 @@ def test_following_line_by_line_gives_each_step_once(tmp_path, agent, name):
         seen += follow(conversation)
     expected = list(map(brief, told(conversation)))
     if agent == "gemini":  # a reply is first written as if it had no tool calls
-        seen, expected = ([step for step in steps if step[0] != "End"] for steps in (seen, expected))
+        seen, expected = (
+            [step for step in steps if step[0] != "End"] for steps in (seen, expected)
+        )
     assert seen == expected
 
 
@@ -113,7 +115,11 @@ def test_compressing_is_a_notice_and_its_copies_are_no_steps():
     steps = list(map(brief, told(READERS["gemini"](FIXTURES / "gemini" / "compressed.jsonl"))))
     assert steps.count(("Prompt", "four")) == 1
     at = steps.index(("Prompt", "four"))
-    assert steps[at + 1 : at + 4] == [("Text", "Reply to: four"), ("Notice", "compaction"), ("End", "done")]
+    assert steps[at + 1 : at + 4] == [
+        ("Text", "Reply to: four"),
+        ("Notice", "compaction"),
+        ("End", "done"),
+    ]
 
 
 def test_a_follower_gets_no_copy_while_gemini_compresses(tmp_path):
@@ -142,7 +148,10 @@ def test_a_part_that_opencode_updates_comes_once_and_in_order(store):
 
     state = {"status": "running", "input": {"command": "make"}}
     assert update(1, call | {"state": state}) == []
-    assert update(0, text("Now.", time={"start": 1, "end": 2})) == [("Text", "Now."), ("ToolCall", "make")]
+    assert update(0, text("Now.", time={"start": 1, "end": 2})) == [
+        ("Text", "Now."),
+        ("ToolCall", "make"),
+    ]
     state |= {"status": "completed", "output": "", "metadata": {"exit": 2}}
     assert update(1, call | {"state": state}) == [("ToolResult", False)]
 
@@ -192,7 +201,9 @@ def test_turns_alone_give_a_prompt_a_text_and_an_end():
 
 def test_only_what_is_asked_for_is_loaded(tmp_path, monkeypatch):
     path, loads, load = tmp_path / "log.jsonl", [], jsonl.Log.load
-    monkeypatch.setattr(jsonl.Log, "load", lambda log, span: loads.append(load(log, span)) or loads[-1])
+    monkeypatch.setattr(
+        jsonl.Log, "load", lambda log, span: loads.append(load(log, span)) or loads[-1]
+    )
     list(READERS["claude"](FIXTURES / "claude" / "steps.jsonl").turns())
     assert "tool_result" not in json.dumps(loads)
 
@@ -208,7 +219,11 @@ def test_only_what_is_asked_for_is_loaded(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("output", "ok", "shown"),
     [
-        ("Chunk ID: 1\nProcess exited with code 0\nOutput:\nExit code: 1\n", True, "Exit code: 1\n"),
+        (
+            "Chunk ID: 1\nProcess exited with code 0\nOutput:\nExit code: 1\n",
+            True,
+            "Exit code: 1\n",
+        ),
         ("Exit code: 2\nWall time: 0 seconds\nOutput:\nno", False, "no"),
         ('{"output": "no", "metadata": {"exit_code": 1}}', False, "no"),
         ("Plan updated", True, "Plan updated"),

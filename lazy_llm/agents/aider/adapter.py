@@ -65,7 +65,10 @@ class Aider(Adapter):
         super().__init__(seat)
         settings = Settings(PROCESS.arguments(seat.process.argv()) or [], seat.cwd, seat.env)
         self._encoding = settings.encoding
-        self._line_editor = settings.switch("fancy-input", True) and seat.env.get("TERM") not in ("dumb", "unknown")
+        self._line_editor = settings.switch("fancy-input", True) and seat.env.get("TERM") not in (
+            "dumb",
+            "unknown",
+        )
         self._unrecorded = settings.unrecorded
         path = Path(os.devnull) if self._unrecorded else settings.history
         self._run = Run(path, seat.process, seat.env.get("TZ"), settings.inputs)
@@ -75,7 +78,9 @@ class Aider(Adapter):
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
-        return Launch([sys.executable, "-I", "-c", START, str(Path(lazy_llm.__file__).parents[1]), *command])
+        return Launch(
+            [sys.executable, "-I", "-c", START, str(Path(lazy_llm.__file__).parents[1]), *command]
+        )
 
     @classmethod
     def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
@@ -89,7 +94,9 @@ class Aider(Adapter):
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
         settings = Settings([], project, env)
-        paths = filter(os.path.isfile, (numbered(settings.history, number) for number in range(1, 100)))
+        paths = filter(
+            os.path.isfile, (numbered(settings.history, number) for number in range(1, 100))
+        )
         journals = [Journal(path, Entered(settings.inputs)) for path in paths]
         runs = [past.runs(journal, journal.size(), settings.encoding) for journal in journals]
         return iter(heapq.merge(*runs, key=lambda run: -(run.started or 0)))
@@ -110,19 +117,30 @@ class Aider(Adapter):
         box = display.box(screen)
         if box is None and (found := display.split_confirm(screen.lines)):
             request = None if found[1].typed else self._request(found[1].question)
-            return Observation(State.WAITING, Why.PERMISSION(f"it asks: {found[1].question}"), request=request)
+            return Observation(
+                State.WAITING, Why.PERMISSION(f"it asks: {found[1].question}"), request=request
+            )
         if box is None:
             return Observation(None) if self._line_editor else self._working()
-        seen, newest = Observation(State.READY, draft=box.draft), next(self._history.exchanges(), None)
+        seen, newest = (
+            Observation(State.READY, draft=box.draft),
+            next(self._history.exchanges(), None),
+        )
         if newest and newest.is_turn and not newest.outcomes and self._run.alone(newest.offset):
-            seen = context.doubt(seen, DRAW_SECONDS) if self._line_editor else Observation(State.BUSY)
+            seen = (
+                context.doubt(seen, DRAW_SECONDS) if self._line_editor else Observation(State.BUSY)
+            )
         if self._line_editor and self.seat.terminal.reads_lines():
             return Observation(State.BUSY)  # a prompt was entered during this look
         return seen
 
     def _working(self) -> Observation:
         begun = self._history.prompted or any(one.prompt for one in self._history.exchanges())
-        starting = not self._history.prompted and self._run.shared and time.time() - self._run.started < START_SECONDS
+        starting = (
+            not self._history.prompted
+            and self._run.shared
+            and time.time() - self._run.started < START_SECONDS
+        )
         return Observation(State.BUSY if begun and not starting else State.OPENING)
 
     def _runs_command(self) -> bool:
@@ -190,7 +208,11 @@ class Aider(Adapter):
     def version(self) -> str | None:
         begin = self._run.begin
         head = b"" if begin is None else self._run.journal.read(begin, begin + 16 * 1024)
-        return match[1].decode() if (match := re.search(rb"^> Aider v([\w.+-]+)", head, re.MULTILINE)) else None
+        return (
+            match[1].decode()
+            if (match := re.search(rb"^> Aider v([\w.+-]+)", head, re.MULTILINE))
+            else None
+        )
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         plan, box = super().plan(prompt, seen, console), display.box(seen.screen)
@@ -207,7 +229,9 @@ class Aider(Adapter):
         if self._line_editor:
             return text
         if any(len(line.encode()) > MAX_LINE_BYTES for line in text.split("\n")):
-            raise LlmError(f"with --no-fancy-input, Aider cannot take a line of over {MAX_LINE_BYTES} bytes")
+            raise LlmError(
+                f"with --no-fancy-input, Aider cannot take a line of over {MAX_LINE_BYTES} bytes"
+            )
         tag = "end" + secrets.token_hex(4)
         return f"{{{tag}\n{text}\n{tag}}}" if "\n" in text else text
 

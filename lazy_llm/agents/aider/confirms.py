@@ -16,7 +16,9 @@ MAX_LINES = 2000
 
 def subject(history: str, above: Sequence[str]) -> str | None:
     """What a confirm is about, exactly: the note in the history that the screen shows, wrapped, above the question."""
-    shown = {squeeze("".join(above[at:])) for at in range(len(above)) if not above[at].strip()} - {""}
+    shown = {squeeze("".join(above[at:])) for at in range(len(above)) if not above[at].strip()} - {
+        ""
+    }
     longest, lines = max(map(len, shown), default=0), history.split("\n")[-MAX_LINES:]
     found = []
     for start in (at for at, line in enumerate(lines) if line.startswith("> ")):
@@ -26,5 +28,11 @@ def subject(history: str, above: Sequence[str]) -> str | None:
             if len(text) > longest:
                 break
             if lines[end].endswith("  ") and text in shown:
-                found.append((len(text), start, "\n".join(line.rstrip() for line in lines[start : end + 1])[2:]))
+                found.append(
+                    (
+                        len(text),
+                        start,
+                        "\n".join(line.rstrip() for line in lines[start : end + 1])[2:],
+                    )
+                )
     return max(found)[2] if found else None

@@ -9,7 +9,9 @@ from itertools import groupby
 
 from lazy_llm.api import Screen, squeeze
 
-PREFIX = re.compile(r"((?:[a-z][\w-]*)?(?: multi)?>)(?: |$)")  # such as "ask multi>", on every row of the input
+PREFIX = re.compile(
+    r"((?:[a-z][\w-]*)?(?: multi)?>)(?: |$)"
+)  # such as "ask multi>", on every row of the input
 RULE_BEFORE = re.compile(rf"^(─+)(?={PREFIX.pattern})", re.MULTILINE)
 BANNER = re.compile(r"Aider v\d")
 CONFIRM = re.compile(r"\(Y\)es/\(N\)o[^\[\]]*\[(?:Yes|No)\]:(\S*)\Z")
@@ -68,7 +70,11 @@ def split_confirm(rows: Sequence[str]) -> tuple[list[str], Confirm] | None:
         match = CONFIRM.search(squeeze("".join(rows[-count:])))
         if not match:
             continue
-        while count < len(rows) and not _starts_question("".join(rows[-count:])) and rows[-count - 1].strip():
+        while (
+            count < len(rows)
+            and not _starts_question("".join(rows[-count:]))
+            and rows[-count - 1].strip()
+        ):
             count += 1
         text = "".join(row.ljust(width) for row in rows[-count:])
         return list(rows[:-count]), Confirm(" ".join(text[: text.rfind("?") + 1].split()), match[1])

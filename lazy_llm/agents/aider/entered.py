@@ -17,6 +17,9 @@ class Entered:
         with suppress(OSError):
             if self._path and (size := self._path.stat().st_size) != self._known[0]:
                 lines = self._path.read_bytes().splitlines()
-                self._known = size, frozenset(line[1:].strip() for line in lines if line[:1] == b"+")
+                self._known = (
+                    size,
+                    frozenset(line[1:].strip() for line in lines if line[:1] == b"+"),
+                )
         line = prompt.strip().partition(b"\n")[0].strip()
         return bool(line) and line in self._known[1]

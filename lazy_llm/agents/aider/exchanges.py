@@ -11,7 +11,9 @@ from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.records import Kind, Record, is_command
 from lazy_llm.api import NotUnderstood, Turn, join_blocks
 
-THINKING = re.compile(r"\A<(?:thinking-content-\w+|think)>.*?(?:</(?:thinking-content-\w+|think)>\s*|\Z)", re.DOTALL)
+THINKING = re.compile(
+    r"\A<(?:thinking-content-\w+|think)>.*?(?:</(?:thinking-content-\w+|think)>\s*|\Z)", re.DOTALL
+)
 CLEARED = (b"All chat history cleared.", b"All files dropped and chat history cleared.")
 WATCHED = b"Processing your request..."  # all that is logged for an AI comment in a watched file
 LAST_NOTE = re.compile(rb"You can use /undo|Run shell command.*: n\Z")
@@ -29,7 +31,9 @@ class Exchange:
 
     @property
     def is_turn(self) -> bool:
-        return bool(self.prompt and not is_command(self.prompt)) or bool(self.replies or self.count(Kind.PROMPT))
+        return bool(self.prompt and not is_command(self.prompt)) or bool(
+            self.replies or self.count(Kind.PROMPT)
+        )
 
     @property
     def owed(self) -> int:
@@ -40,7 +44,9 @@ class Exchange:
     def at_rest(self) -> bool:
         """Whether no further reply can follow, as one does after a confirm or a failed edit."""
         ending = list(takewhile(lambda record: record.kind is not Kind.HEADER, self.records))[-1:]
-        return any(last.kind in (Kind.USAGE, Kind.FAILURE) or LAST_NOTE.match(last.body) for last in ending)
+        return any(
+            last.kind in (Kind.USAGE, Kind.FAILURE) or LAST_NOTE.match(last.body) for last in ending
+        )
 
     @property
     def clears(self) -> bool:
@@ -69,7 +75,9 @@ class Exchange:
     def turn(self, encoding: str) -> Turn:
         if self.count(Kind.ALIEN):
             raise NotUnderstood("its history holds records in a form that is not known")
-        response = join_blocks(THINKING.sub("", reply.decode(encoding, "replace")) for reply in self.replies)
+        response = join_blocks(
+            THINKING.sub("", reply.decode(encoding, "replace")) for reply in self.replies
+        )
         typed = b"" if self.prompt == WATCHED else self.prompt
         prompt = re.sub(r"\A (?=[/!])", "", typed.decode(encoding, "replace"))
         return Turn(str(self.offset), prompt, response, done=self.outcomes > 0)
@@ -102,7 +110,9 @@ def _continues(older: Exchange, newer: Exchange) -> bool:
 def read(journal: Journal, span: range, sent: Container[int] = ()) -> Iterator[Exchange]:
     """Newest first. What precedes the first prompt comes last, with an empty one. `sent`: offsets of ours."""
     newer = None
-    for older in _split(takewhile(lambda record: record.offset >= span.start, journal.newest_first(span))):
+    for older in _split(
+        takewhile(lambda record: record.offset >= span.start, journal.newest_first(span))
+    ):
         if newer and newer.offset not in sent and _continues(older, newer):
             passed = Record(Kind.PROMPT, newer.offset, b"")
             older = Exchange(older.offset, older.prompt, [*older.records, passed, *newer.records])

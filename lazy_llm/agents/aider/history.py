@@ -23,13 +23,17 @@ MIXED = (
 class History(Exchanges):
     """What one copy has said since it started or was cleared, and before that what it restored."""
 
-    def __init__(self, run: Run, encoding: str, restores: bool, echoes: Callable[[], Echoes]) -> None:
+    def __init__(
+        self, run: Run, encoding: str, restores: bool, echoes: Callable[[], Echoes]
+    ) -> None:
         self.run = run
         self.prompted = False  # it has shown its prompt
         self.idle = True
         self._idle_at = 0
         self.sent: set[int] = set()  # where the file ended at each send
-        self.taken: tuple[int, str] | None = None  # that place and the text of a send, until its turn has ended
+        self.taken: tuple[int, str] | None = (
+            None  # that place and the text of a send, until its turn has ended
+        )
         self._encoding, self._restores, self._echoes = encoding, restores, echoes
         self._lock = threading.RLock()
         self._ownership = Ownership(run, encoding, echoes)
@@ -58,7 +62,9 @@ class History(Exchanges):
     def prompts_with(self, since: int, sent: str) -> list[int]:
         """The offsets of any copy's prompts from there on that hold this text."""
         new = takewhile(lambda one: one.offset >= since, self.exchanges())
-        texts = ((one.offset, one.prompt.decode(self._encoding, "replace")) for one in new if one.prompt)
+        texts = (
+            (one.offset, one.prompt.decode(self._encoding, "replace")) for one in new if one.prompt
+        )
         return [offset for offset, text in texts if recorded_in(text, sent)]
 
     def finish(self) -> None:
@@ -80,7 +86,11 @@ class History(Exchanges):
             exchanges = self.exchanges()
             if not (self.run.shared or self.run.unwatched):
                 return exchanges
-            return list(self._ownership.sift(list(exchanges)[::-1], self.run.end if self.idle else self._idle_at))
+            return list(
+                self._ownership.sift(
+                    list(exchanges)[::-1], self.run.end if self.idle else self._idle_at
+                )
+            )
 
     def told(self) -> Iterator[Told]:
         try:

@@ -21,10 +21,14 @@ HEADER = re.compile(replies.STARTED)
 
 
 class Journal:
-    def __init__(self, path: Path, entered: Entered, alone: Callable[[int], bool] = lambda _: False) -> None:
+    def __init__(
+        self, path: Path, entered: Entered, alone: Callable[[int], bool] = lambda _: False
+    ) -> None:
         self.path, self.entered, self._alone = path, entered, alone
         self._lock = threading.Lock()
-        self._parts: dict[int, tuple[int, list[Record]]] = {}  # from where each ends: its start and its records
+        self._parts: dict[
+            int, tuple[int, list[Record]]
+        ] = {}  # from where each ends: its start and its records
         self._end = 0
         self._seal = b""
 
@@ -42,11 +46,17 @@ class Journal:
             return os.pread(file.fileno(), max(0, end - max(0, start)), max(0, start))
         return b""
 
-    def _backwards(self, pattern: re.Pattern[bytes], start: int, end: int) -> Iterator[tuple[int, re.Match[bytes]]]:
+    def _backwards(
+        self, pattern: re.Pattern[bytes], start: int, end: int
+    ) -> Iterator[tuple[int, re.Match[bytes]]]:
         """Matches that begin in this range, each with its offset."""
         while end > start:
             low = max(start, end - CHUNK_BYTES)
-            matches = [m for m in pattern.finditer(self.read(low, end + OVERLAP_BYTES)) if low + m.start() < end]
+            matches = [
+                m
+                for m in pattern.finditer(self.read(low, end + OVERLAP_BYTES))
+                if low + m.start() < end
+            ]
             yield from ((low + match.start(), match) for match in reversed(matches))
             end = low
 
@@ -70,7 +80,10 @@ class Journal:
             yield from reversed(found)
 
     def _parse(self, start: int, end: int) -> None:
-        self._parts[end] = start, list(records.parse(self.read(start, end), start, self._alone, self.entered))
+        self._parts[end] = (
+            start,
+            list(records.parse(self.read(start, end), start, self._alone, self.entered)),
+        )
 
     def _catch_up(self, end: int) -> None:
         """What follows the last usage note is parsed again, as more text can change its meaning."""
@@ -78,7 +91,9 @@ class Journal:
             self._parts.clear()  # truncated or replaced
         elif 0 < end - self._end <= CHUNK_BYTES and self._end in self._parts:
             start, found = self._parts.pop(self._end)
-            last = next((at for at in reversed(range(len(found))) if found[at].kind is Kind.USAGE), 0)
+            last = next(
+                (at for at in reversed(range(len(found))) if found[at].kind is Kind.USAGE), 0
+            )
             if last:
                 self._parts[found[last].offset] = start, found[:last]
                 start = found[last].offset

@@ -29,7 +29,11 @@ class Ownership:
         self._answers: dict[int, Exchange] = {}
 
     def _prompts(self, exchanges: Sequence[Exchange]) -> dict[int, str]:
-        return {one.offset: one.prompt.decode(self._encoding, "replace") for one in exchanges if one.prompt}
+        return {
+            one.offset: one.prompt.decode(self._encoding, "replace")
+            for one in exchanges
+            if one.prompt
+        }
 
     def claim(self, offset: int) -> None:
         self._owners[offset] = True
@@ -63,16 +67,28 @@ class Ownership:
             if any(one.offset < span.stop and span.start < end for span in spans)
         }
         # An older copy may have been in the middle of a turn when this one began.
-        older = read(self._earlier, range(run.begin or 0)) if any(run.begin in span for span in spans) else ()
-        outputs = cache(lambda: sharing.outputs({at: prompts[at] for at in prompts if own.get(at)}, self._echoes()))
+        older = (
+            read(self._earlier, range(run.begin or 0))
+            if any(run.begin in span for span in spans)
+            else ()
+        )
+        outputs = cache(
+            lambda: sharing.outputs(
+                {at: prompts[at] for at in prompts if own.get(at)}, self._echoes()
+            )
+        )
 
         def by_screen(span: Sequence[Exchange], unsettled: bool) -> Exchange | None:
             at = span[0].offset
-            if at not in self._answers and (found := pairing.shown(span, outputs().get(at, ""), unsettled)):
+            if at not in self._answers and (
+                found := pairing.shown(span, outputs().get(at, ""), unsettled)
+            ):
                 self._answers[at] = found
             return self._answers.get(at)
 
-        answers = pairing.answered([*islice(older, 1), *contested.values()], own, idle_at, by_screen)
+        answers = pairing.answered(
+            [*islice(older, 1), *contested.values()], own, idle_at, by_screen
+        )
         for one in reversed(exchanges):
             mine = own.get(one.offset)
             if mine and not (one.offset in contested and one.is_turn):

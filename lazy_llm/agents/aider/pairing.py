@@ -21,13 +21,21 @@ def shown(span: Sequence[Exchange], output: str, unsettled: bool) -> Exchange | 
     """The first exchange with those replies of the span that its output shows: by token counts, then by words."""
     records = [record for one in span for record in one.records]
     pairs = [(a, b) for a, b in pairwise(records) if (a.kind, b.kind) == (Kind.REPLY, Kind.USAGE)]
-    if not pairs or len(pairs) * 2 != sum(record.kind in (Kind.REPLY, Kind.USAGE) for record in records):
+    if not pairs or len(pairs) * 2 != sum(
+        record.kind in (Kind.REPLY, Kind.USAGE) for record in records
+    ):
         return None
     chosen: list[Record] = []
     for usage in USAGE.findall(squeeze(output)):
-        fitting = [pair for pair in pairs if squeeze(pair[1].body.decode("latin-1")).startswith(usage)]
+        fitting = [
+            pair for pair in pairs if squeeze(pair[1].body.decode("latin-1")).startswith(usage)
+        ]
         if len(fitting) > 1:
-            fitting = [p for p in fitting if essence(p[0].body.decode(errors="replace") + usage) in essence(output)]
+            fitting = [
+                p
+                for p in fitting
+                if essence(p[0].body.decode(errors="replace") + usage) in essence(output)
+            ]
         if len({reply.body for reply, _ in fitting}) != 1:
             return None
         chosen += fitting[0]
@@ -50,7 +58,10 @@ def answered(
     found, owed, others_rest = {}, 0, True
     for index, exchange in enumerate(exchanges):
         if own.get(exchange.offset) and exchange.is_turn:
-            after = next((at for at in range(index + 1, len(exchanges)) if own.get(exchanges[at].offset)), None)
+            after = next(
+                (at for at in range(index + 1, len(exchanges)) if own.get(exchanges[at].offset)),
+                None,
+            )
             span = exchanges[index:after]
             ended = [one for one in span if one.outcomes]
             took_turns = exchange.owed <= 0 and all(one.owed >= 0 for one in span[1:])
@@ -58,8 +69,12 @@ def answered(
                 found[exchange.offset] = Exchange(exchange.offset, exchange.prompt, [])
             elif took_turns and others_rest and not owed:
                 found[exchange.offset] = exchange
-            elif [one.outcomes for one in ended] == [1] and TWO_AS_ONE not in b"".join(ended[0].replies):
-                found[exchange.offset] = Exchange(exchange.offset, exchange.prompt, ended[0].records)
+            elif [one.outcomes for one in ended] == [1] and TWO_AS_ONE not in b"".join(
+                ended[0].replies
+            ):
+                found[exchange.offset] = Exchange(
+                    exchange.offset, exchange.prompt, ended[0].records
+                )
             elif seen := by_screen(span, owed + sum(one.owed for one in span) > 0):
                 found[exchange.offset] = seen
         elif exchange.is_turn:

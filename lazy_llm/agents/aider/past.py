@@ -33,10 +33,16 @@ class Recorded(Exchanges):
         try:
             for exchange, before in pairwise(chain(read(self._journal, self._span), [None])):
                 prompted = prompted or bool(exchange and exchange.prompt)
-                if exchange and ((turn := exchange.turn(self._encoding)).response or exchange.is_turn):
+                if exchange and (
+                    (turn := exchange.turn(self._encoding)).response or exchange.is_turn
+                ):
                     overlaps = before and before.is_turn and not before.records
                     caveat = OVERLAP if overlaps else None
-                    yield replace(turn, time=self.started, done=True, caveat=caveat), exchange, False
+                    yield (
+                        replace(turn, time=self.started, done=True, caveat=caveat),
+                        exchange,
+                        False,
+                    )
         except NotUnderstood:
             prompted = False
         if not prompted:

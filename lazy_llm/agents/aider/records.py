@@ -41,7 +41,9 @@ class Record(NamedTuple):
 
 NOTE_KINDS = {
     Kind.USAGE: re.compile(USAGE),
-    Kind.FAILURE: re.compile(rb"%s|> (?:\^C |Empty response|Try to proceed anyway\?.*: n)" % FAILURE),
+    Kind.FAILURE: re.compile(
+        rb"%s|> (?:\^C |Empty response|Try to proceed anyway\?.*: n)" % FAILURE
+    ),
 }
 
 
@@ -65,7 +67,9 @@ def _counts(banner: bytes) -> bool:
     return match is not None and (int(match[1]), int(match[2])) >= COUNTS_SINCE
 
 
-def parse(data: bytes, base: int, alone: Callable[[int], bool], entered: Callable[[bytes], bool]) -> Iterator[Record]:
+def parse(
+    data: bytes, base: int, alone: Callable[[int], bool], entered: Callable[[bytes], bool]
+) -> Iterator[Record]:
     """`data` starts with a record, at offset `base`. `alone` says whether one copy wrote the file at an offset."""
     at, awaited, asked = 0, False, b""
     counted, interrupted = True, False
@@ -73,18 +77,26 @@ def parse(data: bytes, base: int, alone: Callable[[int], bool], entered: Callabl
         ends = replies.CUT if interrupted else replies.COUNTED if counted else replies.UNCOUNTED
         if match := HEADER.match(data, at):
             kind, body, end, awaited, counted = Kind.HEADER, match[1], match.end(), False, False
-        elif (match := PROMPT.match(data, at)) and not (awaited and alone(base + at) and b"]: " not in match[0]):
+        elif (match := PROMPT.match(data, at)) and not (
+            awaited and alone(base + at) and b"]: " not in match[0]
+        ):
             kind, body, end = Kind.PROMPT, _words(match[0]), match.end()
             if re.search(rb"\(Y\)es/\(N\)o.*\]: (all|skip)\Z", body[-200:]):
-                kind = Kind.NOTE  # the answer to a group of confirms is logged as if it were typed again
+                kind = (
+                    Kind.NOTE
+                )  # the answer to a group of confirms is logged as if it were typed again
             else:
                 awaited, asked = not is_command(body), body
         elif match := NOTE.match(data, at):
-            kind = next((kind for kind, pattern in NOTE_KINDS.items() if pattern.match(data, at)), Kind.NOTE)
+            kind = next(
+                (kind for kind, pattern in NOTE_KINDS.items() if pattern.match(data, at)), Kind.NOTE
+            )
             body, end = match[0][2:].rstrip(), match.end()
             awaited = awaited and kind is Kind.NOTE and CONFIRM.match(data, at) is not None
             counted = counted or kind is Kind.USAGE or _counts(body)
-        elif data[at : at + 1] == b"\n" and (found := replies.end(data, at, ends, partial(_judge, entered, asked))):
+        elif data[at : at + 1] == b"\n" and (
+            found := replies.end(data, at, ends, partial(_judge, entered, asked))
+        ):
             kind, body, end, awaited = Kind.REPLY, data[at + 1 : found - 2], found, False
         else:
             following = HEADER.search(data, at + 1)

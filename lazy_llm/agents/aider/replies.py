@@ -27,7 +27,8 @@ def _ends(sure: bytes) -> re.Pattern[bytes]:
 
 # A second copy may get its lines in before the usage note. They are not the reply's, whose end is trimmed.
 COUNTED = _ends(
-    rb"%s{0,200}?(?:%s|> Retrying in [\d.]+ seconds)|(?:>  \n)*%s|>  \n%s" % (OWN_LINES, USAGE, FAILURE, INTERRUPT)
+    rb"%s{0,200}?(?:%s|> Retrying in [\d.]+ seconds)|(?:>  \n)*%s|>  \n%s"
+    % (OWN_LINES, USAGE, FAILURE, INTERRUPT)
 )
 CUT = _ends(rb"\n####[^\n]*  \n|%s|%s" % (USAGE, INTERRUPT))
 UNCOUNTED = _ends(rb"%s|>[^\n]*  \n(?=[>\n]|\Z)|%s" % (PROMPT, USAGE))
@@ -35,15 +36,24 @@ FENCE = re.compile(rb"^ {0,3}(?:```|~~~)[`~]*(.*)", re.MULTILINE)
 QUOTE_END = re.compile(rb"^(?:>|####)[^\n]*  \n(?:```|~~~)", re.MULTILINE)
 QUOTE_BYTES = 64 * 1024
 
-Judge = Callable[[bytes], bool | None]  # whether these lines were entered as a prompt, where that is known
+Judge = Callable[
+    [bytes], bool | None
+]  # whether these lines were entered as a prompt, where that is known
 
 
-def _before_notes(data: bytes, start: int, match: re.Match[bytes], in_fence: bool, judge: Judge) -> int | None:
+def _before_notes(
+    data: bytes, start: int, match: re.Match[bytes], in_fence: bool, judge: Judge
+) -> int | None:
     at = match.end()
     entered = judge(match["prompt"]) if match["prompt"] else None
     if entered is False:
         return None
-    if in_fence and not entered and (fence := FENCE.search(data, at, at + QUOTE_BYTES)) and not fence[1].strip():
+    if (
+        in_fence
+        and not entered
+        and (fence := FENCE.search(data, at, at + QUOTE_BYTES))
+        and not fence[1].strip()
+    ):
         return None  # the fence closes further on
     if not data.endswith(b"  \n", start, at):
         return at if entered else None

@@ -21,12 +21,18 @@ FAREWELLS = (b"#### /exit", b"#### /quit", b"> ^C KeyboardInterrupt")
 
 
 class Run:
-    def __init__(self, path: Path, process: Process, zone: str | None, inputs: Path | None = None) -> None:
-        self.journal = Journal(path, Entered(inputs), lambda at: self.alone(at) and at not in self.unwatched)
+    def __init__(
+        self, path: Path, process: Process, zone: str | None, inputs: Path | None = None
+    ) -> None:
+        self.journal = Journal(
+            path, Entered(inputs), lambda at: self.alone(at) and at not in self.unwatched
+        )
         self.begin: int | None = None  # the offset of its header
         self.end = 0
         self.shared: list[range] = []
-        self.unwatched = range(0)  # written before we came, perhaps by an older copy that has exited since
+        self.unwatched = range(
+            0
+        )  # written before we came, perhaps by an older copy that has exited since
         self._process, self._zone, self.started = process, zone, process.started_at()
         self._others: list[Process] = []
         self._seal = b""
@@ -35,13 +41,21 @@ class Run:
         self._over = False
 
     def alone(self, offset: int) -> bool:
-        return self.begin is not None and offset >= self.begin and not any(offset in span for span in self.shared)
+        return (
+            self.begin is not None
+            and offset >= self.begin
+            and not any(offset in span for span in self.shared)
+        )
 
     def _seconds(self, stamp: str) -> float:
         with suppress(ValueError, OverflowError):
             moment = datetime.fromisoformat(stamp)
             with suppress(KeyError, ValueError, OSError):
-                moment = moment.replace(tzinfo=ZoneInfo(self._zone.lstrip(":"))) if self._zone else moment
+                moment = (
+                    moment.replace(tzinfo=ZoneInfo(self._zone.lstrip(":")))
+                    if self._zone
+                    else moment
+                )
             return moment.timestamp()
         return 0.0
 
@@ -54,7 +68,9 @@ class Run:
             self._extend()
             self._close()
         self._extend()
-        if self.begin is None and prompted and self.end > self._first_size:  # a clock was set, or the file replaced
+        if (
+            self.begin is None and prompted and self.end > self._first_size
+        ):  # a clock was set, or the file replaced
             self._find(next((offset for offset, _ in self.journal.headers(0, self.end)), 0), [])
         self._own_header = self._own_header or (prompted and self.begin is not None)
 
@@ -66,7 +82,13 @@ class Run:
     def _extend(self) -> None:
         size, since = self.journal.size(), self.end
         if self.journal.read(since - SEAL_BYTES, since) != self._seal:
-            self.begin, self.shared, self.unwatched, self._first_size, since = None, [], range(0), 0, 0
+            self.begin, self.shared, self.unwatched, self._first_size, since = (
+                None,
+                [],
+                range(0),
+                0,
+                0,
+            )
         self.end, self._seal = size, self.journal.read(size - SEAL_BYTES, size)
         headers: list[tuple[int, str]] = []
         for offset, stamp in self.journal.headers(since, size):

@@ -16,7 +16,10 @@ from lazy_llm.agents.aider.manifest import PROCESS
 from lazy_llm.api import Process, folders, formats, home
 
 HISTORY_NAME = ".aider.chat.history.md"
-SHORTEST = {"chat-history-file": "--chat-h", "restore-chat-history": "--res"}  # it takes abbreviated options
+SHORTEST = {
+    "chat-history-file": "--chat-h",
+    "restore-chat-history": "--res",
+}  # it takes abbreviated options
 INPUTS_NAME = ".aider.input.history"
 STREAMS = ("/dev/std", "/dev/fd/", "/proc/self/")  # each process has its own
 NULLS = ("", "~", "null", "Null", "NULL")
@@ -37,8 +40,16 @@ class Settings:
     @cached_property
     def _root(self) -> Path:
         """Files named on the command line may belong to another repository than the folder does."""
-        named = (word for before, word in pairwise(["", *self._words]) if before[:1] != "-" or before == "--file")
-        paths = [Path(os.path.realpath(self._cwd / word)) for word in named if os.path.exists(self._cwd / word)]
+        named = (
+            word
+            for before, word in pairwise(["", *self._words])
+            if before[:1] != "-" or before == "--file"
+        )
+        paths = [
+            Path(os.path.realpath(self._cwd / word))
+            for word in named
+            if os.path.exists(self._cwd / word)
+        ]
         return next(filter(None, map(folders.repository, [*paths[:1], self._cwd])), self._cwd)
 
     def _argument(self, name: str) -> str | None:
@@ -52,7 +63,9 @@ class Settings:
 
     def _usual(self, name: str) -> list[Path]:
         """Strongest first."""
-        return list(dict.fromkeys(folder / name for folder in (self._cwd, self._root, home(self._env))))
+        return list(
+            dict.fromkeys(folder / name for folder in (self._cwd, self._root, home(self._env)))
+        )
 
     @cached_property
     def _config(self) -> dict[str, str]:
@@ -70,7 +83,11 @@ class Settings:
     def _variables(self) -> dict[str, str]:
         """A .env file overrides the environment."""
         paths = [*self._usual(".env"), home(self._env) / ".aider" / "oauth-keys.env"]
-        chosen = self._argument("env-file") or self._env.get(_variable("env-file")) or self._config.get("env-file")
+        chosen = (
+            self._argument("env-file")
+            or self._env.get(_variable("env-file"))
+            or self._config.get("env-file")
+        )
         found = dict(self._env)
         for path in reversed([self._cwd / chosen, *paths] if chosen else paths):
             found |= formats.table(path, partial(formats.dotenv, env=found))
@@ -133,6 +150,10 @@ def writers(history: Path) -> list[Process]:
     found = []
     for process in filter(None, map(Process.find, psutil.pids())):
         words = PROCESS.arguments(process.argv())
-        if words is not None and (cwd := process.cwd()) and Settings(words, cwd, process.environ()).history == history:
+        if (
+            words is not None
+            and (cwd := process.cwd())
+            and Settings(words, cwd, process.environ()).history == history
+        ):
             found.append(process)
     return found

@@ -22,12 +22,16 @@ def _key(text: str) -> str:
     return _squeeze(text[-4096:])[-KEY_CHARACTERS:]
 
 
-def owners(prompts: Mapping[int, str], known: Mapping[int, bool], echoes: Echoes) -> dict[int, bool]:
+def owners(
+    prompts: Mapping[int, str], known: Mapping[int, bool], echoes: Echoes
+) -> dict[int, bool]:
     """For each undecided offset that the terminal can decide, whether the prompt there is this copy's."""
     keys = {at: _key(text) for at, text in prompts.items() if known.get(at, True)}
     shown = [(_key("".join(rows)), rows) for rows in echoes.prompts]
     whole, logged = echoes.whole, Counter(keys.values())
-    if not whole:  # it is whole from the oldest prompt on that is on the screen and known to be this copy's
+    if (
+        not whole
+    ):  # it is whole from the oldest prompt on that is on the screen and known to be this copy's
         anchors = {key: at for at, key in keys.items() if known.get(at) and logged[key] == 1}
         first = next((index for index, (key, _) in enumerate(shown) if key in anchors), None)
         if first is not None:
@@ -43,16 +47,24 @@ def owners(prompts: Mapping[int, str], known: Mapping[int, bool], echoes: Echoes
             continue
         if entered[key] >= logged[key]:
             verdicts[at] = True
-        elif whole and entered[key] == settled[key] and not any(row in _squeeze(prompts[at]) for row in damaged):
+        elif (
+            whole
+            and entered[key] == settled[key]
+            and not any(row in _squeeze(prompts[at]) for row in damaged)
+        ):
             verdicts[at] = False
     return verdicts
 
 
 def outputs(own: Mapping[int, str], echoes: Echoes) -> dict[int, str]:
     """What the terminal shows after each of this copy's prompts, for those whose words it shows just once."""
-    keys, entered = {at: _key(text) for at, text in own.items()}, [_key("".join(rows)) for rows in echoes.prompts]
+    keys, entered = (
+        {at: _key(text) for at, text in own.items()},
+        [_key("".join(rows)) for rows in echoes.prompts],
+    )
     return {
         at: echoes.outputs[entered.index(key)]
         for at, key in keys.items()
-        if entered.count(key) == 1 and not any(later > at and key == twin for later, twin in keys.items())
+        if entered.count(key) == 1
+        and not any(later > at and key == twin for later, twin in keys.items())
     }

@@ -39,7 +39,9 @@ def with_own_history(command: list[str]) -> list[str]:
     settings = Settings([] if shell_line else command[1:], Path.cwd(), os.environ)
     if settings.unrecorded:
         return command
-    free = next(filter(_claim, (numbered(settings.history, number) for number in itertools.count(1))))
+    free = next(
+        filter(_claim, (numbered(settings.history, number) for number in itertools.count(1)))
+    )
     if free == settings.history:
         return command
     os.environ["AIDER_CHAT_HISTORY_FILE"] = str(free)
@@ -49,7 +51,9 @@ def with_own_history(command: list[str]) -> list[str]:
 def main(command: list[str]) -> None:
     try:
         command = with_own_history(command)
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited
+        signal.signal(
+            signal.SIGPIPE, signal.SIG_DFL
+        )  # Python ignores it, and that would be inherited
         os.execvp(command[0], command)
     except (LlmError, OSError) as error:
         sys.exit(f"{command[0]} could not be started: {describe(error)}")

@@ -82,7 +82,9 @@ class Exchanges(Conversation):
         for record in exchange.records:
             reply = record.body if record.kind is Kind.REPLY else reply
             if record.kind is not Kind.REPLY or reply in kept:
-                yield Source(record.offset, record, partial(_read, record, reply, self._encoding, turn))
+                yield Source(
+                    record.offset, record, partial(_read, record, reply, self._encoding, turn)
+                )
 
     def _lazy_turns(self) -> Iterator[LazyTurn]:
         for turn, exchange, underway in self.told():

@@ -46,7 +46,9 @@ OUT_OF_VIEW = {
     Why.VIEW: "its agents view is open",
 }
 START_SECONDS = 10  # how long it may take to write its session file
-RECORD_SECONDS = 1.0  # the reply is written after the status turns idle; after an early Esc it never is
+RECORD_SECONDS = (
+    1.0  # the reply is written after the status turns idle; after an early Esc it never is
+)
 EXIT_SECONDS = 1.0  # a second Ctrl-C in the box within this time makes it exit
 
 
@@ -103,7 +105,9 @@ class Claude(Adapter):
             seen = self._judge(screen, context)
         except NotUnderstood as error:
             seen = Observation(None, Why.UNRECOGNISED(str(error)))
-        return replace(seen, watch=[self._sessions.watched, self._inbox.folder, *self._recording.files()])
+        return replace(
+            seen, watch=[self._sessions.watched, self._inbox.folder, *self._recording.files()]
+        )
 
     def _judge(self, screen: Screen, context: Context) -> Observation:
         seen, session = self._read(screen), self._shown()
@@ -115,7 +119,9 @@ class Claude(Adapter):
             return seen
         if session is None:
             wait = self.seat.process.started_at() + START_SECONDS - context.now
-            return Observation(State.OPENING, again=wait) if wait > 0 else seen  # the screen must do
+            return (
+                Observation(State.OPENING, again=wait) if wait > 0 else seen
+            )  # the screen must do
         if (left := self._work_left(screen, seen, session)) != 0:
             return replace(seen, state=State.BUSY, again=left)
         idle = replace(seen, state=State.READY)
@@ -128,7 +134,10 @@ class Claude(Adapter):
             return Observation(State.WAITING, Why.DIALOG())
         request = self._inbox.request(session.pid, screen, session.status_updated_at / 1000)
         if request is None and (cause := loading.obstacle(self._settings, self.seat.env)):
-            return Observation(State.WAITING, kind(f"{kind()} in {self.seat.terminal.label}, and not here as {cause}"))
+            return Observation(
+                State.WAITING,
+                kind(f"{kind()} in {self.seat.terminal.label}, and not here as {cause}"),
+            )
         return Observation(State.WAITING, kind(), request=request)
 
     def _work_left(self, screen: Screen, seen: Observation, session: Session) -> float | None:
@@ -165,7 +174,12 @@ class Claude(Adapter):
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text, refusal = prompt.text, partial(self._refusal, time.time())
-        plan = replace(super().plan(prompt, seen, console), repeats=lambda *_: True, refusal=refusal, erase=CTRL_C)
+        plan = replace(
+            super().plan(prompt, seen, console),
+            repeats=lambda *_: True,
+            refusal=refusal,
+            erase=CTRL_C,
+        )
         if prompts.IMAGE_END.search(text):  # it would miss a key while it looks for the file
             plan = replace(plan, delay=0.0)
         if prompt.kind != "text":

@@ -80,7 +80,9 @@ def _retried(child: Note, between: Sequence[Note]) -> Sequence[Note]:
     """A reply that broke off, where another was asked for in its place."""
     said = [note for note in between if note.kind not in (Kind.TRACE, Kind.OTHER)]
     messages = {note.message for note in said}
-    replaced = len(messages) == 1 and None not in messages and child.message not in (None, *messages)
+    replaced = (
+        len(messages) == 1 and None not in messages and child.message not in (None, *messages)
+    )
     return said if replaced and said[0].stop is Stop.PERHAPS else ()
 
 

@@ -107,9 +107,14 @@ ALIASES = {
 
 def find(project: Path, config: Path) -> list[commands.Command]:
     """Of two with one name, Claude Code runs a skill before a command, and the user's before the project's."""
-    roots = [("user", config), *(("project", folder / ".claude") for folder in folders.up_to_root(project))]
+    roots = [
+        ("user", config),
+        *(("project", folder / ".claude") for folder in folders.up_to_root(project)),
+    ]
     return commands.merge(
         *(commands.skills(folder / "skills", source, "/") for source, folder in roots),
         *(commands.markdown_commands(folder / "commands", source, ":") for source, folder in roots),
-        commands.built_in(BUILT_IN | {alias: f"The same as {name}" for alias, name in ALIASES.items()}),
+        commands.built_in(
+            BUILT_IN | {alias: f"The same as {name}" for alias, name in ALIASES.items()}
+        ),
     )

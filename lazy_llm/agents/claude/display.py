@@ -12,9 +12,13 @@ NAMED_RULE = re.compile(r"─* .* ─+\s*")  # a long name leaves no dash before
 PROMPTS = ("❯\u00a0", "!\u00a0")  # the no-break space tells the box from a menu's "❯ 1. Yes"
 SHELL_MODE = "!"
 PLACEHOLDER = re.compile(r'Try ".*|Press up to edit queued messages')
-DIALOG = re.compile(r"esc to (cancel|close|exit|go back|clear)|enter to (confirm|select|continue)", re.IGNORECASE)
+DIALOG = re.compile(
+    r"esc to (cancel|close|exit|go back|clear)|enter to (confirm|select|continue)", re.IGNORECASE
+)
 SUSPENDED = re.compile(r"Claude Code (is|has been) suspended")
-AGENTS_VIEW = re.compile(r"describe a task for a new session|enter to (return|open|create) · (space|esc twice|ctrl\+x)")
+AGENTS_VIEW = re.compile(
+    r"describe a task for a new session|enter to (return|open|create) · (space|esc twice|ctrl\+x)"
+)
 TO_SUBAGENT = re.compile(r"Message @.*…")
 MAIN_OUT_OF_VIEW = re.compile(r"^[❯ ]*◯ +main *\n(.*\n)*?[❯ ]*● ", re.MULTILINE)
 INSERT_MODE = re.compile(r"\s*-- (INSERT|VISUAL|VISUAL LINE) --")
@@ -87,10 +91,16 @@ def read(screen: Screen) -> Observation:
 def read_plain(screen: Screen) -> Observation:
     """In screen-reader mode there are no rules, and the box is the last thing on the screen."""
     rows = screen.text.split("\n")
-    start = next((at for at in reversed(range(len(rows))) if rows[at].startswith(READER_PROMPT)), None)
+    start = next(
+        (at for at in reversed(range(len(rows))) if rows[at].startswith(READER_PROMPT)), None
+    )
     if start is None and rows[-1] != "$":
         seen = _without_box(screen)
-        return seen if seen.hold else Observation(None, Why.UNRECOGNISED("its screen-reader mode shows no input box"))
+        return (
+            seen
+            if seen.hold
+            else Observation(None, Why.UNRECOGNISED("its screen-reader mode shows no input box"))
+        )
     above, box = rows[: -1 if start is None else start], [] if start is None else rows[start:]
     if MAIN_OUT_OF_VIEW.search("\n".join(above[-12:])):
         return Observation(State.WAITING, Why.SUBAGENT())

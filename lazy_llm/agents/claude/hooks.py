@@ -12,7 +12,9 @@ from lazy_llm.api import LlmError, formats, interpreter
 
 PLUGIN = Path(__file__).resolve().parent / "plugin"
 PYTHON = interpreter.lasting()
-PYTHON_VARIABLE = "LAZY_LLM_HOOK_PYTHON"  # an earlier release's launch sets it, and the entry then stands back
+PYTHON_VARIABLE = (
+    "LAZY_LLM_HOOK_PYTHON"  # an earlier release's launch sets it, and the entry then stands back
+)
 TIMEOUT_SECONDS = 86400
 
 
@@ -61,5 +63,7 @@ def settings_with_hook(path: Path) -> str:
     except ValueError as error:
         raise LlmError(f"{path} is not valid JSON, so it is left alone: {error}") from None
     except (AttributeError, KeyError, TypeError):
-        raise LlmError(f"{path} does not hold settings in the form that is known, so it is left alone") from None
+        raise LlmError(
+            f"{path} does not hold settings in the form that is known, so it is left alone"
+        ) from None
     return _like(text, settings)

@@ -20,7 +20,9 @@ from lazy_llm.api import LlmError, Look, Process, Reply, Request, Screen, Seat, 
 LEAD_SECONDS = 2.0  # a hook may start this long before the status turns to waiting
 SEND_SECONDS = 5.0
 DEAF_SECONDS = 1.0  # for about its first 0.2 s, and with no sign of it, a dialog takes no digit
-QUOTED = re.compile(r"^╌{8,}\n(.*)\n╌{8,}\n(?:(?!─{8}).)*? 1\. Yes\n(?:(?!─{8}).)*\Z", re.MULTILINE | re.DOTALL)
+QUOTED = re.compile(
+    r"^╌{8,}\n(.*)\n╌{8,}\n(?:(?!─{8}).)*? 1\. Yes\n(?:(?!─{8}).)*\Z", re.MULTILINE | re.DOTALL
+)
 
 
 class Call(BaseModel):
@@ -30,7 +32,9 @@ class Call(BaseModel):
 
 class Record(storage.Stored):
     time: float
-    hook: int | None  # the process that waits for a reply; a subagent's request has none, and takes keys
+    hook: (
+        int | None
+    )  # the process that waits for a reply; a subagent's request has none, and takes keys
     payload: Call
 
     def on(self, screen: Screen) -> bool:
@@ -75,14 +79,22 @@ class Inbox:
     def request(self, pid: int, screen: Screen, waiting_since: float) -> Request | None:
         """A hook outlives a Yes in the pane. A reply to it is then ignored, but it should not be offered."""
         records = self._open(pid)
-        recent = (path for path, one in records.items() if one.hook and one.time > waiting_since - LEAD_SECONDS)
-        path = next((path for path, one in records.items() if one.on(screen)), None) or next(recent, None)
+        recent = (
+            path
+            for path, one in records.items()
+            if one.hook and one.time > waiting_since - LEAD_SECONDS
+        )
+        path = next((path for path, one in records.items() if one.on(screen)), None) or next(
+            recent, None
+        )
         if path is None:
             return None
         if self._offered[0] != path.stem:
             self._offered = (path.stem, time.monotonic())
         record = records[path]
-        return tools.request(path.stem, record.payload.tool_name, record.payload.tool_input, bool(record.hook))
+        return tools.request(
+            path.stem, record.payload.tool_name, record.payload.tool_input, bool(record.hook)
+        )
 
     def answer(self, request: Request, reply: Reply, look: Look) -> None:
         path = self.folder / f"{request.id}.json"
@@ -96,12 +108,16 @@ class Inbox:
             self._seat.terminal.press(key)
             look(lambda screen: not record.on(screen))
         else:
-            decision = tools.decision(record.payload.tool_name, record.payload.tool_input, request, reply)
+            decision = tools.decision(
+                record.payload.tool_name, record.payload.tool_input, request, reply
+            )
             try:
                 with socket.socket(socket.AF_UNIX) as client:
                     client.settimeout(SEND_SECONDS)
                     client.connect(str(path.with_suffix(".sock")))
                     client.sendall(json.dumps(decision).encode())
             except OSError:
-                raise LlmError(f"its hook has gone, so answer in {self._seat.terminal.label}") from None
+                raise LlmError(
+                    f"its hook has gone, so answer in {self._seat.terminal.label}"
+                ) from None
         path.unlink(missing_ok=True)

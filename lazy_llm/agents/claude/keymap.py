@@ -70,7 +70,9 @@ class Keymap:
         """The key that closes a dialog, choosing nothing."""
         if found := self._keys(self._bindings(DIALOG, "Confirmation", "Select"), *DECLINES):
             return found[0]
-        raise LlmError(f"{self.path} leaves no key to close a dialog, so answer in Claude Code itself")
+        raise LlmError(
+            f"{self.path} leaves no key to close a dialog, so answer in Claude Code itself"
+        )
 
     def first_option(self) -> bytes:
         if self._bindings({}, "Confirmation", "Select").get((b"1",)):

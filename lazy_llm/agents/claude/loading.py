@@ -18,7 +18,11 @@ PYTHON_VARIABLE = "LAZY_LLM_PLUGIN_PYTHON"
 def launch(command: Sequence[str], env: Mapping[str, str]) -> Launch:
     """The variable gets past a wrapper that drops arguments. Older releases know only the argument."""
     plugin = str(hooks.PLUGIN)
-    others = [one for one in os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep) if one and one != plugin]
+    others = [
+        one
+        for one in os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep)
+        if one and one != plugin
+    ]
     ours = {FOLDERS_VARIABLE: os.pathsep.join([*others, plugin]), PYTHON_VARIABLE: hooks.PYTHON}
     return Launch([*command, "--plugin-dir", plugin], {**env, **ours})
 
@@ -29,7 +33,10 @@ def obstacle(settings: Settings, env: Mapping[str, str]) -> str | None:
         return "disableAllHooks is set"
     if settings.value("allowManagedHooksOnly") is True:
         return "allowManagedHooksOnly is set"
-    for flag, variable in (("--bare", "CLAUDE_CODE_SIMPLE"), ("--safe-mode", "CLAUDE_CODE_SAFE_MODE")):
+    for flag, variable in (
+        ("--bare", "CLAUDE_CODE_SIMPLE"),
+        ("--safe-mode", "CLAUDE_CODE_SAFE_MODE"),
+    ):
         if flag in settings.words or settings.switch(variable):
             return f"{flag} turns its hooks off"
     folders = str(settings.value("env", FOLDERS_VARIABLE) or env.get(FOLDERS_VARIABLE, ""))

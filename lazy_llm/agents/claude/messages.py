@@ -8,8 +8,12 @@ from typing import Any, NamedTuple
 
 from lazy_llm.api import Outcome, Record, Span, join_blocks
 
-PASTE = re.compile(r'(?:\A\n\n)?<pasted_content id="(\w+)">\n(.*?)\n</pasted_content id="\1">\n?', re.DOTALL)
-COMMAND = re.compile(r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.DOTALL)
+PASTE = re.compile(
+    r'(?:\A\n\n)?<pasted_content id="(\w+)">\n(.*?)\n</pasted_content id="\1">\n?', re.DOTALL
+)
+COMMAND = re.compile(
+    r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.DOTALL
+)
 # Added before or after the user's words.
 CONTEXT_TAG = r"ide_\w+|system-reminder|[a-z-]+-hook|terminal(?= name=)|browser(?= tabGroupId=)|browser_instruction"
 CONTEXT = re.compile(rf"<({CONTEXT_TAG})(?: [^<>\n]*)?>")
@@ -42,7 +46,9 @@ class Kind(IntEnum):  # which hashes much faster than an Enum
     TEXT = auto()
     STEP = auto()  # tool traffic and thinking
     END = auto()  # the mark after a turn
-    TRACE = auto()  # progress, hooks' reports and compaction, whose parent may be any record or none
+    TRACE = (
+        auto()
+    )  # progress, hooks' reports and compaction, whose parent may be any record or none
     OTHER = auto()
     ALIEN = auto()  # a message in a form that we do not know
 

@@ -10,7 +10,9 @@ import unicodedata
 RUNS_AS_COMMAND = re.compile(r"\s*(/[\w:.-]+(\s|\Z)|(exit|quit|:w?q!?)\s*\Z)")
 INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 OPEN_END = re.compile(r'(\\|[@/:#]\S*|@"[^"\n]*")\Z')  # Enter would continue or complete it
-IMAGE_END = re.compile(r"\.(png|jpe?g|gif|webp)['\"]?(?=\s*$| +['\"]?/)", re.IGNORECASE | re.MULTILINE)
+IMAGE_END = re.compile(
+    r"\.(png|jpe?g|gif|webp)['\"]?(?=\s*$| +['\"]?/)", re.IGNORECASE | re.MULTILINE
+)
 PATH_LINE = re.compile(r"^([ \t]*)(['\"]?/.*)", re.MULTILINE)
 BETWEEN_PATHS = re.compile(r"(?<!\\) (?=['\"]?/)")
 
@@ -37,7 +39,9 @@ def _with_mentions(text: str) -> str:
     """A pasted image's path leaves the text, and takes every blank line along. A mention stays."""
     if not IMAGE_END.search(text) or only_images(text):
         return text
-    return PATH_LINE.sub(lambda line: line[1] + " ".join(map(_mention, BETWEEN_PATHS.split(line[2]))), text)
+    return PATH_LINE.sub(
+        lambda line: line[1] + " ".join(map(_mention, BETWEEN_PATHS.split(line[2]))), text
+    )
 
 
 def escape(text: str) -> str:

@@ -47,12 +47,18 @@ class Recording:
 
     def refusal(self, since: float) -> str | None:
         """The reason that a UserPromptSubmit hook has given since then for blocking a prompt."""
-        records = (record for path in self.files() for record in Log(path, lambda one, _: one).newest_first())
+        records = (
+            record
+            for path in self.files()
+            for record in Log(path, lambda one, _: one).newest_first()
+        )
         for record in records:
             if (parse_time(record.get("timestamp")) or since) < since:
                 break
             if record.get("preventContinuation"):
-                reason = dig(record, "promptSubmitEnding", "ending", "reason") or record.get("content", "")
+                reason = dig(record, "promptSubmitEnding", "ending", "reason") or record.get(
+                    "content", ""
+                )
                 return " ".join(str(reason).partition("Original prompt:")[0].split())
         return None
 

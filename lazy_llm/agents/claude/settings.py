@@ -13,7 +13,9 @@ from typing import Any
 from lazy_llm.agents.claude import store
 from lazy_llm.api import formats, home
 
-MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
+MANAGED = Path(
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+)
 
 
 def read(path: Path) -> formats.Table:

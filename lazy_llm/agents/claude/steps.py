@@ -12,7 +12,9 @@ def read(record: Record, turn: str) -> Iterator[Step]:
     if record.get("subtype") == "compact_boundary":
         yield Notice(turn, NoticeKind.COMPACTION)
     content = record.get("message", {}).get("content", [])
-    blocks: list[Record] = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    blocks: list[Record] = (
+        [{"type": "text", "text": content}] if isinstance(content, str) else content
+    )
     for block in blocks:
         if record.get("isApiErrorMessage"):
             yield Notice(turn, NoticeKind.ERROR, str(block["text"]))

@@ -26,7 +26,9 @@ def config_dir(env: Mapping[str, str]) -> Path:
 
 def _spell(project: Path | str) -> str:
     """A dash for each UTF-16 unit that is no ASCII letter or digit, so projects can share a name."""
-    return re.sub(r"[^A-Za-z0-9]", lambda sign: "--" if ord(sign[0]) > 0xFFFF else "-", str(project))
+    return re.sub(
+        r"[^A-Za-z0-9]", lambda sign: "--" if ord(sign[0]) > 0xFFFF else "-", str(project)
+    )
 
 
 def _real(folder: Path | str) -> str:
@@ -44,7 +46,9 @@ def transcript_path(env: Mapping[str, str], project: Path | str, name: str) -> P
     path = project_dir(env, project) / f"{name}.jsonl"
     if path.exists():
         return path
-    return next((config_dir(env) / "projects").glob(f"*/{name}.jsonl"), path)  # resumed elsewhere, or not begun
+    return next(
+        (config_dir(env) / "projects").glob(f"*/{name}.jsonl"), path
+    )  # resumed elsewhere, or not begun
 
 
 def _cwd(record: jsonl.Record | None, _: object = None) -> str:
@@ -93,7 +97,9 @@ class _Project:
         if began is None or self._holds(began) or self._holds(_last_cwd(path)):
             return True
         namesake = _spell(began)[:NAME_CHARS] in self._names
-        return not (namesake or os.path.exists(began))  # it was brought along when the project moved
+        return not (
+            namesake or os.path.exists(began)
+        )  # it was brought along when the project moved
 
     def sessions(self, folder: Path) -> list[Path]:
         if folder.name[:NAME_CHARS] in self._names:

@@ -24,7 +24,12 @@ SIGNS = {"content": "+ ", "old_string": "- ", "new_string": "+ "}
 
 
 def _detail(given: Input, bare: tuple[str, ...]) -> str:
-    lines = [SIGNS.get(name, "") + line for name in bare if name in given for line in str(given[name]).split("\n")]
+    lines = [
+        SIGNS.get(name, "") + line
+        for name in bare
+        if name in given
+        for line in str(given[name]).split("\n")
+    ]
     rest = tool_input.fields({name: given[name] for name in given if name not in bare})
     return "\n\n".join("\n".join(part) for part in (lines, rest) if part)
 
@@ -35,7 +40,9 @@ def request(id: str, tool: str, given: Input, takes_reason: bool) -> Request | N
         title, bare = KNOWN.get(tool, (f"Use {tool}", ()))
         return Permission(id, title, _detail(given, bare) or tool, takes_reason)
     with suppress(*tool_input.MALFORMED):
-        return Questions(id, tuple(tool_input.item(one, one.get("multiSelect")) for one in given["questions"]))
+        return Questions(
+            id, tuple(tool_input.item(one, one.get("multiSelect")) for one in given["questions"])
+        )
     return None
 
 
@@ -54,4 +61,7 @@ def decision(tool: str, given: Input, asked: Request, reply: Reply) -> dict[str,
         return {"behavior": "deny", "message": "The user declined to answer the questions."}
     if reply.allow:  # a tool that needs the user takes a hook's word only along with its input
         return {"behavior": "allow"} | ({"updatedInput": given} if tool == PLAN_TOOL else {})
-    return {"behavior": "deny", "message": f"The user denied this{': ' + reply.reason if reply.reason else '.'}"}
+    return {
+        "behavior": "deny",
+        "message": f"The user denied this{': ' + reply.reason if reply.reason else '.'}",
+    }

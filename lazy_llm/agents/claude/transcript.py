@@ -9,7 +9,18 @@ from pathlib import Path
 from lazy_llm.agents.claude import branch, messages, steps
 from lazy_llm.agents.claude.branch import IN_TURN
 from lazy_llm.agents.claude.messages import OUTCOMES, Kind, Note, Stop
-from lazy_llm.api import Entry, Folded, Log, Opening, Outcome, Outline, Role, Siftable, Step, parse_time
+from lazy_llm.api import (
+    Entry,
+    Folded,
+    Log,
+    Opening,
+    Outcome,
+    Outline,
+    Role,
+    Siftable,
+    Step,
+    parse_time,
+)
 
 SUSPECT_BYTES = 256 * 1024  # no transcript grows this large without a record that we know
 CUES = (Kind.COMMAND, Kind.LOCAL, Kind.OUTPUT, Kind.EVENT, Kind.ASIDE)

@@ -58,7 +58,9 @@ from lazy_llm.api import (
     modified,
 )
 
-RECORD_SECONDS = 5.0  # how far the screen and the rollout may disagree; a killed turn never gets its end
+RECORD_SECONDS = (
+    5.0  # how far the screen and the rollout may disagree; a killed turn never gets its end
+)
 ACTIONS: dict[Action, str] = {"submit": "composer.submit", "interrupt": "chat.interrupt_turn"}
 IMAGE = re.compile(r"[^\n]{1,4096}\.(png|jpe?g|gif|webp|bmp|tiff?)['\"]?", re.IGNORECASE)
 
@@ -74,7 +76,9 @@ class Codex(Adapter):
         self._rollout: Rollout | None = None
         self._version: str | None = None
         self._argv = seat.process.argv()
-        self._read: tuple[Settings, list[float]] | None = None  # and when each file had been changed
+        self._read: tuple[Settings, list[float]] | None = (
+            None  # and when each file had been changed
+        )
         self._first_keys: dict[Action, bytes] = {}
         for action in ACTIONS:
             with suppress(LlmError):
@@ -126,9 +130,15 @@ class Codex(Adapter):
             return replace(seen, state=State.BUSY) if stirs else seen  # `conversation` says why
         if underway is None or (underway.time or 0) < self._started_at - 1:
             return seen
-        return replace(seen, state=State.BUSY) if stirs else context.doubt(seen, RECORD_SECONDS, underway.time or 0)
+        return (
+            replace(seen, state=State.BUSY)
+            if stirs
+            else context.doubt(seen, RECORD_SECONDS, underway.time or 0)
+        )
 
-    def _request(self, screen: Screen, seen: Observation, rollout: Rollout | None) -> Request | None:
+    def _request(
+        self, screen: Screen, seen: Observation, rollout: Rollout | None
+    ) -> Request | None:
         if seen.why is Why.PERMISSION:
             return permission.request(screen, rollout)
         if seen.why is Why.QUESTION:
@@ -150,7 +160,9 @@ class Codex(Adapter):
         raise Unrecorded(f"it keeps no transcript on this machine, as it runs with {option}")
 
     def version(self) -> str | None:
-        return self._version or (self._rollout.header().get("cli_version") if self._rollout else None)
+        return self._version or (
+            self._rollout.header().get("cli_version") if self._rollout else None
+        )
 
     def _is_image(self, text: str) -> bool:
         """A paste that is only the path of an image is replaced by the image."""
@@ -163,7 +175,9 @@ class Codex(Adapter):
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text = prompt.text
-        plan = replace(super().plan(prompt, seen, console), repeats=lambda *_: True, refusal=display.refusal)
+        plan = replace(
+            super().plan(prompt, seen, console), repeats=lambda *_: True, refusal=display.refusal
+        )
         if prompt.kind != "text":
             return plan
         if self._is_image(text):
@@ -196,14 +210,18 @@ class Codex(Adapter):
         terminal = self.seat.terminal
 
         def is_idle(screen: Screen) -> bool:
-            return self.observe(screen, replace(console.context, now=time.time())).state is State.READY
+            return (
+                self.observe(screen, replace(console.context, now=time.time())).state is State.READY
+            )
 
         if seen.why is Why.SUBAGENT:
             raise LlmError(f"it was not interrupted, as {seen.hold}")
         if seen.why is Why.PERMISSION:
             terminal.press(permission.key(seen.screen, self._keymap(), allow=False))
         elif seen.state in (State.READY, State.BUSY):
-            interrupting.from_box(self.key("interrupt"), terminal, self._keymap(), console.until, is_idle)
+            interrupting.from_box(
+                self.key("interrupt"), terminal, self._keymap(), console.until, is_idle
+            )
         else:
             terminal.press(self.key("interrupt"))
 
@@ -226,7 +244,9 @@ class Codex(Adapter):
     def _submit(self) -> None:
         self.seat.terminal.press(self.key("submit"))
 
-    def _answer_async(self, request: Questions, reply: Reply, screen: Screen, console: Console) -> str | None:
+    def _answer_async(
+        self, request: Questions, reply: Reply, screen: Screen, console: Console
+    ) -> str | None:
         """The model may be waiting within its turn, so then the answers cannot wait for its end."""
         self._settled.add(request.id)
         if not isinstance(reply, Answers):

@@ -53,5 +53,7 @@ def conversations(folder: Folder, project: Path) -> Iterator[Rollout]:
             if thread not in seen and is_project(str(latest.get(thread, wanted))):
                 left_out.setdefault(why, []).append(path)
     if left_out:
-        groups = (f"that {why} ({len(paths)}, such as {paths[0]})" for why, paths in left_out.items())
+        groups = (
+            f"that {why} ({len(paths)}, such as {paths[0]})" for why, paths in left_out.items()
+        )
         raise NotUnderstood(f"conversations {' or '.join(groups)} are left out")

@@ -35,7 +35,11 @@ def request(rollout: Rollout, since: float, settled: Collection[str]) -> Questio
 
 
 def _item(asked: dict[str, str]) -> Item:
-    return Item(str(asked["title"]), HEADER, tuple(Choice(str(label)) for label in asked.get("options") or ()))
+    return Item(
+        str(asked["title"]),
+        HEADER,
+        tuple(Choice(str(label)) for label in asked.get("options") or ()),
+    )
 
 
 def _compact(value: object) -> str:

@@ -37,19 +37,28 @@ def _labels(rollout: Rollout) -> list[str]:
     """How the footer names a subagent, without spaces."""
     forms = {"agent_path": "`{}`", "agent_nickname": "{}["}
     header = {} if is_users(rollout) else rollout.header()
-    return ["".join(form.format(header[name]).split()) for name, form in forms.items() if header.get(name)]
+    return [
+        "".join(form.format(header[name]).split())
+        for name, form in forms.items()
+        if header.get(name)
+    ]
 
 
 class Binding:
     """The id in the title settles it. Without one, the open threads are compared with the name and text on show."""
 
     def __init__(self, folder: Folder, started_at: float) -> None:
-        self._folder, self._started_at = folder, started_at - 2  # the clock of process starts is coarse
+        self._folder, self._started_at = (
+            folder,
+            started_at - 2,
+        )  # the clock of process starts is coarse
         self._lock = threading.Lock()
         self._screen: Screen | None = None
         self._seen_at = 0.0
         self._thread: str | None = None
-        self._foreign: dict[str, float] = {}  # threads with text while this terminal had none, and when each was opened
+        self._foreign: dict[
+            str, float
+        ] = {}  # threads with text while this terminal had none, and when each was opened
         self._words: dict[Rollout, tuple[float, list[str]]] = {}
 
     @property
@@ -68,8 +77,14 @@ class Binding:
             rollout = self._folder.rollout(self._thread) if self._thread else None
             if rollout and not is_users(rollout):
                 rollout = self._folder.rollout(_root(rollout))
-        if rollout is None and screen and any(TURN_END.match(line) for line in display.history(screen) or ()):
-            raise NotUnderstood(f"no transcript in {self._folder.path} holds the conversation on its screen")
+        if (
+            rollout is None
+            and screen
+            and any(TURN_END.match(line) for line in display.history(screen) or ())
+        ):
+            raise NotUnderstood(
+                f"no transcript in {self._folder.path} holds the conversation on its screen"
+            )
         return rollout
 
     def shows_subagent(self, screen: Screen) -> bool:
@@ -86,7 +101,11 @@ class Binding:
 
     def _candidates(self) -> list[Rollout]:
         threads = {*self._folder.loaded(), *filter(None, [self._thread])}
-        return list({one.id: one for one in map(self._folder.rollout, threads) if one and is_users(one)}.values())
+        return list(
+            {
+                one.id: one for one in map(self._folder.rollout, threads) if one and is_users(one)
+            }.values()
+        )
 
     def _touched(self, rollout: Rollout) -> bool:
         """Since this terminal started."""
@@ -102,7 +121,11 @@ class Binding:
     def _recognise(self, screen: Screen) -> str | None:
         candidates, history = self._candidates(), display.history(screen)
         if history is None:
-            self._foreign = {one.id: self._folder.opened_at(one.id) for one in candidates if self._would_show(one)}
+            self._foreign = {
+                one.id: self._folder.opened_at(one.id)
+                for one in candidates
+                if self._would_show(one)
+            }
             return None
         named = [one for one in candidates if title.shows(screen.title, self._folder.name(one.id))]
         lines = [words for line in history if (words := essence(line))]
@@ -127,5 +150,8 @@ class Binding:
     def _recent_words(self, rollout: Rollout) -> list[str]:
         stamp = modified(rollout.source)
         if self._words.get(rollout, (None,))[0] != stamp:
-            self._words[rollout] = stamp, list(map(_tail, choosing.recent(rollout.turns, RECENT_TURNS)))
+            self._words[rollout] = (
+                stamp,
+                list(map(_tail, choosing.recent(rollout.turns, RECENT_TURNS))),
+            )
         return self._words[rollout][1]

@@ -38,20 +38,39 @@ def _page(screen: Screen, request: Questions, at: int) -> str:
     """The dialog, if it shows this question and the ones from there on are unanswered."""
     text = sidebar.without(screen).text
     head = next(reversed(list(HEAD.finditer(text))), None)
-    if not head or display.has_box(screen) or (head[1], head[2]) != (str(at + 1), str(len(request.items) - at)):
+    if (
+        not head
+        or display.has_box(screen)
+        or (head[1], head[2]) != (str(at + 1), str(len(request.items) - at))
+    ):
         return ""
     page = text[head.end() :]
-    return page if essence(request.items[at].question).startswith(essence(OPTION.split(page)[0])) else ""
+    return (
+        page
+        if essence(request.items[at].question).startswith(essence(OPTION.split(page)[0]))
+        else ""
+    )
 
 
 def request(screen: Screen, rollout: Rollout | None) -> Questions | None:
     """None once the user has begun to answer in Codex."""
     calls = [note for note in rollout.task() if note.kind is Kind.CALL] if rollout else []
-    call = next((body for note in calls[:5] if rollout and (body := rollout.body(note)).get("name") == TOOL), {})
+    call = next(
+        (
+            body
+            for note in calls[:5]
+            if rollout and (body := rollout.body(note)).get("name") == TOOL
+        ),
+        {},
+    )
     try:
         asked = (jsonl.decode(call["arguments"].encode("utf-8", "replace")) or {})["questions"]
         items = tuple(
-            Item(one["question"], one["header"], tuple(Choice(o["label"], o["description"]) for o in one["options"]))
+            Item(
+                one["question"],
+                one["header"],
+                tuple(Choice(o["label"], o["description"]) for o in one["options"]),
+            )
             for one in asked
         )
         found = Questions(call["call_id"], items)
@@ -61,11 +80,20 @@ def request(screen: Screen, rollout: Rollout | None) -> Questions | None:
     return found if page and _notes(page) is None else None
 
 
-def answer(request: Questions, reply: Answers, terminal: Terminal, look: Look, keymap: Keymap, submit: Submit) -> None:
+def answer(
+    request: Questions,
+    reply: Answers,
+    terminal: Terminal,
+    look: Look,
+    keymap: Keymap,
+    submit: Submit,
+) -> None:
     for at, pick in enumerate(reply.picks):
 
         def page(test: Callable[[str], object], at: int = at) -> str:
-            screen = look(lambda screen: bool((shown := _page(screen, request, at)) and test(shown)))
+            screen = look(
+                lambda screen: bool((shown := _page(screen, request, at)) and test(shown))
+            )
             return _page(screen, request, at)
 
         row = pick.options[0] if pick.options else len(request.items[at].options)

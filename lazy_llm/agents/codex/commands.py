@@ -39,7 +39,11 @@ BUILT_IN = {
 
 def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     """A project's skills are in any folder from this one up to the repository's root."""
-    own = [folder / name / "skills" for folder in folders.up_to_root(project) for name in (".agents", ".codex")]
+    own = [
+        folder / name / "skills"
+        for folder in folders.up_to_root(project)
+        for name in (".agents", ".codex")
+    ]
     users = [home(env) / ".agents" / "skills", codex_home(env) / "skills"]
     return commands.merge(
         *(commands.skills(folder, "project", "$") for folder in own if folder not in users),

@@ -75,16 +75,25 @@ def _hints(rows: list[str]) -> bool:
 def _box(screen: Screen) -> Box | None:
     """Its edges are rules, or blank shaded rows where the terminal tells Codex its background colour."""
     lines = "\n".join(map(_plain, sidebar.without(screen).lines)).rstrip().split("\n")
-    start = max((at for at, line in enumerate(lines) if line[:1].strip() and not RULE.fullmatch(line)), default=0)
+    start = max(
+        (at for at, line in enumerate(lines) if line[:1].strip() and not RULE.fullmatch(line)),
+        default=0,
+    )
     if start == 0 or lines[start][:1] not in ("›", "»", "!"):
         return None
     edge = lines[start - 1]
-    ends = [at for at in range(start + 1, len(lines)) if (RULE.fullmatch(lines[at]) if edge else not lines[at])]
+    ends = [
+        at
+        for at in range(start + 1, len(lines))
+        if (RULE.fullmatch(lines[at]) if edge else not lines[at])
+    ]
     stop = ends[-1] if ends and len(lines) - ends[-1] <= MAX_FOOTER_ROWS + 1 else len(lines)
     if edge:
         is_box = bool(RULE.fullmatch(edge)) and stop < len(lines)
     else:  # a menu's choice has the same mark, and so has an earlier prompt above a dialog
-        marked = stop < len(lines) - 1 and (BOX_HINTS.search(lines[-1]) or VIM_MODE.search(lines[-1]))
+        marked = stop < len(lines) - 1 and (
+            BOX_HINTS.search(lines[-1]) or VIM_MODE.search(lines[-1])
+        )
         is_box = bool(marked) or not (CHOICE.match(lines[start]) or _hints(lines[start + 1 :]))
     return Box(range(start, stop), "\n".join(lines[stop + 1 :])) if is_box else None
 
@@ -125,7 +134,9 @@ def may_be_working(screen: Screen) -> bool:
 
 
 def version(screen: Screen) -> str | None:
-    return next((match[1] for line in reversed(screen.lines) if (match := BANNER.match(line))), None)
+    return next(
+        (match[1] for line in reversed(screen.lines) if (match := BANNER.match(line))), None
+    )
 
 
 def history(screen: Screen) -> list[str] | None:
@@ -148,20 +159,27 @@ def refusal(seen: Observation) -> str | None:
 
 
 def _draft(screen: Screen, rows: range) -> str:
-    shown, typed = ("".join(_plain(lines[at])[MARGIN:] for at in rows) for lines in (screen.lines, screen.typed))
+    shown, typed = (
+        "".join(_plain(lines[at])[MARGIN:] for at in rows) for lines in (screen.lines, screen.typed)
+    )
     if (shown and not typed) or (shown == PLACEHOLDER and screen.cursor is None):
         return ""
-    return "\n".join(SCROLL_ARROW.sub("", screen.typed[at][MARGIN:]).rstrip() for at in rows).strip()
+    return "\n".join(
+        SCROLL_ARROW.sub("", screen.typed[at][MARGIN:]).rstrip() for at in rows
+    ).strip()
 
 
 def _dialog(screen: Screen) -> Observation:
     rows = [line for line in screen.lines if line.strip()]
     if not _hints(rows):
         return Observation(None)
-    choice = max((at for at, row in enumerate(rows) if re.match(r"[\s›]*1\. ", row)), default=len(rows))
+    choice = max(
+        (at for at, row in enumerate(rows) if re.match(r"[\s›]*1\. ", row)), default=len(rows)
+    )
     words = " ".join(" ".join(rows[min(choice, len(rows) - 6) :]).split())
     return Observation(
-        State.WAITING, next((why for sign, why in DIALOGS.items() if re.search(sign, words)), Why.DIALOG())
+        State.WAITING,
+        next((why for sign, why in DIALOGS.items() if re.search(sign, words)), Why.DIALOG()),
     )
 
 
@@ -184,7 +202,8 @@ def read(whole: Screen) -> Observation:
         return _dialog(screen)
     if screen is not whole and not _has_keys(screen, box):
         return Observation(
-            State.WAITING, SIDE_CHAT if SIDE_PLACEHOLDER in whole.text else Why.VIEW("its sidebar has the keys")
+            State.WAITING,
+            SIDE_CHAT if SIDE_PLACEHOLDER in whole.text else Why.VIEW("its sidebar has the keys"),
         )
     first, draft = _plain(screen.lines[box.rows.start]), _draft(screen, box.rows)
     if first.startswith("!"):

@@ -30,7 +30,10 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._rollouts: dict[str, Rollout | None] = {}
-        self._names = Log(path / "session_index.jsonl", lambda record, _: (record["id"], str(record["thread_name"])))
+        self._names = Log(
+            path / "session_index.jsonl",
+            lambda record, _: (record["id"], str(record["thread_name"])),
+        )
 
     def _days(self, thread: str) -> set[Path]:
         """Where a new file of the thread can appear: under the day of its start, or today, in any time zone."""
@@ -40,7 +43,10 @@ class Folder:
             for moment in (min(began, time.time()), time.time())
             for shift in (-DAY_SECONDS, 0, DAY_SECONDS)
         )
-        return {self.path / "sessions" / time.strftime("%Y/%m/%d", time.gmtime(moment)) for moment in moments}
+        return {
+            self.path / "sessions" / time.strftime("%Y/%m/%d", time.gmtime(moment))
+            for moment in moments
+        }
 
     def files(self, pattern: str, suffix: str = ".jsonl") -> Iterator[Path]:
         for place in ("sessions/*/*/*", "sessions", "archived_sessions"):
@@ -55,16 +61,26 @@ class Folder:
         if thread not in self._rollouts or (known and not known.source.exists()):
             paths = list(self.files(f"*-{thread}*"))
         else:
-            paths = [path for day in self._days(thread) for path in day.glob(f"rollout-*-{thread}*.jsonl")]
+            paths = [
+                path
+                for day in self._days(thread)
+                for path in day.glob(f"rollout-*-{thread}*.jsonl")
+            ]
             paths += [known.source] if known else []
-        newest = max(paths, key=lambda path: path.stem[-ID_LENGTH:], default=None)  # ids sort by time
+        newest = max(
+            paths, key=lambda path: path.stem[-ID_LENGTH:], default=None
+        )  # ids sort by time
         if not (known and known.source == newest):
             known = self._rollouts[thread] = Rollout(newest, self.file) if newest else None
         return known
 
     def loaded(self) -> list[str]:
         """The threads that some Codex has open, or had until a moment ago."""
-        return [path.stem for path in self.path.glob("thread-writer-locks/*.lock") if UUID.fullmatch(path.stem)]
+        return [
+            path.stem
+            for path in self.path.glob("thread-writer-locks/*.lock")
+            if UUID.fullmatch(path.stem)
+        ]
 
     def opened_at(self, thread: str) -> float:
         """When a terminal last began, resumed or forked into it."""

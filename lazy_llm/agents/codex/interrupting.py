@@ -11,7 +11,9 @@ from lazy_llm.api import Look, Screen, Terminal, keys
 TYPING = ("INSERT", "REPLACE")
 
 
-def from_box(key: bytes, terminal: Terminal, keymap: Keymap, look: Look, idle: Callable[[Screen], bool]) -> None:
+def from_box(
+    key: bytes, terminal: Terminal, keymap: Keymap, look: Look, idle: Callable[[Screen], bool]
+) -> None:
     """Each key waits for the effect of the last: two that arrive together read as one with Alt."""
     screen = terminal.screen()
     if display.has_popup(screen):

@@ -42,7 +42,9 @@ def key(screen: Screen, keymap: Keymap, allow: bool) -> bytes:
         uses = keymap.uses(code, "approval") | keymap.uses(code, "list")
         if uses <= harmless and not re.search(rf"\({name}\)$", rivals, re.MULTILINE):
             return code
-    raise LlmError("its keys are rebound so that none is sure to give this answer; answer in Codex itself")
+    raise LlmError(
+        "its keys are rebound so that none is sure to give this answer; answer in Codex itself"
+    )
 
 
 def _squeeze(text: str) -> str:
@@ -53,7 +55,9 @@ def _squeeze(text: str) -> str:
 def _subject(call: Record) -> tuple[str, bool]:
     """The command or patch; or the whole script, and False."""
     if arguments := jsonl.decode(str(call.get("arguments", "")).encode("utf-8", "replace")):
-        return str(arguments.get("cmd") or arguments.get("command") or arguments.get("input") or ""), True
+        return str(
+            arguments.get("cmd") or arguments.get("command") or arguments.get("input") or ""
+        ), True
     script = str(call.get("input", ""))
     found = ARGUMENT.findall(script)
     if len(found) == len(re.findall(r"\btools\b(?=[.\[]\S+\()", script)) == 1:
@@ -69,7 +73,9 @@ def _command(body: str, subjects: list[tuple[str, bool]]) -> str | None:
     if not (dollar and wanted):
         return None
     notes = "\n".join(
-        " ".join(part.split()) for part in about.split("\n\n") if part.strip() not in ("", "Environment: local")
+        " ".join(part.split())
+        for part in about.split("\n\n")
+        if part.strip() not in ("", "Environment: local")
     )
     for text, plain in subjects:
         if plain and (_squeeze(text).startswith(wanted) if cut else _squeeze(text) == wanted):
@@ -100,4 +106,6 @@ def request(screen: Screen, rollout: Rollout | None) -> Permission | None:
         return None
     data = detail.encode("utf-8", "replace")
     name = f"{traffic[0].id}-{zlib.crc32(_squeeze(data.decode()).encode()):x}"
-    return Permission(name, "Run a command" if runs else "Edit files", data.decode(), takes_reason=True)
+    return Permission(
+        name, "Run a command" if runs else "Edit files", data.decode(), takes_reason=True
+    )

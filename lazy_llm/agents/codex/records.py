@@ -14,7 +14,9 @@ class Kind(Enum):
     PROMPT = auto()
     NOTICE = auto()  # input that is not the user's, such as a hook's or a subagent's
     TEXT = auto()
-    ECHO = auto()  # the model's text once more, as the API gave it: alone, it shows that the format has changed
+    ECHO = (
+        auto()
+    )  # the model's text once more, as the API gave it: alone, it shows that the format has changed
     SUMMARY = auto()  # a compaction, whose text has only an echo
     REVIEW = auto()
     REVIEWED = auto()
@@ -58,7 +60,8 @@ TRAFFIC = {
 NOTICES = ("<hook_prompt", "<subagent_notification>", "<codex_internal_context")
 CONTEXT = ("<environment_context>", "<user_instructions>")
 EDITOR_CONTEXT = re.compile(
-    r"\s*# (Context from my IDE setup|Files mentioned by the user):.*?\n## My request for Codex:\n", re.DOTALL
+    r"\s*# (Context from my IDE setup|Files mentioned by the user):.*?\n## My request for Codex:\n",
+    re.DOTALL,
 )
 
 
@@ -71,7 +74,9 @@ def body_of(record: Record) -> Record:
 def text_of(body: Record) -> str:
     if "content" not in body:
         return str(body["text"] if "text" in body else body["message"])
-    return "".join(part["text"] for part in body["content"] if part["type"].lower().endswith("text"))
+    return "".join(
+        part["text"] for part in body["content"] if part["type"].lower().endswith("text")
+    )
 
 
 def prompt_of(body: Record) -> str:
@@ -114,7 +119,11 @@ def _event(payload: Record) -> Kind | None:
     kind = (ITEMS if payload["type"] == "item_completed" else EVENTS).get(body["type"])
     if kind is Kind.TEXT:
         return Kind.ASK if body.get("questions") else kind if text_of(body).strip() else None
-    if kind is Kind.PROMPT and text_of(body).startswith(CONTEXT) and body.get("kind", "plain") != "plain":
+    if (
+        kind is Kind.PROMPT
+        and text_of(body).startswith(CONTEXT)
+        and body.get("kind", "plain") != "plain"
+    ):
         return None
     return kind
 

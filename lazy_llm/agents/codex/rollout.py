@@ -36,7 +36,9 @@ OPENING_RECORDS = 8
 OPENERS = (Kind.PROMPT, Kind.START, Kind.REVIEW)
 TEXTS = (Kind.TEXT, Kind.ECHO)
 DETAILS = (Kind.THINKING, Kind.CALL, Kind.RESULT, Kind.SUMMARY, Kind.END)
-BARE_CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL)
+BARE_CWD = re.compile(
+    r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL
+)
 
 
 class Note(NamedTuple):
@@ -93,20 +95,33 @@ class Rollout(Folded[Note], Siftable):
                 with open(self.source, "rb") as file:
                     record = jsonl.decode(file.readline(MAX_HEADER_BYTES)) or {}
                     if records.is_bare_header(record):
-                        self._header = {"id": record["id"], "cwd": _bare_cwd(islice(file, OPENING_RECORDS))}
+                        self._header = {
+                            "id": record["id"],
+                            "cwd": _bare_cwd(islice(file, OPENING_RECORDS)),
+                        }
             except OSError:
                 return {}
             if record.get("type") == "session_meta" and isinstance(record.get("payload"), dict):
-                self._header = {key: value for key, value in record["payload"].items() if key != "base_instructions"}
+                self._header = {
+                    key: value
+                    for key, value in record["payload"].items()
+                    if key != "base_instructions"
+                }
         return self._header
 
     @cached_property
     def _base(self) -> tuple[Rollout, int]:
         base = self.header()["history_base"]
-        name, end = (base.get("thread_id"), base.get("end_byte_offset")) if isinstance(base, dict) else (None, None)
+        name, end = (
+            (base.get("thread_id"), base.get("end_byte_offset"))
+            if isinstance(base, dict)
+            else (None, None)
+        )
         path = self._find(name) if isinstance(name, str) else None
         if path is None or path == self.source or not isinstance(end, int):
-            raise NotUnderstood(f"the earlier part of its transcript {self.source} is missing or compressed")
+            raise NotUnderstood(
+                f"the earlier part of its transcript {self.source} is missing or compressed"
+            )
         return Rollout(path, self._find), end
 
     def files(self) -> list[Path]:
@@ -117,7 +132,9 @@ class Rollout(Folded[Note], Siftable):
         yield from self._log.newest_first()
         if self.header().get("history_base"):
             base, end = self._base
-            yield from (note for note in base.notes() if note.path != base.source or note.span.offset < end)
+            yield from (
+                note for note in base.notes() if note.path != base.source or note.span.offset < end
+            )
 
     def body(self, note: Note) -> Record:
         if note.path != self.source:
@@ -188,7 +205,11 @@ class Rollout(Folded[Note], Siftable):
                 if is_review:  # its prompt is Codex's own
                     note = note._replace(kind=Kind.REVIEW)
                 role = Role.PROMPT if note.kind is Kind.PROMPT else Role.CUE
-                yield role, note, Outcome.DONE if done or (text and not self._marks_tasks()) else None
+                yield (
+                    role,
+                    note,
+                    Outcome.DONE if done or (text and not self._marks_tasks()) else None,
+                )
                 text, notice, echoes = None, None, []
                 done, is_review, compacted = True, False, False
         if (echoes and not text) or (Kind.ALIEN in seen and seen <= {Kind.ALIEN, Kind.OTHER}):

@@ -48,7 +48,9 @@ def _repository(folder: Path) -> Path:
 def _project_files(folder: Path, known: Table) -> Iterator[Path]:
     """From the project's root down to the folder, where the user trusts them."""
     markers = known.get("project_root_markers")
-    chain = folders.up_to_root(folder, list(map(str, markers)) if isinstance(markers, list) else [".git"])
+    chain = folders.up_to_root(
+        folder, list(map(str, markers)) if isinstance(markers, list) else [".git"]
+    )
     for one in reversed(chain):
         places = (one, chain[-1], _repository(folder))
         levels = (dig(known, "projects", str(place), "trust_level") for place in places)

@@ -12,7 +12,9 @@ from lazy_llm.agents.codex.records import Kind, text_of
 from lazy_llm.api import Edit, Notice, NoticeKind, Record, Step, Text, Thinking, ToolResult, tools
 
 # Most models call tools from JavaScript. A script that is just one call is shown as that call.
-ONE_CALL = re.compile(r"\s*(text\()?await tools\.(?P<tool>\w+)\((?P<input>.*)\)(?(1)\));?\s*", re.DOTALL)
+ONE_CALL = re.compile(
+    r"\s*(text\()?await tools\.(?P<tool>\w+)\((?P<input>.*)\)(?(1)\));?\s*", re.DOTALL
+)
 # An output has no status, only a head of lines that the model reads.
 HEAD = re.compile(r"\A(?:.*\n){1,6}?Output:\n")
 FAILURE = re.compile(

@@ -80,7 +80,9 @@ class Gemini(Adapter):
         self._transcript: Transcript | None = None
         self._keymap = Keymap(seat.cwd / user_dir(seat.env))
         self._asked: Request | None = None
-        self._doubt: tuple[tuple[str, str], float] | None = None  # a title after a turn, and when belief in it ends
+        self._doubt: tuple[tuple[str, str], float] | None = (
+            None  # a title after a turn, and when belief in it ends
+        )
         self._reader: tuple[Process | None, bool] | None = None
         self._loaded: set[tuple[Process | None, str]] = set()
 
@@ -108,8 +110,13 @@ class Gemini(Adapter):
                 self._binding = None
             elif runner != self._runner:
                 store = Store(runner.cwd() or self.seat.cwd, self.seat.env)
-                resumes = any(word.partition("=")[0] in ("-r", "--resume") for word in runner.argv())
-                self._runner, self._binding = runner, Binding(store, runner.started_at(), resumes, self._scrollback)
+                resumes = any(
+                    word.partition("=")[0] in ("-r", "--resume") for word in runner.argv()
+                )
+                self._runner, self._binding = (
+                    runner,
+                    Binding(store, runner.started_at(), resumes, self._scrollback),
+                )
                 self._keymap = Keymap(self.seat.cwd / user_dir(self.seat.env))
         return self._binding
 
@@ -140,17 +147,26 @@ class Gemini(Adapter):
         transcript = self._current()
         seen = self._past_title(screen, seen, transcript)
         if seen.state is State.WAITING and not display.dialog(screen) and self._reads_aloud():
-            return replace(seen, hold=seen.why(f"{seen.hold}; in its screen-reader mode that is settled in its pane"))
+            return replace(
+                seen,
+                hold=seen.why(
+                    f"{seen.hold}; in its screen-reader mode that is settled in its pane"
+                ),
+            )
         if seen.state is State.WAITING:
             return replace(seen, request=self._request(screen))
         if (binding := self._binding) is None:
             return Observation(State.OPENING, Why.STARTING("it is restarting"))
         if wait := binding.patience:
-            return Observation(State.OPENING, again=wait)  # the box is drawn well before the session is open
+            return Observation(
+                State.OPENING, again=wait
+            )  # the box is drawn well before the session is open
         turn = transcript.newest() if transcript and seen.state is State.READY else None
         if transcript and turn and not display.title_tells(screen) and transcript.pending_calls():
             return replace(seen, state=State.BUSY)  # a shell that has the keyboard shows no status
-        return context.doubt(seen, RECORD_SECONDS, turn.time or 0) if turn and not turn.done else seen
+        return (
+            context.doubt(seen, RECORD_SECONDS, turn.time or 0) if turn and not turn.done else seen
+        )
 
     def _setting(self, name: str) -> object:
         return settings.value(name, self.seat.cwd, self.seat.env)
@@ -159,19 +175,29 @@ class Gemini(Adapter):
         """Whether it is in screen-reader mode, which holds for the life of a process."""
         if self._reader is None or self._reader[0] != self._runner:
             flagged = "--screen-reader" in self.seat.process.argv()
-            self._reader = self._runner, flagged or self._setting("ui.accessibility.screenReader") is True
+            self._reader = (
+                self._runner,
+                flagged or self._setting("ui.accessibility.screenReader") is True,
+            )
         return self._reader[1]
 
-    def _past_title(self, screen: Screen, seen: Observation, transcript: Transcript | None) -> Observation:
+    def _past_title(
+        self, screen: Screen, seen: Observation, transcript: Transcript | None
+    ) -> Observation:
         """A title that changes during a resize may never be written, which leaves the one before it for good."""
         doubt, self._doubt = self._doubt, None
-        if seen.state is State.READY or (bare := display.read(replace(screen, title=""))).state is not State.READY:
+        if (
+            seen.state is State.READY
+            or (bare := display.read(replace(screen, title=""))).state is not State.READY
+        ):
             return seen
         turn = transcript.newest() if transcript else None
         if turn and not turn.done:
             return seen
         what = screen.title, turn.id if turn else ""
-        self._doubt = doubt if doubt and doubt[0] == what else (what, time.monotonic() + TITLE_SECONDS)
+        self._doubt = (
+            doubt if doubt and doubt[0] == what else (what, time.monotonic() + TITLE_SECONDS)
+        )
         wait = self._doubt[1] - time.monotonic()
         return replace(seen, again=wait) if wait > 0 else bare
 
@@ -179,7 +205,9 @@ class Gemini(Adapter):
         calls = self._transcript.pending_calls() if self._transcript else []
         why = display.read(screen).why
         found = requests.find(why, display.dialog(screen), calls)
-        if found is None and why is Why.QUESTION and self._asked:  # its review page shows no question
+        if (
+            found is None and why is Why.QUESTION and self._asked
+        ):  # its review page shows no question
             found = self._asked if any(call.get("id") == self._asked.id for call in calls) else None
         self._asked = found or self._asked
         return found
@@ -211,9 +239,7 @@ class Gemini(Adapter):
         if "@" in text and self._setting("ui.escapePastedAtSymbols") is True:
             return "Gemini CLI puts a backslash before each pasted @, as ui.escapePastedAtSymbols is set"
         if shielded:
-            return (
-                "Gemini CLI would take an @word in this text for a file and rewrite it, so such words get a backslash"
-            )
+            return "Gemini CLI would take an @word in this text for a file and rewrite it, so such words get a backslash"
         if INVISIBLE.search(text):
             return "Gemini CLI drops invisible characters from a short prompt"
         if mentions.only_paths(text, self.seat.cwd):
@@ -225,7 +251,11 @@ class Gemini(Adapter):
 
     def likely_cause(self, action: Action, seen: Observation) -> str | None:
         started = (self._runner or self.seat.process).started_at()
-        if action == "submit" and not self.seat.options.keys.submit and self._keymap.changed_since(started):
+        if (
+            action == "submit"
+            and not self.seat.options.keys.submit
+            and self._keymap.changed_since(started)
+        ):
             return f"{self._keymap.path} has changed since it started, and it reads that only then; restart it"
         return None
 
@@ -233,8 +263,12 @@ class Gemini(Adapter):
         terminal = self.seat.terminal
         if seen.why is Why.SHELL:
             # The key that takes the focus back changes the approval mode, should the shell end first.
-            raise LlmError(f"{seen.hold}, so it was not interrupted; unfocus that in {terminal.label}")
-        terminal.press(self.key("interrupt", self._keymap.cancel if display.dialog(seen.screen) else None))
+            raise LlmError(
+                f"{seen.hold}, so it was not interrupted; unfocus that in {terminal.label}"
+            )
+        terminal.press(
+            self.key("interrupt", self._keymap.cancel if display.dialog(seen.screen) else None)
+        )
 
     def holds(self, seen: Observation, text: str) -> bool:
         """It adds an `@` to a dropped file, can escape every `@`, and shows an image as a label."""
@@ -248,7 +282,11 @@ class Gemini(Adapter):
 
     def _await_command(self, text: str, look: Look) -> None:
         """Commands load after the box is up, and until then go to the model as text. Only completion tells."""
-        own = {one.name for one in self.commands(self.seat.cwd, self.seat.env) if one.source != "built-in"}
+        own = {
+            one.name
+            for one in self.commands(self.seat.cwd, self.seat.env)
+            if one.source != "built-in"
+        }
         name = next((word for word in text.split()[:1] if word in own), "/about")
         if (self._runner, name) in self._loaded:
             return
@@ -259,15 +297,26 @@ class Gemini(Adapter):
         self.seat.terminal.press(erase)
         look(lambda screen: display.read(screen) == Observation(State.READY))
         if not listed:
-            raise LlmError("Gemini CLI has not loaded that command; trust the folder, or run /commands reload")
+            raise LlmError(
+                "Gemini CLI has not loaded that command; trust the folder, or run /commands reload"
+            )
         self._loaded.add((self._runner, name))
 
     def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
         def is_up(screen: Screen) -> bool:
             return self._request(screen) == request
 
-        answerer = Answerer(self.seat.terminal, console.until, is_up, self._keymap, lambda: self.key("submit"))
+        answerer = Answerer(
+            self.seat.terminal, console.until, is_up, self._keymap, lambda: self.key("submit")
+        )
         answerer.settle(request, reply)
-        if isinstance(request, Permission) and isinstance(reply, Verdict) and not reply.allow and reply.reason:
-            return reply.reason  # a denial ends the turn, and Gemini CLI takes the reason as the next prompt
+        if (
+            isinstance(request, Permission)
+            and isinstance(reply, Verdict)
+            and not reply.allow
+            and reply.reason
+        ):
+            return (
+                reply.reason
+            )  # a denial ends the turn, and Gemini CLI takes the reason as the next prompt
         return None

@@ -71,7 +71,9 @@ class Answerer:
         self._look(lambda screen: not self._is_up(screen))
 
     def _rows(self, test: Callable[[list[str]], object] = bool) -> list[str]:
-        return display.dialog(self._look(lambda screen: self._is_up(screen) and bool(test(display.dialog(screen)))))
+        return display.dialog(
+            self._look(lambda screen: self._is_up(screen) and bool(test(display.dialog(screen))))
+        )
 
     def _focused(self, test: Callable[[Focus], bool] = bool) -> Focus:
         focus = _focus(self._rows(lambda rows: (found := _focus(rows)) and test(found)))
@@ -83,7 +85,9 @@ class Answerer:
         focus = self._focused()
         passed: list[int] = []
         step = self._keymap.down
-        if number == DONE:  # round by the top, as the free-text entry can take back a focus that passes quickly
+        if (
+            number == DONE
+        ):  # round by the top, as the free-text entry can take back a focus that passes quickly
             with suppress(LlmError):
                 self._keymap.up()
                 step = self._keymap.up
@@ -111,14 +115,20 @@ class Answerer:
     def _questions(self, items: Sequence[Item], picks: Sequence[Pick]) -> None:
         rows = self._rows()
         tabs = next((row for row in rows if row.startswith("←")), "")
-        if not requests.shows(rows, items[0]) or "✓" in tabs or any(re.match(r"[● ] +\d+\. \[x\]", r) for r in rows):
+        if (
+            not requests.shows(rows, items[0])
+            or "✓" in tabs
+            or any(re.match(r"[● ] +\d+\. \[x\]", r) for r in rows)
+        ):
             raise LlmError("it is partly answered in its own dialog, so finish there")
         answered: list[str] = []
         for item, pick in zip(items, picks, strict=True):
             self._rows(lambda rows: rows != answered and requests.shows(rows, item))  # noqa: B023 - called at once
             self._choose(item, pick)
             answered = self._rows()
-            self._terminal.press(self._submit() if pick.text or not item.options else self._keymap.choose())
+            self._terminal.press(
+                self._submit() if pick.text or not item.options else self._keymap.choose()
+            )
         if len(items) > 1:
             self._rows(lambda rows: REVIEW in " ".join(rows))
             self._terminal.press(self._keymap.confirm())
@@ -138,5 +148,10 @@ class Answerer:
         text, before = clean(pick.text)[0], self._rows()
         self._terminal.paste(text)
         ending = essence(text)[-8:]
-        self._rows(lambda rows: rows != before and (ending in (seen := essence("".join(rows))) or "PastedText" in seen))
+        self._rows(
+            lambda rows: (
+                rows != before
+                and (ending in (seen := essence("".join(rows))) or "PastedText" in seen)
+            )
+        )
         time.sleep(PASTE_SECONDS)

@@ -46,10 +46,15 @@ class Shown:
         before, *rest = ECHO.split(text)
         echoes, replies = rest[::2], [before, *rest[1::2]]
         self._places = {_squash(echo): at for at, echo in enumerate(echoes, 1) if _squash(echo)}
-        rows = [essence(row) for reply in replies for row in reply.split("\n")] if "✦" in text or not rest else []
+        rows = (
+            [essence(row) for reply in replies for row in reply.split("\n")]
+            if "✦" in text or not rest
+            else []
+        )
         self._words = choosing.Words(rows, TELLING_CHARS, wrapped=True)
         self.has_reply = any(
-            not echo.startswith("/") and "\n✦ " in reply for echo, reply in zip(["", *echoes], replies, strict=True)
+            not echo.startswith("/") and "\n✦ " in reply
+            for echo, reply in zip(["", *echoes], replies, strict=True)
         )
 
     def score(self, turns: Sequence[Turn]) -> Score:
@@ -69,11 +74,15 @@ def _last_turns(session: Transcript) -> list[Turn]:
 class Binding:
     """Not safe for several threads."""
 
-    def __init__(self, store: Store, started: float, resumes: bool, scrollback: Callable[[], Sequence[str]]) -> None:
+    def __init__(
+        self, store: Store, started: float, resumes: bool, scrollback: Callable[[], Sequence[str]]
+    ) -> None:
         self.store = store
         self._started, self._resumes, self._scrollback = started, resumes, scrollback
         self._opened = False
-        self._proof: tuple[Transcript, float] | None = None  # a session, and a time at which it was surely ours
+        self._proof: tuple[Transcript, float] | None = (
+            None  # a session, and a time at which it was surely ours
+        )
 
     @property
     def patience(self) -> float:
@@ -99,7 +108,9 @@ class Binding:
     def _choose(self, sessions: Sequence[Transcript]) -> Transcript | None:
         shown = Shown(self._scrollback())
         turns = {session: _last_turns(session) for session in sessions}
-        scores = {session: score for session in sessions if any(score := shown.score(turns[session]))}
+        scores = {
+            session: score for session in sessions if any(score := shown.score(turns[session]))
+        }
         if not scores:
             if shown.has_reply and not self.patience:
                 places = " or ".join(map(str, self.store.watched()))

@@ -47,12 +47,23 @@ BUILT_IN = {
 def _custom(folder: Path, source: str) -> Iterator[commands.Command]:
     """A file that is not TOML is listed too. Gemini CLI says what is wrong with it."""
     for path in commands.files(folder, ".toml"):
-        fields = {key: value for key, value in formats.table(path, formats.toml).items() if isinstance(value, str)}
+        fields = {
+            key: value
+            for key, value in formats.table(path, formats.toml).items()
+            if isinstance(value, str)
+        }
         prompt = fields.get("prompt", "")
-        description = " ".join((fields.get("description") or prompt.strip().partition("\n")[0]).split())
-        parts = (re.sub(r"[^A-Za-z0-9_.-]", "_", part) for part in path.relative_to(folder).with_suffix("").parts)
+        description = " ".join(
+            (fields.get("description") or prompt.strip().partition("\n")[0]).split()
+        )
+        parts = (
+            re.sub(r"[^A-Za-z0-9_.-]", "_", part)
+            for part in path.relative_to(folder).with_suffix("").parts
+        )
         name = ":".join(part if len(part) <= 50 else part[:47] + "..." for part in parts)
-        yield commands.Command(f"/{name}", description, source, "arguments" if "{{args}}" in prompt else None)
+        yield commands.Command(
+            f"/{name}", description, source, "arguments" if "{{args}}" in prompt else None
+        )
 
 
 def find(project: Path, user: Path) -> list[commands.Command]:

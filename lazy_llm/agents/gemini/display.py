@@ -88,7 +88,11 @@ def _diversion(lines: Sequence[str], start: int) -> Reason | None:
     tasks = layout.frame(lines, start, "└")
     if tasks and not TASKS_UNFOCUSED.search(tasks[0]):
         cut = "(Focused)" not in "".join(tasks)  # a narrow pane leaves no room to say
-        return Why.VIEW("its background tasks are shown, and may have the keyboard") if cut else Why.SHELL()
+        return (
+            Why.VIEW("its background tasks are shown, and may have the keyboard")
+            if cut
+            else Why.SHELL()
+        )
     if any(line.startswith("In Copy Mode.") for line in layout.above(lines, start)):
         return Why.MODE("it is in copy mode")
     return None
@@ -102,10 +106,17 @@ def _at_box(lines: Sequence[str], box: range, asks: bool, works: bool) -> Observ
     sign = SIGN.match(lines[box.start])
     if not sign or sign[1] not in ">*":
         return Observation(State.WAITING, OTHER_MODE)
-    first, rest = lines[box.start][sign.end() :], (line[3:] for line in lines[box.start + 1 : box.stop])
+    first, rest = (
+        lines[box.start][sign.end() :],
+        (line[3:] for line in lines[box.start + 1 : box.stop]),
+    )
     draft = "" if EMPTY.match(first) else "\n".join([first, *rest])
     status = layout.above(lines, box.start)
-    works = works or any(map(WORKING.match, status)) or bool(ACTIVITY.match(layout.activity(lines, box.start)))
+    works = (
+        works
+        or any(map(WORKING.match, status))
+        or bool(ACTIVITY.match(layout.activity(lines, box.start)))
+    )
     # A draft of spaces alone hides the placeholder, and is trimmed from what we send.
     return Observation(State.BUSY if works else State.READY, draft=draft.strip())
 

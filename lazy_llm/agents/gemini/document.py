@@ -17,7 +17,9 @@ class Document:
         self._path = path
         self._stamp: tuple[int, int] | None = None
         self._note: Note | None = None
-        self._versions: dict[Span, Record] = {}  # the last two, as a reader may be part way through one
+        self._versions: dict[
+            Span, Record
+        ] = {}  # the last two, as a reader may be part way through one
 
     def newest_first(self) -> Iterator[Note]:
         try:
@@ -35,7 +37,9 @@ class Document:
         record = jsonl.decode(self._path.read_bytes())
         if record and isinstance(messages := record.get("messages"), list):
             self._versions = dict([*self._versions.items(), (version, {"messages": messages})][-2:])
-            self._note = records.snapshot([] if record.get("kind") == "subagent" else messages, version)
+            self._note = records.snapshot(
+                [] if record.get("kind") == "subagent" else messages, version
+            )
 
     def unread(self) -> int:
         return self._stamp[1] if self._stamp and not self._note else 0

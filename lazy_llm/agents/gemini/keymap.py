@@ -46,7 +46,10 @@ def _changes(entries: Any) -> list[tuple[str, str]]:
     for entry in entries if isinstance(entries, list) else ():
         if not isinstance(entry, dict) or not isinstance(more := entry.get("keys", []), list):
             return []
-        command, named = entry.get("command", 0), [*([entry["key"]] if "key" in entry else []), *more]
+        command, named = (
+            entry.get("command", 0),
+            [*([entry["key"]] if "key" in entry else []), *more],
+        )
         if not named or not all(isinstance(word, str) for word in (command, *named)):
             return []
         changes += [(command, _spelling(key)) for key in reversed(named)]
@@ -79,7 +82,11 @@ class Keymap:
         """`rivals` are the commands that get a key before this one does."""
         if key := next((key for key in self._usable(command, rivals) if key not in never), None):
             return key
-        clash = f", as {' or '.join(rivals)} takes a key first" if rivals and self._bound[command] else ""
+        clash = (
+            f", as {' or '.join(rivals)} takes a key first"
+            if rivals and self._bound[command]
+            else ""
+        )
         raise LlmError(f"{self.path} leaves {command} no key that can be sent{clash}")
 
     def submit(self) -> bytes:

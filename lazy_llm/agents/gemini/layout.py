@@ -47,8 +47,15 @@ def box(lines: Sequence[str]) -> range | None:
     if EMPTY.match(SIGN.sub("", lines[start], count=1)):
         return range(start, start + 1)
     below = range(start + 1, len(lines))
-    end = next((at for at in below if lines[at].strip() and not lines[at].startswith("   ")), len(lines))
-    if end < len(lines) and lines[end].startswith(VIM_FOOTER) and end - 2 > start and not lines[end - 2]:
+    end = next(
+        (at for at in below if lines[at].strip() and not lines[at].startswith("   ")), len(lines)
+    )
+    if (
+        end < len(lines)
+        and lines[end].startswith(VIM_FOOTER)
+        and end - 2 > start
+        and not lines[end - 2]
+    ):
         end -= 1  # the footer's labels are indented, and with few colours only a blank row ends the box
     ruled = any(line.startswith(RULE) for line in above(lines, start))
     last = all(EDGE.fullmatch(line) or not line.strip() for line in lines[end:])
@@ -69,7 +76,9 @@ def frame(lines: Sequence[str], end: int, corner: str = "╰") -> list[str]:
     """The rows inside the last frame before this row, unless more has been said since. Its top may be gone."""
     for bottom in reversed(range(end)):
         if re.match(f" ?{corner}─", lines[bottom]):
-            top = next((at + 1 for at in reversed(range(bottom)) if not re.match(r" ?│", lines[at])), 0)
+            top = next(
+                (at + 1 for at in reversed(range(bottom)) if not re.match(r" ?│", lines[at])), 0
+            )
             return [re.sub(r"^ ?│ ?| *│$", "", line) for line in lines[top:bottom]]
         if is_said(lines[bottom]) or BANNER.match(lines[bottom]):
             break

@@ -34,11 +34,24 @@ def _name(mention: re.Match[str]) -> str:
 
 def _files(folder: Path) -> str | None:
     """The paths that it searches, one to a line. None where they are too many to list."""
-    argv = ["git", "--no-optional-locks", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    argv = [
+        "git",
+        "--no-optional-locks",
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ]
     with suppress(OSError, subprocess.CalledProcessError):
         try:
             done = subprocess.run(
-                argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=GIT_SECONDS
+                argv,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=True,
+                timeout=GIT_SECONDS,
             )
         except subprocess.TimeoutExpired:
             return None
@@ -57,7 +70,10 @@ def _mentions(text: str) -> Iterator[tuple[re.Match[str], bool]]:
     start, fence = 0, ""
     for line in text.split("\n"):
         for mention in MENTION.finditer(text, start, start + len(line)):
-            yield mention, not fence and (mention.start() == start or text[mention.start() - 1] in " \t(")
+            yield (
+                mention,
+                not fence and (mention.start() == start or text[mention.start() - 1] in " \t("),
+            )
         start, fence = start + len(line) + 1, markers.fence_after(line, fence)
 
 
@@ -74,7 +90,9 @@ def only_paths(text: str, folder: Path) -> bool:
 
     with suppress(ValueError):
         if text.lstrip().startswith((*PATH_START, "'", '"')) and len(text) < MAX_PATHS_CHARS:
-            return is_file(text.strip()) or ("\n" not in text.strip() and all(map(is_file, shlex.split(text))))
+            return is_file(text.strip()) or (
+                "\n" not in text.strip() and all(map(is_file, shlex.split(text)))
+            )
     return False
 
 
@@ -92,4 +110,6 @@ def shield(text: str, folder: Path) -> str:
         files = files.lower()
         if not any(name.lower() in files for name in names):
             return text
-    return MENTION.sub(lambda one: SIGN.sub(r"\\@", one[0]) if one.start() in strays else one[0], text)
+    return MENTION.sub(
+        lambda one: SIGN.sub(r"\\@", one[0]) if one.start() in strays else one[0], text
+    )

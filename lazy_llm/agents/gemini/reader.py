@@ -9,7 +9,9 @@ SIGN = re.compile(r"(> |>$|YOLO mode|Plan mode|Accepting edits|Shell mode|\(r:\)
 # The row over the box. It names the approval mode, and the key that changes that.
 MODE = re.compile(r"(YOLO|auto-accept edits|plan) \S+|\S+ to accept edits|shell mode enabled")
 MODE_ROWS = 5  # a summary of the context may follow it
-WORKING = re.compile(r"^(responding (.|\n)*\(esc|Executing Hook|! Shell awaiting|Queued \(press)", re.MULTILINE)
+WORKING = re.compile(
+    r"^(responding (.|\n)*\(esc|Executing Hook|! Shell awaiting|Queued \(press)", re.MULTILINE
+)
 STATUS_ROWS = 8
 SPEAKERS = {"User:  ": "> ", "Model:  ": "✦ "}
 

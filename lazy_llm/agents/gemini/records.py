@@ -33,7 +33,10 @@ CONTINUE = "Please continue."
 STEERING = re.compile(r"User steering update:\n<user_input>\n(.*)\n</user_input>\n", re.DOTALL)
 TASK_ENDS = ("<output>", "[Background command", "Background execution update:\n")
 # What the program writes in the model's name.
-PLACEHOLDERS = ("[The previous response was interrupted before it completed.]", "[Tool execution completed.]")
+PLACEHOLDERS = (
+    "[The previous response was interrupted before it completed.]",
+    "[Tool execution completed.]",
+)
 THANKS = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
 CANCELLED = ("Request cancelled.", "User cancelled the request.")
 FILES_START = "\n--- Content from referenced files ---"
@@ -87,7 +90,11 @@ def texts(content: Any) -> list[str]:
     if not isinstance(content, list):
         raise TypeError("content is neither text nor a list of parts")
     parts = ({"text": part} if isinstance(part, str) else part for part in content)
-    return [part["text"] for part in parts if isinstance(part.get("text"), str) and not part.get("thought")]
+    return [
+        part["text"]
+        for part in parts
+        if isinstance(part.get("text"), str) and not part.get("thought")
+    ]
 
 
 def prompt(record: Record) -> str:
@@ -111,14 +118,22 @@ def _is_hook_feedback(record: Record, parts: list[str]) -> bool:
 
 def _user_kind(record: Record, parts: list[str]) -> Kind:
     content = record["content"]
-    if isinstance(content, list) and any(isinstance(p, dict) and "functionResponse" in p for p in content):
+    if isinstance(content, list) and any(
+        isinstance(p, dict) and "functionResponse" in p for p in content
+    ):
         return Kind.STEP
-    if not parts or parts[0].startswith(NUDGES) or (parts == [CONTINUE] and "displayContent" in record):
+    if (
+        not parts
+        or parts[0].startswith(NUDGES)
+        or (parts == [CONTINUE] and "displayContent" in record)
+    ):
         return Kind.STEP
     if parts[0].startswith(CONTEXT):
         return Kind.CONTEXT
     steering = STEERING.match(parts[0])
-    task_ended = steering[1].startswith(TASK_ENDS) if steering else parts[0].startswith(TASK_ENDS[-1])
+    task_ended = (
+        steering[1].startswith(TASK_ENDS) if steering else parts[0].startswith(TASK_ENDS[-1])
+    )
     return Kind.CUE if task_ended or _is_hook_feedback(record, parts) else Kind.PROMPT
 
 
@@ -132,7 +147,9 @@ def _known_message(record: Record, span: Span) -> Note:
     note = Note(Kind.ALIEN, span, str(record["id"]), parse_time(record.get("timestamp")))
     if record["type"] in ("info", "warning", "error"):
         cancelled = record.get("content") in CANCELLED
-        return note._replace(kind=Kind.CANCEL if cancelled else Kind.NOTICE, ends=record["type"] == "error")
+        return note._replace(
+            kind=Kind.CANCEL if cancelled else Kind.NOTICE, ends=record["type"] == "error"
+        )
     parts = texts(record["content"])
     if record["type"] == "gemini":
         streamed = "model" in record
@@ -163,7 +180,9 @@ def snapshot(messages: list[Any], span: Span) -> Note:
 
 
 def digest(record: Record, span: Span) -> Note | None:
-    if ("$set" in record or "sessionId" in record) and isinstance(messages := embedded(record), list):
+    if ("$set" in record or "sessionId" in record) and isinstance(
+        messages := embedded(record), list
+    ):
         return snapshot(messages, span)
     if "$set" in record:
         return Note(Kind.REOPEN, span) if "sessionId" in record["$set"] else None
@@ -173,6 +192,9 @@ def digest(record: Record, span: Span) -> Note | None:
         return _patch(record["$patch"], span)
     if "sessionId" in record and "startTime" in record:
         return Note(Kind.HEADER, span)
-    if not {"content", "message", "parts", "role"} & record.keys() and record.get("type") not in ("user", "gemini"):
+    if not {"content", "message", "parts", "role"} & record.keys() and record.get("type") not in (
+        "user",
+        "gemini",
+    ):
         return None
     return _message(record, span)

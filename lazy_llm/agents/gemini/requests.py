@@ -56,18 +56,24 @@ def _fits(rows: Sequence[str], call: Record) -> bool:
     if call["name"] in FILE_TITLES:
         name = _squash(PurePath(args["file_path"]).name)
         return "Applythischange?" in words and (name in _squash(rows[0]) or rows[0].count("…") > 0)
-    return call["name"] != "ask_user" and essence(call.get("displayName") or call["name"])[:12] in essence(rows[0])
+    return call["name"] != "ask_user" and essence(call.get("displayName") or call["name"])[
+        :12
+    ] in essence(rows[0])
 
 
 def _describe(call: Record) -> tuple[str, str]:
     name, args = call["name"], call["args"]
     if name == SHELL:
-        return "Run a command" + (f" in {args['dir_path']}" if args.get("dir_path") else ""), args["command"]
+        return "Run a command" + (f" in {args['dir_path']}" if args.get("dir_path") else ""), args[
+            "command"
+        ]
     if name == "write_file":
         return FILE_TITLES[name], f"{args['file_path']}\n\n{args['content']}"
     if name == "replace":
         every = " (every occurrence)" if args.get("allow_multiple") else ""
-        return FILE_TITLES[name], tool_input.edit(args["file_path"] + every, args["old_string"], args["new_string"])
+        return FILE_TITLES[name], tool_input.edit(
+            args["file_path"] + every, args["old_string"], args["new_string"]
+        )
     return f"Use {call.get('displayName') or name}", json.dumps(args, indent=2, ensure_ascii=False)
 
 
@@ -76,7 +82,9 @@ def _permission(rows: Sequence[str], calls: Sequence[Record]) -> Permission | No
     if len({_describe(call) for call in fitting}) != 1:
         return None  # better to leave it to the pane than to show one command and allow another
     place = PLACE.search(rows[0])
-    return Permission(f"{fitting[0]['id']} {place[0] if place else ''}", *_describe(fitting[0]), takes_reason=True)
+    return Permission(
+        f"{fitting[0]['id']} {place[0] if place else ''}", *_describe(fitting[0]), takes_reason=True
+    )
 
 
 def find(why: Why, rows: Sequence[str], calls: Sequence[Record]) -> Request | None:

@@ -13,9 +13,13 @@ from lazy_llm.api import formats
 
 def _files(project: Path, env: Mapping[str, str]) -> list[Path]:
     """The one that wins comes first."""
-    folder = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
+    folder = (
+        "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
+    )
     system = Path(env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or f"{folder}/settings.json")
-    defaults = Path(env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.with_name("system-defaults.json"))
+    defaults = Path(
+        env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.with_name("system-defaults.json")
+    )
     own = [root / ".gemini" / "settings.json" for root in (project, project / user_dir(env))]
     return [system, *own, defaults]
 

@@ -48,7 +48,11 @@ class Root:
             listed |= {slugs.get(name) for name in self._names}
         with suppress(OSError):
             owners = {folder: _owner(folder) for folder in self._tmp.iterdir()}
-            return [one for one, owner in owners.items() if (owner in self._names if owner else one.name in listed)]
+            return [
+                one
+                for one, owner in owners.items()
+                if (owner in self._names if owner else one.name in listed)
+            ]
         return []
 
 
@@ -70,6 +74,16 @@ class Store:
         chats = (folder for root in self._roots for folder in root.chats())
         stamps = newest_first(path for folder in chats for path in folder.glob("session-*"))
         # Moving to a newer folder or format leaves the old file behind, under the same name.
-        latest = {path.stem: path for suffix in FORMATS for path in reversed(stamps) if path.suffix == suffix}
-        recent = (path for path in stamps if stamps[path] >= since and latest.get(path.stem) == path)
-        return [self._transcripts.get(path) or self._transcripts.setdefault(path, Transcript(path)) for path in recent]
+        latest = {
+            path.stem: path
+            for suffix in FORMATS
+            for path in reversed(stamps)
+            if path.suffix == suffix
+        }
+        recent = (
+            path for path in stamps if stamps[path] >= since and latest.get(path.stem) == path
+        )
+        return [
+            self._transcripts.get(path) or self._transcripts.setdefault(path, Transcript(path))
+            for path in recent
+        ]

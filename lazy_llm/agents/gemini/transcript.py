@@ -175,12 +175,16 @@ class Transcript(Folded[Note]):
 
     def pending_calls(self) -> list[Record]:
         """The tool calls of the model's last message that have not ended."""
-        last = next((note for note in self._log.newest_first() if note.kind is not Kind.NOTICE), None)
+        last = next(
+            (note for note in self._log.newest_first() if note.kind is not Kind.NOTICE), None
+        )
         calls = self._log.load(last.span).get("toolCalls") if last and last.streamed else None
         return [
             call
             for call in calls or ()
-            if isinstance(call, dict) and isinstance(call.get("args"), dict) and call.get("status") not in steps.ENDED
+            if isinstance(call, dict)
+            and isinstance(call.get("args"), dict)
+            and call.get("status") not in steps.ENDED
         ]
 
     def begun_since(self, moment: float) -> bool:

@@ -51,8 +51,13 @@ from lazy_llm.api import (
 )
 
 START_SECONDS = 30.0  # how long it may take to draw its first screen
-RECORD_SECONDS = 5.0  # how long the screen may lag behind a turn that is on record; some failures never end one
-KEYBINDS = {"submit": ("input_submit", "prompt_submit", "input_newline"), "interrupt": ("session_interrupt",)}
+RECORD_SECONDS = (
+    5.0  # how long the screen may lag behind a turn that is on record; some failures never end one
+)
+KEYBINDS = {
+    "submit": ("input_submit", "prompt_submit", "input_newline"),
+    "interrupt": ("session_interrupt",),
+}
 BEGIN_SECONDS = 15.0  # how long a turn may take to show, where there is no record of it
 HOLDS = {
     Kind.SHELL: Why.MODE(),
@@ -112,7 +117,9 @@ class OpenCode(Adapter):
         return keymap.Keymap(self._configured())
 
     def _folder(self) -> Path:
-        return self.seat.process.cwd() or self.seat.cwd  # `opencode FOLDER` moves there once it has started
+        return (
+            self.seat.process.cwd() or self.seat.cwd
+        )  # `opencode FOLDER` moves there once it has started
 
     def _follow(self, screen: Screen) -> View:
         view = display.read(screen)
@@ -124,8 +131,14 @@ class OpenCode(Adapter):
     def observe(self, screen: Screen, context: Context) -> Observation:
         view = self._follow(screen)
         if view.kind is Kind.UNKNOWN:
-            wait = 0 if self._settings else self.seat.process.started_at() + START_SECONDS - context.now
-            suspended = self.seat.terminal.reads_lines()  # it prints nothing, and only gives up raw mode
+            wait = (
+                0
+                if self._settings
+                else self.seat.process.started_at() + START_SECONDS - context.now
+            )
+            suspended = (
+                self.seat.terminal.reads_lines()
+            )  # it prints nothing, and only gives up raw mode
             unknown = Observation(None, Why.SUSPENDED() if suspended else None)
             return Observation(State.OPENING, again=wait) if wait > 0 else unknown
         self._settings, self._version = self._configured(), self._version or display.version(screen)
@@ -144,7 +157,11 @@ class OpenCode(Adapter):
             turn = self.conversation().newest()
         except NotUnderstood:
             # The box empties before the turn begins, and on the home screen it is then replaced.
-            if view.draft or context.entered is None or (before := display.read(context.entered)).menu:
+            if (
+                view.draft
+                or context.entered is None
+                or (before := display.read(context.entered)).menu
+            ):
                 return seen
             ended = view.above != before.above and likeness.ends_in_footer(view)
             return seen if ended else context.doubt(seen, BEGIN_SECONDS)
@@ -176,12 +193,21 @@ class OpenCode(Adapter):
         # A paste is taken in after an Enter that follows it at once, hence the delay.
         plan = replace(plan, delay=0.0, press=partial(self._unpadded, plan.key))
         if prompt.kind == "text":
-            paste, caveat = pasting.escape(text, self._folder()), pasting.caveat(text, self._folder())
+            paste, caveat = (
+                pasting.escape(text, self._folder()),
+                pasting.caveat(text, self._folder()),
+            )
             return replace(plan, before=pasting.lead(text).encode(), paste=paste, caveat=caveat)
         if action := self._action(text, display.read(seen.screen)):
             select = self._keymap.key("prompt.autocomplete.select", "prompt.autocomplete.complete")
             # With a space after it, it would go to the model.
-            return replace(plan, paste=action, key=select, press=None, holds=partial(self.holds, menu=(action,)))
+            return replace(
+                plan,
+                paste=action,
+                key=select,
+                press=None,
+                holds=partial(self.holds, menu=(action,)),
+            )
         return plan
 
     def _action(self, text: str, view: View) -> str | None:
@@ -200,13 +226,21 @@ class OpenCode(Adapter):
 
     def _unpadded(self, submit: bytes, seen: Observation) -> bytes:
         """It puts a space after a folded paste."""
-        erase = self._keymap.keys("input_backspace")[:1] if pasting.COLLAPSED.fullmatch(seen.draft) else []
+        erase = (
+            self._keymap.keys("input_backspace")[:1]
+            if pasting.COLLAPSED.fullmatch(seen.draft)
+            else []
+        )
         return b"".join([*erase, submit])
 
     def holds(self, seen: Observation, text: str, menu: tuple[str, ...] = ()) -> bool:
         """Enter takes the first completion while there is one, so that must be the command itself."""
         view, ours = display.read(seen.screen), drawn(text)
-        in_part = view.cut and bool(seen.draft) and all(drawn(row) in ours for row in seen.draft.split("\n"))
+        in_part = (
+            view.cut
+            and bool(seen.draft)
+            and all(drawn(row) in ours for row in seen.draft.split("\n"))
+        )
         return (in_part or super().holds(seen, text)) and view.menu[:1] == menu
 
     def bound_key(self, action: Action) -> bytes | None:
@@ -232,7 +266,9 @@ class OpenCode(Adapter):
     def answer(self, request: Request, reply: Reply, console: Console) -> None:
         session = self._binding.session
         alone = session is not None and not requests.has_twin(request, session.calls())
-        hand = answers.Hand(self.seat.terminal, console.until, self._configured(), self._request, request)
+        hand = answers.Hand(
+            self.seat.terminal, console.until, self._configured(), self._request, request
+        )
         hand.answer(reply, alone)
 
     def release(self) -> None:

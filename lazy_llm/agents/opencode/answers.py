@@ -30,7 +30,13 @@ from lazy_llm.api import (
 OWN = "Type your own answer"
 OPTION = re.compile(r"  (\d+)\. (?:\[([ ✓])\])?")
 DIGITS = 9
-QUESTION_KEYS = (keys.ENTER, keys.LEFT, keys.RIGHT, keys.DOWN, *(b"%d" % n for n in range(1, DIGITS + 1)))
+QUESTION_KEYS = (
+    keys.ENTER,
+    keys.LEFT,
+    keys.RIGHT,
+    keys.DOWN,
+    *(b"%d" % n for n in range(1, DIGITS + 1)),
+)
 
 
 class Hand:
@@ -60,12 +66,16 @@ class Hand:
             self._fill(request, reply)
         else:
             if _own_rows(self._see(), request):
-                raise LlmError("an answer has been begun in OpenCode itself; finish or dismiss it there")
+                raise LlmError(
+                    "an answer has been begun in OpenCode itself; finish or dismiss it there"
+                )
             self._press(ESCAPE)
         self._settled()
 
     def _settled(self) -> None:
-        self._wait(lambda view: view.kind is not Kind.UNKNOWN and self._current(view) != self._request)
+        self._wait(
+            lambda view: view.kind is not Kind.UNKNOWN and self._current(view) != self._request
+        )
 
     def _press(self, key: bytes) -> None:
         self._keymap.check_dialog_key(key)
@@ -81,7 +91,9 @@ class Hand:
         """Only a colour tells which button Enter would take, and a :terminal hides colours. A click is exact."""
         view = self._see()
         if self._mouse and not view.cut:  # the sidebar would take the click
-            at = max(at for at, row in enumerate(view.panel) if row.strip().startswith(requests.ALLOW))
+            at = max(
+                at for at, row in enumerate(view.panel) if row.strip().startswith(requests.ALLOW)
+            )
             place = f"{view.panel[at].index(requests.ALLOW) + 8};{len(view.above) + at + 1}"
             self._terminal.press(f"\x1b[<0;{place}M\x1b[<0;{place}m".encode())
             if not alone:  # its twin's dialog would look like a lost click
@@ -124,17 +136,23 @@ class Hand:
             self._page(request, len(request.items))
             self._terminal.press(keys.ENTER)
 
-    def _page(self, request: Questions, at: int, test: Callable[[View], bool] = lambda _: True) -> View:
+    def _page(
+        self, request: Questions, at: int, test: Callable[[View], bool] = lambda _: True
+    ) -> View:
         return self._see(lambda view: requests.tab(view, request) == at and test(view))
 
     def _pick(self, request: Questions, at: int, item: Item, pick: Pick) -> None:
         text, cursor = (pick.text or "").strip(), _Cursor(len(item.options) + item.free_text)
         if cursor.count > DIGITS and requests.has_review(request):
-            self._terminal.press(keys.RIGHT)  # coming back to a tab puts its cursor on the first option
+            self._terminal.press(
+                keys.RIGHT
+            )  # coming back to a tab puts its cursor on the first option
             self._page(request, at + 1)
             self._terminal.press(keys.LEFT)
         elif cursor.count > DIGITS and (text or pick.options[0] >= DIGITS):
-            raise LlmError("no key picks an option past the ninth for certain; answer this in OpenCode itself")
+            raise LlmError(
+                "no key picks an option past the ninth for certain; answer this in OpenCode itself"
+            )
         if item.multi_select:
             for option in sorted(_ticked(self._page(request, at), request) ^ set(pick.options)):
                 self._terminal.press(cursor.take(option))
@@ -145,7 +163,9 @@ class Hand:
         if text:
             self._page(request, at)
             self._terminal.press(cursor.take(len(item.options)))
-            self._page(request, at, lambda view: squeeze("".join(_own_rows(view, request))) == squeeze(OWN))
+            self._page(
+                request, at, lambda view: squeeze("".join(_own_rows(view, request))) == squeeze(OWN)
+            )
             self._write(text, lambda view: requests.tab(view, request) == at)
             self._terminal.press(keys.ENTER)
             if item.multi_select:
@@ -176,5 +196,7 @@ def _ticked(view: View, request: Questions) -> set[int]:
 def _own_rows(view: View, request: Questions) -> list[str]:
     """What stands under the last option: the field for the user's own answer, if it is open or has been filled."""
     rows = requests.page(view, request)
-    last = max((at for at, row in enumerate(rows) if OPTION.match(row) and OWN in row), default=len(rows))
+    last = max(
+        (at for at, row in enumerate(rows) if OPTION.match(row) and OWN in row), default=len(rows)
+    )
     return rows[last + 1 : next((at for at in range(last, len(rows)) if not rows[at]), len(rows))]

@@ -84,7 +84,9 @@ class Binding:
         if named and len(names) == 1 and title != UNTITLED and not self._server:
             self._sure = True
             return Session(self._database, names[0])
-        recent = {name: list(islice(Session(self._database, name).exchanges(), TURNS)) for name in names}
+        recent = {
+            name: list(islice(Session(self._database, name).exchanges(), TURNS)) for name in names
+        }
         scores = {name: likeness.measure(view, exchanges) for name, exchanges in recent.items()}
         top = max(scores.values(), default=likeness.Likeness(0, 0, False))
         if kept and scores[kept][:2] == top[:2]:

@@ -46,7 +46,10 @@ ALIASES = {
     "/resume": "/sessions",
     "/summarize": "/compact",
 }
-PROMPTS = {"/init [focus]": "Write an AGENTS.md for this project", "/review [commit|branch|pr]": "Review changes"}
+PROMPTS = {
+    "/init [focus]": "Write an AGENTS.md for this project",
+    "/review [commit|branch|pr]": "Review changes",
+}
 CONFIGS = ("opencode.jsonc", "opencode.json")
 
 
@@ -74,18 +77,36 @@ def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     own += [(parent / ".opencode", "project") for parent in parents if parent != home(env)]
     own += [(home(env) / ".opencode", "user"), (settings.config_folder(env), "user")]
     shared = (
-        [] if off("EXTERNAL_SKILLS") else [".agents"] + [".claude"] * (not off("CLAUDE_CODE", "CLAUDE_CODE_SKILLS"))
+        []
+        if off("EXTERNAL_SKILLS")
+        else [".agents"] + [".claude"] * (not off("CLAUDE_CODE", "CLAUDE_CODE_SKILLS"))
     )
-    bases = [(parent, "project") for parent in upward if parent != home(env)] + [(home(env), "user")]
+    bases = [(parent, "project") for parent in upward if parent != home(env)] + [
+        (home(env), "user")
+    ]
     places = [(parent, "project") for parent in parents] + own
     configs = [(folder / name, source) for folder, source in places for name in CONFIGS]
     configs += [(path, "user") for path in settings.named("OPENCODE_CONFIG", project, env)]
     return commands.merge(
         _in_variable(env),
-        *(commands.markdown_commands(f / name, source, "/") for f, source in own for name in ("commands", "command")),
+        *(
+            commands.markdown_commands(f / name, source, "/")
+            for f, source in own
+            for name in ("commands", "command")
+        ),
         *(_configured(formats.table(path, formats.jsonc), source) for path, source in configs),
         commands.built_in(dict(sorted((ACTIONS | SESSION_ACTIONS | PROMPTS).items()))),
-        commands.built_in({alias: (ACTIONS | SESSION_ACTIONS)[name] for alias, name in ALIASES.items()}),
-        *(commands.skills(folder / name, source, "/") for folder, source in own for name in ("skills", "skill")),
-        *(commands.skills(base / name / "skills", source, "/") for base, source in bases for name in shared),
+        commands.built_in(
+            {alias: (ACTIONS | SESSION_ACTIONS)[name] for alias, name in ALIASES.items()}
+        ),
+        *(
+            commands.skills(folder / name, source, "/")
+            for folder, source in own
+            for name in ("skills", "skill")
+        ),
+        *(
+            commands.skills(base / name / "skills", source, "/")
+            for base, source in bases
+            for name in shared
+        ),
     )

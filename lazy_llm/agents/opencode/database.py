@@ -13,7 +13,11 @@ from lazy_llm.agents.opencode import settings
 from lazy_llm.api import NotUnderstood
 
 TABLES = ("session", "message", "part")
-READING = (21, 31, 33)  # SQLITE_SELECT, _FUNCTION and _RECURSIVE, not all of which Python 3.10 names
+READING = (
+    21,
+    31,
+    33,
+)  # SQLITE_SELECT, _FUNCTION and _RECURSIVE, not all of which Python 3.10 names
 LOCK_SECONDS = 2.0
 
 
@@ -24,7 +28,9 @@ def locate(env: Mapping[str, str]) -> Path:
     usual = data / "opencode.db"
     if usual.exists() or env.get("OPENCODE_DISABLE_CHANNEL_DB") in ("1", "true"):
         return usual
-    return min(data.glob("opencode-*.db"), default=usual)  # a build of another release channel has its own
+    return min(
+        data.glob("opencode-*.db"), default=usual
+    )  # a build of another release channel has its own
 
 
 def _authorise(action: int, table: str | None, *_: str | None) -> int:
@@ -72,10 +78,16 @@ class Database:
         if self._connection is None or inode != self._inode:
             self._disconnect()
             address = f"{path.absolute().as_uri()}?mode=ro"
-            connection = sqlite3.connect(address, uri=True, timeout=LOCK_SECONDS, check_same_thread=False)
+            connection = sqlite3.connect(
+                address, uri=True, timeout=LOCK_SECONDS, check_same_thread=False
+            )
             connection.text_factory = lambda raw: raw.decode("utf-8", "replace")
             connection.set_authorizer(_authorise)
-            self._connection, self._inode, self._close = connection, inode, weakref.finalize(self, connection.close)
+            self._connection, self._inode, self._close = (
+                connection,
+                inode,
+                weakref.finalize(self, connection.close),
+            )
         return self._connection
 
     def _disconnect(self) -> None:

@@ -18,7 +18,9 @@ SIDEBAR = re.compile(r"• OpenCode \d")  # its last row
 SIDEBAR_CELLS, MARGIN = 42, 2
 SIDE_BY_SIDE = 120  # on a screen no wider than this, the sidebar is drawn over the box
 VERSION = re.compile(r"(?:  |OpenCode )(\d+\.\d+\.\d+\S*)\s*$")
-WORKING = re.compile(r" *([⬝■]{4}|\[⋯\]|esc (again to )?interrupt)")  # where an idle box has its folder
+WORKING = re.compile(
+    r" *([⬝■]{4}|\[⋯\]|esc (again to )?interrupt)"
+)  # where an idle box has its folder
 SUBAGENT = re.compile(r"Par.*Pre.*Nex")  # the buttons Parent, Prev and Next, which may wrap
 LEAST_CELLS = 26  # what it takes to see a folded paste in the box
 DIALOG_CELLS = (60, 88, 116)
@@ -51,11 +53,15 @@ class View:
 
 
 def cells(char: str) -> int:
-    return 0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
+    return (
+        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
+    )
 
 
 def version(screen: Screen) -> str | None:
-    return next((found[1] for row in screen.text.split("\n")[-2:] if (found := VERSION.search(row))), None)
+    return next(
+        (found[1] for row in screen.text.split("\n")[-2:] if (found := VERSION.search(row))), None
+    )
 
 
 def _width(text: str) -> int:
@@ -80,15 +86,22 @@ def _sidebar(rows: list[str]) -> int | None:
 def _box(view: View, under: list[str]) -> View:
     """From the top: completions, a blank row, the draft, a blank row, and the agent's and model's names."""
     # Completions are drawn over the conversation, so the edge of a prompt may join theirs.
-    menu = {at: entry[1] for at, row in enumerate(view.panel) if (entry := MENU_ENTRY.fullmatch(row))}
+    menu = {
+        at: entry[1] for at, row in enumerate(view.panel) if (entry := MENU_ENTRY.fullmatch(row))
+    }
     rows = view.panel[max(menu, default=-1) + 1 :]
     # Long names wrap in columns, and may leave blank rows under them.
-    gap = max((at for at, (row, then) in enumerate(pairwise(rows)) if not row and then[2:3].strip()), default=0)
+    gap = max(
+        (at for at, (row, then) in enumerate(pairwise(rows)) if not row and then[2:3].strip()),
+        default=0,
+    )
     names = " ".join(rows[gap:]).split()
     if gap < 2 or not (names[:1] == ["Shell"] or any("·" in name for name in names)):
         return View(Kind.UNKNOWN)
     draft = "\n".join(row[2:] for row in rows[:gap]).strip()
-    prompted = any(row.lstrip().startswith((BAR, "▣")) and not row.endswith(BAR) for row in view.above)
+    prompted = any(
+        row.lstrip().startswith((BAR, "▣")) and not row.endswith(BAR) for row in view.above
+    )
     empty = not prompted and PLACEHOLDER.fullmatch(draft) is not None
     landmark = any(LOGO in row for row in view.above) or any(map(VERSION.search, under))
     return replace(
@@ -107,7 +120,9 @@ def _panel(rows: list[str]) -> View:
         return View(Kind.UNKNOWN)
     column = rows[end - 1].index(BAR)
     start = max((at + 1 for at in range(end) if rows[at][column : column + 1] != BAR), default=0)
-    view = View(Kind.UNKNOWN, tuple(rows[:start]), tuple(row[column + 1 :] for row in rows[start:end]))
+    view = View(
+        Kind.UNKNOWN, tuple(rows[:start]), tuple(row[column + 1 :] for row in rows[start:end])
+    )
     under = rows[end:]
     # A transparent theme draws no foot. Only the box has hints under it.
     if under and (FOOT.match(under[0]) or (not under[0] and any(under[1:2]))):
@@ -144,7 +159,10 @@ def _has_clear_overlay(rows: list[str]) -> bool:
             for screen in range(widest + 1, widest + 6):
                 width = min(size, screen - MARGIN)
                 left = (screen - width + 1) // 2
-                if end == left + width - padding and row[len(_first(row, left + padding)) :][:1].isupper():
+                if (
+                    end == left + width - padding
+                    and row[len(_first(row, left + padding)) :][:1].isupper()
+                ):
                     return True
     return False
 

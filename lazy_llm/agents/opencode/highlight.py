@@ -29,7 +29,9 @@ def reset(terminal: Terminal, look: Look, keymap: Keymap) -> None:
     except TerminalGone:
         raise
     except LlmError as error:
-        raise LlmError(f"it takes no click, and without one allowing needs its diff viewer: {error}") from None
+        raise LlmError(
+            f"it takes no click, and without one allowing needs its diff viewer: {error}"
+        ) from None
 
 
 def _visit_viewer(terminal: Terminal, look: Look, keymap: Keymap) -> None:

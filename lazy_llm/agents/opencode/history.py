@@ -146,7 +146,11 @@ class History(Folded[Note]):
     def _is_replay(self, prompt: str, older: Iterator[Message]) -> bool:
         """When a request overflows the context, OpenCode compacts it and writes the prompt again."""
         summary = next(older, None)
-        if summary is None or summary.data["role"] != "assistant" or not summary.data.get("summary"):
+        if (
+            summary is None
+            or summary.data["role"] != "assistant"
+            or not summary.data.get("summary")
+        ):
             return False
         asked = (self._parts(message) for message in older if message.data["role"] == "user")
         compaction, original = [*islice(asked, 2), [], []][:2]

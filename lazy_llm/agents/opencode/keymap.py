@@ -32,7 +32,9 @@ DEFAULTS = RIVALS | {
 SPARE_SUBMIT = keys.encode("alt+return")  # built into the box, under every keybind
 MODIFIERS = ("ctrl", "shift", "meta", "super", "hyper")
 ALIASES = {"pgup": "pageup", "pgdown": "pagedown", "linefeed": "\n"}
-NAMES = "|".join(sorted([*keys.BY_NAME.keys() - {"cr", "bs", "lt"}, *ALIASES], key=len, reverse=True))
+NAMES = "|".join(
+    sorted([*keys.BY_NAME.keys() - {"cr", "bs", "lt"}, *ALIASES], key=len, reverse=True)
+)
 MODIFIER = "|".join(name for name in [*keys.MODIFIERS, "hyper"] if len(name) > 1)
 STROKE = re.compile(rf"<leader>|((?:(?:{MODIFIER})\+)*)({NAMES}|\S)")
 LOOKALIKES = "hijm["  # with Ctrl, their traditional bytes are those of other keys

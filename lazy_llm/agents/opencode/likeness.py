@@ -10,8 +10,12 @@ from lazy_llm.agents.opencode.display import BAR, Kind, View
 from lazy_llm.agents.opencode.history import Exchange
 from lazy_llm.api import Words, essence
 
-DURATION = re.compile(r"▣ .* · (?:(\d+)ms|(\d+\.\d)s|(\d+)m (\d+)s)[ █▀▄]*$")  # before the scrollbar
-NOT_PROSE = tuple(BAR + "▣→←✱◈⚙%$#─↳✓")  # prompts and tool output, a turn's footer, and the icons of tools
+DURATION = re.compile(
+    r"▣ .* · (?:(\d+)ms|(\d+\.\d)s|(\d+)m (\d+)s)[ █▀▄]*$"
+)  # before the scrollbar
+NOT_PROSE = tuple(
+    BAR + "▣→←✱◈⚙%$#─↳✓"
+)  # prompts and tool output, a turn's footer, and the icons of tools
 TELLING_LETTERS = 8  # a shorter row is found in any text by chance
 CONVINCING_SHARE = 1 / 3  # thinking and rendered links are on the screen but not in a response
 
@@ -47,7 +51,10 @@ def measure(view: View, exchanges: list[Exchange]) -> Likeness:
     letters = prompts.explain(map(essence, barred))
     letters += responses.explain(map(essence, set(view.above) - barred))
     footers = filter(None, map(DURATION.search, view.above if letters else ()))
-    durations = sum(any(_lasted(footer, took) for _, took in exchanges if took is not None) for footer in footers)
+    durations = sum(
+        any(_lasted(footer, took) for _, took in exchanges if took is not None)
+        for footer in footers
+    )
     at_work = view.busy or view.kind in (Kind.PERMISSION, Kind.REASON, Kind.QUESTION)
     return Likeness(letters, durations, at_work == bool(exchanges and not exchanges[0].turn.done))
 

@@ -9,7 +9,9 @@ from urllib.parse import unquote, urlsplit
 
 COLLAPSED = re.compile(r"\[Pasted\s+~\d+\s+lines\]")
 QUITS = re.compile(r"\s*(exit|quit|:q)\s*")  # whatever space is around it
-ATTACHABLE = re.compile(r"\s*['\"]*(.{1,1024}?\.(?:png|jpe?g|gif|webp|avif|svg|pdf))['\"]*\s*", re.IGNORECASE)
+ATTACHABLE = re.compile(
+    r"\s*['\"]*(.{1,1024}?\.(?:png|jpe?g|gif|webp|avif|svg|pdf))['\"]*\s*", re.IGNORECASE
+)
 
 
 def _attaches(text: str, folder: Path) -> bool:
@@ -33,7 +35,9 @@ def escape(text: str, folder: Path) -> str:
         return "\\" + text.lstrip()
     if _attaches(text, folder):
         return f"`{text.strip()}`"
-    return text.lstrip(" ") + " " * bool(re.search(r"@\S*\Z", text[-4096:]))  # the space closes the file menu
+    return text.lstrip(" ") + " " * bool(
+        re.search(r"@\S*\Z", text[-4096:])
+    )  # the space closes the file menu
 
 
 def caveat(text: str, folder: Path) -> str | None:

@@ -46,7 +46,9 @@ def has_twin(request: Request, calls: list[Call]) -> bool:
 
 def _items(call: Call) -> tuple[Item, ...]:
     asked = call.input["questions"]
-    return tuple(tool_input.item(one, one.get("multiple"), one.get("custom") is not False) for one in asked)
+    return tuple(
+        tool_input.item(one, one.get("multiple"), one.get("custom") is not False) for one in asked
+    )
 
 
 def has_review(request: Questions) -> bool:
@@ -74,7 +76,9 @@ def tab(view: View, request: Questions) -> int | None:
 def _detail(call: Call) -> str:
     given = call.input
     if call.tool in ASKERS["Shell"][0]:
-        return str(given["command"]) + (f"\n\nin {given['workdir']}" if given.get("workdir") else "")
+        return str(given["command"]) + (
+            f"\n\nin {given['workdir']}" if given.get("workdir") else ""
+        )
     if call.tool == "edit":
         every = " (every match)" if given.get("replaceAll") else ""
         return tool_input.edit(given["filePath"] + every, given["oldString"], given["newString"])
@@ -110,7 +114,11 @@ def _permission(view: View, calls: list[Call]) -> Permission | None:
         tools = ("task",)
     elif words[:2] == ["Call", "tool"]:
         tools = (words[2],)
-    fitting = [call for call in calls if (call.tool in tools if tools else call.tool not in ("task", "question"))]
+    fitting = [
+        call
+        for call in calls
+        if (call.tool in tools if tools else call.tool not in ("task", "question"))
+    ]
     if words[0] == "Shell":
         fitting = _commands(fitting, list(filter(None, rows[len(head) : buttons])), view.cut)
     elif words[0] in ASKERS or len(fitting) > 1:

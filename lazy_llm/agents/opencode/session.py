@@ -19,7 +19,9 @@ PARTS = """SELECT data FROM part WHERE message_id = ? AND data NOT LIKE '{"type"
     AND data NOT LIKE '%"type":"step-start"}' AND data NOT LIKE '{"reason":%"type":"step-finish"%'
     ORDER BY id"""
 ALL_PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
-TOOLS = """SELECT id, data FROM part WHERE message_id = ? AND data LIKE '%"type":"tool"%' ORDER BY id"""
+TOOLS = (
+    """SELECT id, data FROM part WHERE message_id = ? AND data LIKE '%"type":"tool"%' ORDER BY id"""
+)
 
 
 class Call(NamedTuple):
@@ -67,9 +69,13 @@ class Session(History):
         return [(name, part) for name, part in parts if part["type"] == "tool"]
 
     def _calls(self, by_subagent: bool) -> Iterator[Call]:
-        last = next((message for message in self._messages() if message.data["role"] == "assistant"), None)
+        last = next(
+            (message for message in self._messages() if message.data["role"] == "assistant"), None
+        )
         for name, part in self._tools(last) if last else ():
             if part["state"]["status"] == "running":
                 yield Call(name, part["tool"], dict(part["state"]["input"]), by_subagent)
-        for (child,) in self._database.rows("SELECT id FROM session WHERE parent_id = ? ORDER BY id", self.id):
+        for (child,) in self._database.rows(
+            "SELECT id FROM session WHERE parent_id = ? ORDER BY id", self.id
+        ):
             yield from Session(self._database, child)._calls(by_subagent=True)

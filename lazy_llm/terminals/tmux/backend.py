@@ -23,7 +23,15 @@ LAUNCHER = Path(__file__).with_name("launcher.py")
 LAUNCH_SECONDS = 10
 FIELDS = ("pane_id", "pane_pid", "pane_tty", "window_id", TAG, "@AI_PANE_ID", "@AI_TOOL")
 LISTING = " ".join(f"#{{{name}}}" for name in FIELDS)
-EDITOR_VARIABLES = ("NVIM", "NVIM_LISTEN_ADDRESS", "VIM", "VIMRUNTIME", "MYVIMRC", "COLUMNS", "LINES")
+EDITOR_VARIABLES = (
+    "NVIM",
+    "NVIM_LISTEN_ADDRESS",
+    "VIM",
+    "VIMRUNTIME",
+    "MYVIMRC",
+    "COLUMNS",
+    "LINES",
+)
 
 
 class Tmux(Backend):
@@ -34,7 +42,10 @@ class Tmux(Backend):
         self.home = os.environ.get("TMUX_PANE")
 
     def terminals(self) -> list[Terminal]:
-        listing = (line.split(" ", len(FIELDS) - 1) for line in self.server.run(["list-panes", "-a", "-F", LISTING]))
+        listing = (
+            line.split(" ", len(FIELDS) - 1)
+            for line in self.server.run(["list-panes", "-a", "-F", LISTING])
+        )
         rows = {row[0]: row for row in listing if len(row) == len(FIELDS) and row[1].isdigit()}
         home_window, _, named, tool = rows[self.home][3:] if self.home in rows else ("", "", "", "")
         chosen = self.resolve(named) or self.resolve(os.environ.get("AI_PANE", ""))
@@ -59,20 +70,32 @@ class Tmux(Backend):
         except LlmError:
             return None
 
-    def start(self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]) -> Terminal:
+    def start(
+        self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]
+    ) -> Terminal:
         env = {name: value for name, value in os.environ.items() if name not in EDITOR_VARIABLES}
-        order = {"argv": list(launch.argv), "cwd": str(cwd), "env": {**env, "PWD": str(cwd), **launch.env}}
+        order = {
+            "argv": list(launch.argv),
+            "cwd": str(cwd),
+            "env": {**env, "PWD": str(cwd), **launch.env},
+        }
         with storage.scratch_dir() as folder:
             pipe = Path(folder, "order")
             os.mkfifo(pipe, 0o600)
-            label, pid, tty = self._split(split, cwd, [sys.executable, "-SI", str(LAUNCHER), str(pipe)]).split(" ")
-            pane = Pane(self.server, label, Process.find(int(pid)) or Process(int(pid), 0), tty, self.home)
+            label, pid, tty = self._split(
+                split, cwd, [sys.executable, "-SI", str(LAUNCHER), str(pipe)]
+            ).split(" ")
+            pane = Pane(
+                self.server, label, Process.find(int(pid)) or Process(int(pid), 0), tty, self.home
+            )
             pane.tag, pane.here = tag, True
             self.server.run(["set-option", "-p", "-t", label, TAG, f"{pid}:{tag}"])
             if launch.reads_scrollback:
                 history.keep(self.server, label)
             pane.watch(output)
-            writer = threading.Thread(target=pipe.write_text, args=[json.dumps(order), "ascii"], daemon=True)
+            writer = threading.Thread(
+                target=pipe.write_text, args=[json.dumps(order), "ascii"], daemon=True
+            )
             writer.start()
             writer.join(LAUNCH_SECONDS)
             if writer.is_alive():

@@ -48,13 +48,18 @@ def keep(server: Server, pane: str) -> None:
         ["show-options", "-qv", *target, LIMIT],
     )
     if int(limit) < LINES:
-        server.run(["set-option", *target, BEFORE, f"1:{''.join(own)}"], ["set-option", *target, LIMIT, str(LINES)])
+        server.run(
+            ["set-option", *target, BEFORE, f"1:{''.join(own)}"],
+            ["set-option", *target, LIMIT, str(LINES)],
+        )
 
 
 def give_back(server: Server) -> None:
     """In each session that no longer needs it. A limit that the user has set meanwhile stays."""
     needed = f"#{{?pane_dead,,#{{{NEEDS}}}}}"
-    listing = server.run(["list-panes", "-aF", f"#{{session_id}} #{{{LIMIT}}} #{{{BEFORE}}} {needed}"])
+    listing = server.run(
+        ["list-panes", "-aF", f"#{{session_id}} #{{{LIMIT}}} #{{{BEFORE}}} {needed}"]
+    )
     rows = [row.split(" ") for row in listing]
     in_use = {row[0] for row in rows if row[3:] == ["1"]}
     raised = {row[0]: (row[1], row[2]) for row in rows if row[2:] and row[2].startswith("1:")}

@@ -30,9 +30,13 @@ class Tile(NamedTuple):
 
 def _tiles(server: Server, home: str) -> list[Tile]:
     """The panes of the editor's window, largest first. Floating ones cannot be split, so they are left out."""
-    rows = server.run(["list-panes", "-t", home, "-f", "#{!=:#{pane_floating_flag},1}", "-F", " ".join(FIELDS)])
+    rows = server.run(
+        ["list-panes", "-t", home, "-f", "#{!=:#{pane_floating_flag},1}", "-F", " ".join(FIELDS)]
+    )
     fields = (row.split(" ") for row in rows)
-    tiles = (Tile(int(area), label, *(flag == "1" for flag in flags)) for area, label, *flags in fields)
+    tiles = (
+        Tile(int(area), label, *(flag == "1" for flag in flags)) for area, label, *flags in fields
+    )
     return sorted(tiles, reverse=True)
 
 
@@ -50,7 +54,9 @@ def place(server: Server, home: str | None, split: Split, command: Sequence[str]
     """Run `split-window` or `join-pane` with the flags that say where. `home` is the editor's pane."""
     name, *arguments = command
     tiles = _tiles(server, home) if home else []
-    agents = [tile for tile in tiles if tile.label != home and (tile.ours or tile.label in server.agents)]
+    agents = [
+        tile for tile in tiles if tile.label != home and (tile.ours or tile.label in server.agents)
+    ]
     if agents:
         with suppress(TmuxError):  # that side is full
             return server.run([name, *_half_of(agents[0], split), *arguments])

@@ -45,7 +45,9 @@ class Output:
         self._stopped = False
         self._release: Callable[[], object] | None = None
         scratch = self._open_pipe() if self._ask("#{pane_pipe}") == "0" else None
-        self._thread = threading.Thread(target=self._run, args=[scratch], name=f"output-{pane}", daemon=True)
+        self._thread = threading.Thread(
+            target=self._run, args=[scratch], name=f"output-{pane}", daemon=True
+        )
         self._thread.start()
 
     def finish(self, seconds: float) -> None:
@@ -117,7 +119,9 @@ class Output:
             self._hold(lambda: _dismiss(client))
             for line in client.stdout:
                 if line.startswith(ours):
-                    self._output(OCTAL.sub(lambda m: bytes([int(m[1], 8) & 0xFF]), line[len(ours) : -1]))
+                    self._output(
+                        OCTAL.sub(lambda m: bytes([int(m[1], 8) & 0xFF]), line[len(ours) : -1])
+                    )
                 elif line.startswith(MOVES):
                     attached = True
                     self._output(b"")

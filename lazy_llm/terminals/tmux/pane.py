@@ -24,7 +24,9 @@ ATTENDED = "#{||:#{pane_synchronized},#{&&:#{pane_active},#{window_active_client
 class Pane(Terminal):
     """`home` is the editor's pane, beside which this one is shown."""
 
-    def __init__(self, server: Server, label: str, root: Process, tty: str, home: str | None) -> None:
+    def __init__(
+        self, server: Server, label: str, root: Process, tty: str, home: str | None
+    ) -> None:
         self.label, self.root, self.tty = label, root, tty
         self._server, self._home = server, home
         self._output: Output | None = None
@@ -37,7 +39,10 @@ class Pane(Terminal):
         try:
             return self._server.run(*commands)
         except TmuxError as error:
-            if any(words in str(error) for words in ("can't find", "no server", "server exited", "error connecting")):
+            if any(
+                words in str(error)
+                for words in ("can't find", "no server", "server exited", "error connecting")
+            ):
                 raise TerminalGone(f"pane {self.label} has closed") from None
             raise
 
@@ -92,7 +97,10 @@ class Pane(Terminal):
     def _type(self, pieces: list[tuple[bytes, str]]) -> None:
         """Keys are pasted too, unbracketed: with synchronize-panes, send-keys would reach every pane."""
         named = {f"lazy-llm-{secrets.token_hex(6)}": piece for piece in pieces if piece[0]}
-        pastes = [f"{self._paste_command} {flag} -b {name} -t {self.label}" for name, (_, flag) in named.items()]
+        pastes = [
+            f"{self._paste_command} {flag} -b {name} -t {self.label}"
+            for name, (_, flag) in named.items()
+        ]
         # Copy mode would drop the brackets, and a paste into a dead pane crashes tmux 3.3.
         live = " ; ".join([f"copy-mode -q -t {self.label}", *pastes])
         guarded = [
@@ -109,7 +117,10 @@ class Pane(Terminal):
                 with open(f"{folder}/{name}", "wb") as file:
                     file.write(data)
             try:
-                if self._run(*(["load-buffer", "-b", name, literal(f"{folder}/{name}")] for name in named), guarded):
+                if self._run(
+                    *(["load-buffer", "-b", name, literal(f"{folder}/{name}")] for name in named),
+                    guarded,
+                ):
                     raise LlmError(f"pane {self.label} takes no input")
             except LlmError:
                 for name in named:
@@ -140,7 +151,16 @@ class Pane(Terminal):
     def hide(self) -> None:
         (session,) = self._run(self._ask("#{session_id}"))
         self._run(
-            ["break-pane", "-d", "-n", "agent", "-s", self.label, "-t", f"{session}:"],  # with no name, 3.7 crashes
+            [
+                "break-pane",
+                "-d",
+                "-n",
+                "agent",
+                "-s",
+                self.label,
+                "-t",
+                f"{session}:",
+            ],  # with no name, 3.7 crashes
             ["set-option", "-wu", "-t", self.label, "automatic-rename"],  # which a name turns off
         )
 

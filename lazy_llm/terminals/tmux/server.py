@@ -13,7 +13,14 @@ from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
 
 # They notify nobody.
-LOOKS = {"capture-pane", "display-message", "list-commands", "list-panes", "list-sessions", "show-options"}
+LOOKS = {
+    "capture-pane",
+    "display-message",
+    "list-commands",
+    "list-panes",
+    "list-sessions",
+    "show-options",
+}
 DROPPED = "server exited unexpectedly"
 
 
@@ -56,11 +63,18 @@ class Server:
         """Run the commands in one process, in order, until one fails. Trailing blank lines are dropped."""
         arguments = []
         for command in commands:
-            arguments += [*(word[:-1] + "\\;" if word.endswith(";") else word for word in command), ";"]
+            arguments += [
+                *(word[:-1] + "\\;" if word.endswith(";") else word for word in command),
+                ";",
+            ]
         with nullcontext() if all(command[0] in LOOKS for command in commands) else turn():
             result = tmux_cmd(*self.flags, *arguments[:-1], tmux_bin=self.program)
         if result.returncode:
             problem = " ".join(result.stderr) or "the command failed"
-            hint = f"; if it still runs, {self.program} is of another version" if problem == DROPPED else ""
+            hint = (
+                f"; if it still runs, {self.program} is of another version"
+                if problem == DROPPED
+                else ""
+            )
             raise TmuxError(f"tmux: {problem}{hint}")
         return result.stdout

@@ -15,7 +15,14 @@ DOTENV = Settings(
         ".env": 'LOGS=${HOME}/logs\nexport AIDER_CHAT_HISTORY_FILE="${LOGS}/aider.md" # tidy\n'
         "AIDER_VIM=true\nAIDER_NOTIFICATIONS=true\nAIDER_USER_INPUT_COLOR='#888888'\n",
     },
-    arguments=("--watch-files", "--show-diffs", "--code-theme", "solarized-dark", "--notifications-command", "false"),
+    arguments=(
+        "--watch-files",
+        "--show-diffs",
+        "--code-theme",
+        "solarized-dark",
+        "--notifications-command",
+        "false",
+    ),
     in_normal_mode=lambda screen: True,
 )
 

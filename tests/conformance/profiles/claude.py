@@ -17,11 +17,17 @@ VIM = Settings(
     arguments=("--name", "fix-auth-token-refreshing-" * 5),
     in_normal_mode=lambda screen: "-- INSERT --" not in screen,
 )
-BINDINGS = {"enter": "chat:newline", "ctrl+x ctrl+s": "chat:submit", "escape": None, "ctrl+q": "chat:cancel"}
+BINDINGS = {
+    "enter": "chat:newline",
+    "ctrl+x ctrl+s": "chat:submit",
+    "escape": None,
+    "ctrl+q": "chat:cancel",
+}
 REBOUND = Settings(
     "rebound",
     files={
-        ".claude/keybindings.json": "\ufeff" + json.dumps({"bindings": [{"context": "Chat", "bindings": BINDINGS}]}),
+        ".claude/keybindings.json": "\ufeff"
+        + json.dumps({"bindings": [{"context": "Chat", "bindings": BINDINGS}]}),
         ".claude/settings.json": json.dumps({"tui": "default", "theme": "light-ansi"}),
     },
 )

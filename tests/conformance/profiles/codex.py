@@ -43,7 +43,9 @@ PROFILE = Profile(
         arguments=("-a", "never", "-s", "danger-full-access"),
     ),
     settings=(
-        Settings("vim", {".codex/config.toml": VIM}, in_normal_mode=lambda screen: "NORMAL" in screen),
+        Settings(
+            "vim", {".codex/config.toml": VIM}, in_normal_mode=lambda screen: "NORMAL" in screen
+        ),
         Settings(
             "rebound",
             {".codex/config.toml": KEYS, ".codex/work.config.toml": WORK},

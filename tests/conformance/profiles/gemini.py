@@ -8,7 +8,10 @@ from tests.conformance.profile import Profile, Settings
 def settings_file(general=(), **sections):
     """With what the rig needs, as it leaves a file that exists alone."""
     quiet = {"enableAutoUpdate": False, "enableAutoUpdateNotification": False}
-    needed = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+    needed = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+    }
     text = json.dumps(needed | {"general": quiet | dict(general)} | sections, indent=2)
     return {".gemini/settings.json": f"// mine\n{text}\n"}
 
@@ -37,7 +40,9 @@ VIM = Settings(
             "hideWindowTitle": True,
             "showSpinner": False,
             "loadingPhrases": "all",
-            "customWittyPhrases": ["● 1. Allow once > ✦ (esc) and a good deal more than fits beside it"],
+            "customWittyPhrases": [
+                "● 1. Allow once > ✦ (esc) and a good deal more than fits beside it"
+            ],
             "collapseDrawerDuringApproval": False,
         },
     ),

@@ -26,7 +26,12 @@ NAMED = {
     "keybinds": {"input_newline": "return"},  # OpenCode moves these two to tui.json as it starts
     "default_agent": AGENT,
     "agent": {AGENT: {"mode": "primary", "permission": {"question": "allow"}}},
-    "provider": {"rig": {"name": "My provider (work account)", "models": {"main": {"name": "Big 4.5 (latest) ┃"}}}},
+    "provider": {
+        "rig": {
+            "name": "My provider (work account)",
+            "models": {"main": {"name": "Big 4.5 (latest) ┃"}},
+        }
+    },
 }
 TOGGLES = {
     "animations_enabled": False,
@@ -43,7 +48,9 @@ PROFILE = Profile(
     compact="/compact",
     exit="/exit",
     resume=("--continue",),
-    unattended=Settings("shell", {".config/opencode/opencode.jsonc": '{"permission": {"bash": "allow"}}'}),
+    unattended=Settings(
+        "shell", {".config/opencode/opencode.jsonc": '{"permission": {"bash": "allow"}}'}
+    ),
     settings=(
         Settings("keys", {".config/opencode/tui.jsonc": REBOUND}),
         Settings(
@@ -61,7 +68,9 @@ PROFILE = Profile(
 def record(world, folder, scrub):
     """The three tables that the adapter reads: a line of column names, then a line for each row."""
     lines = []
-    with closing(sqlite3.connect(f"{database.locate(world.env).as_uri()}?mode=ro", uri=True)) as connection:
+    with closing(
+        sqlite3.connect(f"{database.locate(world.env).as_uri()}?mode=ro", uri=True)
+    ) as connection:
         for table in database.TABLES:
             rows = connection.execute(f"SELECT * FROM {table} ORDER BY id")
             lines += [{table: [column[0] for column in rows.description]}, *rows]

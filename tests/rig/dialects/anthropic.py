@@ -16,13 +16,20 @@ TOOL_CALLS = {
     "run": ("Bash", {"command": script.COMMAND, "description": "Create a file"}),
     "good": ("Bash", {"command": script.GOOD_COMMAND}),
     "bad": ("Bash", {"command": script.BAD_COMMAND}),
-    "edit": ("Edit", {"file_path": script.EDITED, "old_string": script.OLD, "new_string": script.NEW}),
+    "edit": (
+        "Edit",
+        {"file_path": script.EDITED, "old_string": script.OLD, "new_string": script.NEW},
+    ),
     "todo": ("TodoWrite", {"todos": TODOS}),
 }
 # The CLI wraps a paste of more than three lines or 800 characters in this tag.
-PASTE = re.compile(r'(?:\A\n\n)?<pasted_content id="(\w+)">\n(.*?)\n</pasted_content id="\1">\n?', re.DOTALL)
+PASTE = re.compile(
+    r'(?:\A\n\n)?<pasted_content id="(\w+)">\n(.*?)\n</pasted_content id="\1">\n?', re.DOTALL
+)
 # And it wraps a prompt that was submitted during a tool call in these words.
-MID_TURN = re.compile(r"\AThe user sent a new message while you were working:\n(.*)\n\nThis is how .*", re.DOTALL)
+MID_TURN = re.compile(
+    r"\AThe user sent a new message while you were working:\n(.*)\n\nThis is how .*", re.DOTALL
+)
 ADDED_BY_CLI = ("<system-reminder>", "[Image: source:")
 COMPACTION = "CRITICAL: Respond with TEXT ONLY"
 
@@ -46,7 +53,9 @@ def next_move(body: dict[str, Any]) -> script.Move:
         return script.Move("<summary>A scripted summary.</summary>")
     results = [block for block in blocks(newest) if block["type"] == "tool_result"]
     if results and not texts:
-        return script.on_tool_result("\n".join(text for one in results for text in own_text(one.get("content", ""))))
+        return script.on_tool_result(
+            "\n".join(text for one in results for text in own_text(one.get("content", "")))
+        )
     return script.on_prompt(PASTE.sub(r"\2", MID_TURN.sub(r"\1", texts[-1])) if texts else "")
 
 
@@ -72,8 +81,16 @@ def content(move: script.Move) -> Iterator[tuple[dict[str, Any], Iterable[dict[s
 
 def events(move: script.Move, model: str) -> Iterator[dict[str, Any]]:
     usage = {"input_tokens": 10, "output_tokens": 10}
-    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": model}
-    yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None, "usage": usage}}
+    message = {
+        "id": f"msg_{uuid.uuid4().hex}",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+    }
+    yield {
+        "type": "message_start",
+        "message": {**message, "content": [], "stop_reason": None, "usage": usage},
+    }
     for index, (block, deltas) in enumerate(content(move)):
         yield {"type": "content_block_start", "index": index, "content_block": block}
         for delta in deltas:
@@ -93,7 +110,9 @@ def handle(request: Any) -> bool:
         return False
     move = next_move(request.body)
     if move.action == "fail":
-        request.send_json({"type": "error", "error": {"type": "invalid_request_error", "message": move.text}}, 400)
+        request.send_json(
+            {"type": "error", "error": {"type": "invalid_request_error", "message": move.text}}, 400
+        )
     else:
         request.send_events((event["type"], event) for event in events(move, request.body["model"]))
     return True

@@ -36,12 +36,18 @@ def handle(request: Any) -> bool:
     if method == "countTokens":
         request.send_json({"totalTokens": 10})
     elif method == "generateContent":  # only side requests are not streamed
-        wants_json = request.body.get("generationConfig", {}).get("responseMimeType") == "application/json"
-        request.send_json(candidate([{"text": json.dumps(SIDE_JSON) if wants_json else "A summary."}], last=True))
+        wants_json = (
+            request.body.get("generationConfig", {}).get("responseMimeType") == "application/json"
+        )
+        request.send_json(
+            candidate([{"text": json.dumps(SIDE_JSON) if wants_json else "A summary."}], last=True)
+        )
     elif method == "streamGenerateContent":
         move = choose(request.body["contents"][-1]["parts"])
         if move.action == "fail":
-            request.send_json({"error": {"code": 400, "status": "INVALID_ARGUMENT", "message": move.text}}, 400)
+            request.send_json(
+                {"error": {"code": 400, "status": "INVALID_ARGUMENT", "message": move.text}}, 400
+            )
         else:
             request.send_events((None, event) for event in stream(move))
     else:
@@ -51,7 +57,9 @@ def handle(request: Any) -> bool:
 
 def choose(parts: list[dict[str, Any]]) -> script.Move:
     if "functionResponse" in parts[-1]:
-        results = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
+        results = [
+            part["functionResponse"]["response"] for part in parts if "functionResponse" in part
+        ]
         text = "\n".join(json.dumps(result, ensure_ascii=False) for result in results)
         move = script.on_tool_result(text)
         return script.choose(text) if "[[fail]]" in text else move
@@ -65,7 +73,11 @@ def choose(parts: list[dict[str, Any]]) -> script.Move:
 
 def candidate(parts: list[dict[str, Any]], last: bool = False) -> dict[str, Any]:
     body = {"content": {"role": "model", "parts": parts}, "index": 0}
-    return {"candidates": [body | {"finishReason": "STOP"}], "usageMetadata": USAGE} if last else {"candidates": [body]}
+    return (
+        {"candidates": [body | {"finishReason": "STOP"}], "usageMetadata": USAGE}
+        if last
+        else {"candidates": [body]}
+    )
 
 
 def stream(move: script.Move) -> Iterator[dict[str, Any]]:
@@ -74,7 +86,10 @@ def stream(move: script.Move) -> Iterator[dict[str, Any]]:
     for chunk in move.chunks():
         yield candidate([{"text": chunk}])
     calls = {
-        "ask": {"name": "ask_user", "args": {"questions": [q | {"type": "choice"} for q in script.QUESTIONS]}},
+        "ask": {
+            "name": "ask_user",
+            "args": {"questions": [q | {"type": "choice"} for q in script.QUESTIONS]},
+        },
         "run": {"name": "run_shell_command", "args": {"command": script.COMMAND}},
         "good": {"name": "run_shell_command", "args": {"command": script.GOOD_COMMAND}},
         "bad": {"name": "run_shell_command", "args": {"command": script.BAD_COMMAND}},

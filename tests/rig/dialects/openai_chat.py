@@ -52,7 +52,9 @@ def handle(request: Any) -> bool:
         request.send_events((None, data) for data in stream(body, move))
     else:
         message = {"role": "assistant", "content": "".join(move.chunks())}
-        request.send_json(envelope(body, "chat.completion", {"message": message, "finish_reason": "stop"}))
+        request.send_json(
+            envelope(body, "chat.completion", {"message": message, "finish_reason": "stop"})
+        )
     return True
 
 
@@ -90,8 +92,12 @@ def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
     calls = given_calls(body) or list(filter(None, [tool_call(body, move)]))
     for at, call in enumerate(calls):
         call_id = f"call_{uuid.uuid4().hex[:8]}"
-        yield chunk({"tool_calls": [{"index": at, "id": call_id, "type": "function", "function": call}]})
-    if not calls and move.action == "run":  # Aider has no tools: it offers to run a fenced shell block
+        yield chunk(
+            {"tool_calls": [{"index": at, "id": call_id, "type": "function", "function": call}]}
+        )
+    if (
+        not calls and move.action == "run"
+    ):  # Aider has no tools: it offers to run a fenced shell block
         yield chunk({"content": f"\n\n```bash\n{script.COMMAND}\n```\n"})
     if not calls and move.action == "good":
         yield chunk({"content": STEPS_AS_TEXT})
@@ -101,8 +107,13 @@ def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
 
 def given_calls(body: dict[str, Any]) -> list[dict[str, str]]:
     last = body["messages"][-1]
-    given = text_of(last).partition(TOOLS)[2] if last["role"] == "user" and body.get("tools") else ""
-    return [{"name": name, "arguments": json.dumps(arguments)} for name, arguments in json.loads(given or "[]")]
+    given = (
+        text_of(last).partition(TOOLS)[2] if last["role"] == "user" and body.get("tools") else ""
+    )
+    return [
+        {"name": name, "arguments": json.dumps(arguments)}
+        for name, arguments in json.loads(given or "[]")
+    ]
 
 
 def tool_call(body: dict[str, Any], move: script.Move) -> dict[str, str] | None:
@@ -112,15 +123,25 @@ def tool_call(body: dict[str, Any], move: script.Move) -> dict[str, str] | None:
         return {"name": name, "arguments": json.dumps(arguments)}
     if move.action == "ask" and "question" in offered:
         questions = [
-            {key: question[key] for key in ("question", "header", "options")} | {"multiple": question["multiSelect"]}
+            {key: question[key] for key in ("question", "header", "options")}
+            | {"multiple": question["multiSelect"]}
             for question in script.QUESTIONS
         ]
         return {"name": "question", "arguments": json.dumps({"questions": questions})}
     if move.action == "run" and "bash" in offered:
-        return {"name": "bash", "arguments": json.dumps({"command": script.COMMAND, "description": "Create a file"})}
+        return {
+            "name": "bash",
+            "arguments": json.dumps({"command": script.COMMAND, "description": "Create a file"}),
+        }
     return None
 
 
 def envelope(body: dict[str, Any], kind: str, choice: dict[str, Any]) -> dict[str, Any]:
     choices = [{"index": 0, **choice}]
-    return {"id": "chatcmpl-rig", "object": kind, "created": 0, "model": body["model"], "choices": choices}
+    return {
+        "id": "chatcmpl-rig",
+        "object": kind,
+        "created": 0,
+        "model": body["model"],
+        "choices": choices,
+    }

@@ -17,8 +17,14 @@ from typing import Any
 import script
 
 USAGE = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
-INJECTED = ("<environment_context>", "<skill>", "<turn_aborted>")  # user-role messages that the user did not write
-LONG_COMMAND = "\n".join([*(f"echo 'step {n}:  {'wide ' * 20}'" for n in range(80)), script.COMMAND])
+INJECTED = (
+    "<environment_context>",
+    "<skill>",
+    "<turn_aborted>",
+)  # user-role messages that the user did not write
+LONG_COMMAND = "\n".join(
+    [*(f"echo 'step {n}:  {'wide ' * 20}'" for n in range(80)), script.COMMAND]
+)
 PATCH = "*** Begin Patch\n*** Add File: made-by-agent.txt\n+first line\n+second line\n*** End Patch"
 HUNK = f"@@\n-{script.OLD}\n+{script.NEW}"
 EDIT = f"*** Begin Patch\n*** Update File: {script.EDITED}\n{HUNK}\n*** End Patch"
@@ -26,7 +32,10 @@ STEP_CALLS = {
     "good": ("exec_command", {"cmd": script.GOOD_COMMAND}),
     "bad": ("exec_command", {"cmd": script.BAD_COMMAND}),
     "edit": ("apply_patch", EDIT),
-    "todo": ("update_plan", {"plan": [{"step": text, "status": status} for text, status in script.TODOS]}),
+    "todo": (
+        "update_plan",
+        {"plan": [{"step": text, "status": status} for text, status in script.TODOS]},
+    ),
 }
 
 
@@ -58,7 +67,9 @@ def choose(body: dict[str, Any]) -> script.Move:
                 return script.Move("Waiting for the answers.", seconds=600)
             return script.on_tool_result(text_of(item["output"]))
         if item.get("role") == "user" and text_of(item["content"]).startswith("<skill>"):
-            script.record("prompt", text_of(item["content"]))  # what the prompt before it expands to
+            script.record(
+                "prompt", text_of(item["content"])
+            )  # what the prompt before it expands to
         if item.get("role") == "user" and not text_of(item["content"]).startswith(INJECTED):
             move = script.on_prompt(prompt := text_of(item["content"]))
             return script.Move("I will delegate.", "run") if "[[spawn]]" in prompt else move
@@ -66,11 +77,15 @@ def choose(body: dict[str, Any]) -> script.Move:
 
 
 def text_of(content: str | list[dict[str, Any]]) -> str:
-    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    return (
+        content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    )
 
 
 def newest_prompt(body: dict[str, Any]) -> str:
-    return next(text_of(item["content"]) for item in reversed(body["input"]) if item.get("role") == "user")
+    return next(
+        text_of(item["content"]) for item in reversed(body["input"]) if item.get("role") == "user"
+    )
 
 
 def tool_names(body: dict[str, Any]) -> set[str]:
@@ -96,9 +111,17 @@ def shell_call(tools: set[str], prompt: str) -> dict[str, Any]:
         task = {"task_name": "scout", "message": "Look around.", "fork_turns": "none"}
         return function_call("spawn_agent", task) | {"namespace": "collaboration"}
     if "[[patch]]" in prompt:
-        return {"type": "custom_tool_call", "name": "exec", "input": f"await tools.apply_patch({json.dumps(PATCH)})"}
+        return {
+            "type": "custom_tool_call",
+            "name": "exec",
+            "input": f"await tools.apply_patch({json.dumps(PATCH)})",
+        }
     command = LONG_COMMAND if "[[long]]" in prompt else script.COMMAND
-    arguments = {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I create it?"}
+    arguments = {
+        "cmd": command,
+        "sandbox_permissions": "require_escalated",
+        "justification": "May I create it?",
+    }
     return tool_call(tools, "exec_command", arguments)
 
 
@@ -106,18 +129,32 @@ def question_call(tools: set[str]) -> dict[str, Any]:
     """Neither tool has multi-select. The async one returns at once; its answer comes as a later prompt."""
     if "request_user_input" in tools:
         questions = [
-            {"id": q["header"].lower(), "header": q["header"], "question": q["question"], "options": q["options"]}
+            {
+                "id": q["header"].lower(),
+                "header": q["header"],
+                "question": q["question"],
+                "options": q["options"],
+            }
             for q in script.QUESTIONS
         ]
         return function_call("request_user_input", {"questions": questions})
-    questions = [{"title": q["question"], "options": [o["label"] for o in q["options"]]} for q in script.QUESTIONS]
+    questions = [
+        {"title": q["question"], "options": [o["label"] for o in q["options"]]}
+        for q in script.QUESTIONS
+    ]
     return function_call("request_user_input_async", {"questions": questions})
 
 
 def stream(move: script.Move, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
     key = uuid.uuid4().hex[:12]
     phase = "final_answer" if move.action == "say" else "commentary"
-    message = {"type": "message", "id": f"msg_{key}", "role": "assistant", "phase": phase, "content": []}
+    message = {
+        "type": "message",
+        "id": f"msg_{key}",
+        "role": "assistant",
+        "phase": phase,
+        "content": [],
+    }
     yield {"type": "response.created", "response": {"id": f"resp_{key}"}}
     if move.thinking:
         summary = [{"type": "summary_text", "text": move.thinking}]

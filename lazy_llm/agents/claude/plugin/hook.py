@@ -19,7 +19,9 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-MOST_WAITING = 10  # a Yes in Claude Code's own dialog leaves its hook running; so many tools can run at once
+MOST_WAITING = (
+    10  # a Yes in Claude Code's own dialog leaves its hook running; so many tools can run at once
+)
 TWIN_SECONDS = 60
 MARKS = "claude-marks"  # beside the private folder
 
@@ -94,7 +96,9 @@ def shows_dialogs(agent: int) -> bool:
 
 def publish(record: Path, payload: object, hook: int | None) -> None:
     draft = record.with_suffix(".tmp")
-    draft.write_text(json.dumps({"version": 1, "time": time.time(), "hook": hook, "payload": payload}))
+    draft.write_text(
+        json.dumps({"version": 1, "time": time.time(), "hook": hook, "payload": payload})
+    )
     draft.replace(record)
 
 
@@ -118,7 +122,9 @@ def main() -> None:
     folder = private_folder()
     record = folder / f"{agent}-{time.time_ns()}.json"
     tidy(folder, agent)
-    if comes_second(folder.with_name(MARKS), f"{agent}-{zlib.crc32(given)}", "plugin" in sys.argv[1:]):
+    if comes_second(
+        folder.with_name(MARKS), f"{agent}-{zlib.crc32(given)}", "plugin" in sys.argv[1:]
+    ):
         return
     if payload.get("agent_id"):  # a subagent's dialog does not show until its hooks have ended
         publish(record, payload, None)
@@ -132,7 +138,11 @@ def main() -> None:
             decision = json.loads(await_reply(server))
     finally:
         discard(record)
-    print(json.dumps({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}))
+    print(
+        json.dumps(
+            {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+        )
+    )
 
 
 if __name__ == "__main__":
