@@ -1,22 +1,18 @@
 """A turn's steps, as each real agent records them."""
 
-import importlib
-
 import pytest
 
+from lazy_llm.agents.registry import MANIFESTS
 from lazy_llm.conversation.steps import End, Notice, NoticeKind, Outcome
 from tests.harness.steps import brief, check_scripted_turn
 from tests.rig.script import EDITED, OLD
-
-CLASSES = {"opencode": "OpenCode"}
 
 
 class Reader:
     """Follows the project's newest conversation, which it opens anew each time."""
 
     def __init__(self, world, name):
-        module = importlib.import_module(f"lazy_llm.agents.{name}.agent")
-        self.adapter, self.world = getattr(module, CLASSES.get(name, name.title())), world
+        self.adapter, self.world = MANIFESTS[name].load(), world
         self.steps, self.cursor = self.conversation().follow(None)
 
     def conversation(self):
