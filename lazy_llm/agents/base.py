@@ -29,10 +29,10 @@ __all__ = ["INTERPRETER", "Action", "Agent", "Look", "Seat", "Sight", "arguments
 class Sight:
     """What one look at an agent shows."""
 
-    state: (
-        State | None
-    )  # None: not understood. WAITING means a dialog, and not even a forced send goes there.
-    why: str = ""  # for WAITING and None: words that follow "the prompt is held: ", such as "it asks for permission"
+    # None: not understood. WAITING means a dialog, and not even a forced send goes there.
+    state: State | None
+    # For WAITING and None: what follows "the prompt is held: ", such as "it asks for permission".
+    why: str = ""
     draft: str = ""  # what stands in the input box, without placeholders
     request: Request | None = None  # a question or permission that `Agent.answer` can settle
     again: float | None = None  # look once more after this many seconds, even if nothing happens
@@ -46,9 +46,8 @@ class Agent(ABC):
     tested: ClassVar[str | None] = None  # the release that the conformance suite pins
     submit_key: bytes = keys.ENTER  # these two are its defaults: press what `key` gives
     interrupt_key: bytes = keys.ESCAPE
-    repeats_enter: ClassVar[bool] = (
-        False  # whether a spare Enter is harmless while our text is still in the box
-    )
+    # Whether a spare Enter is harmless while our text is still in the box.
+    repeats_enter: ClassVar[bool] = False
     stall_seconds: ClassVar[float] = 0.0  # how long it may leave its input unread while it draws
     collapsed_paste: ClassVar[re.Pattern[str] | None] = None  # how the box shows a long paste
 
@@ -62,7 +61,7 @@ class Agent(ABC):
     @classmethod
     @abstractmethod
     def recognises(cls, argv: Sequence[str], options: AgentOptions) -> bool:
-        """Whether this is the interactive program: not a server, a headless run or a helper of it."""
+        """Whether this is the interactive program: not a server, a headless run or its helper."""
 
     @classmethod
     def locate(cls, terminal: Terminal, options: AgentOptions) -> Process | None:
@@ -75,7 +74,10 @@ class Agent(ABC):
 
     @classmethod
     def setup(cls, env: Mapping[str, str]) -> dict[Path, str]:
-        """Whole files that a hand-started copy needs, if any. `:Llm setup` shows them, and writes them if told to."""
+        """Whole files that a hand-started copy needs, if any.
+
+        `:Llm setup` shows them, and writes them if told to.
+        """
         return {}
 
     @classmethod
@@ -90,16 +92,16 @@ class Agent(ABC):
 
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
-        """Every conversation on record for this folder, newest first, whether or not the agent runs."""
+        """Every conversation on record for this folder, newest first, even if no agent runs."""
         return iter(())
 
     @abstractmethod
     def observe(self, screen: Screen) -> Sight:
-        """Once a receipt from `expect` is true, this must not say READY until that turn has ended and is on record."""
+        """Once `expect`'s receipt is true, never READY until that turn is over and on record."""
 
     @abstractmethod
     def conversation(self) -> Conversation:
-        """The one that the agent shows now: empty before its first prompt, and still readable after it exits.
+        """The one that the agent shows now: empty before its first prompt, readable after exit.
 
         Raises Unrecorded where its settings keep it from writing one.
         """
@@ -116,11 +118,11 @@ class Agent(ABC):
         return None
 
     def escape(self, text: str) -> str:
-        """The text to paste, such that the agent takes all of it as a message. Raises LlmError if it cannot."""
+        """The text to paste so that the agent takes it all as a message, or raises LlmError."""
         return text
 
     def await_command(self, text: str, look: Look) -> None:  # noqa: B027 - optional
-        """Return, with the box empty, once the agent would know this command. Some load theirs late."""
+        """Return, with the box empty, once the agent would know this command. Some load late."""
 
     def escape_command(self, text: str) -> str:
         """The space closes a completion menu, whose highlighted entry Enter would otherwise run."""
@@ -131,15 +133,18 @@ class Agent(ABC):
         return None
 
     def submit_delay(self, text: str) -> float | None:
-        """None to submit along with the paste; else the seconds to wait once the paste shows in the box."""
+        """None to submit along with the paste; else the seconds to wait once the box shows it."""
         return None
 
     def bound_key(self, action: Action) -> bytes | None:
-        """The key that its own settings give the action; None for its default. Raises LlmError if they leave none."""
+        """The key that its own settings give the action; None for its default.
+
+        Raises LlmError if they leave none.
+        """
         return None
 
     def key(self, action: Action) -> bytes:
-        """The one to press: from the user's `keys` option, else from the agent's settings, else its default."""
+        """The one to press: by the user's `keys` option, else the agent's settings or default."""
         if chosen := getattr(self.seat.options.keys, action):
             return keys.sequence(chosen)
         return self.bound_key(action) or (
@@ -147,18 +152,18 @@ class Agent(ABC):
         )
 
     def likely_cause(self, action: Action) -> str | None:
-        """Why the action has had no effect, where more can be said than that its key may be bound otherwise."""
+        """Why the action had no effect, if more can be said than that its key may be rebound."""
         return None
 
     def submit(self) -> None:
         self.seat.terminal.press(self.key("submit"))
 
     def interrupt(self, look: Look) -> None:
-        """Stop its turn, and leave its box as it was. The caller checks that the turn has stopped."""
+        """Stop its turn, and leave its box as it was. The caller checks that it has stopped."""
         self.seat.terminal.press(self.key("interrupt"))
 
     def awaits_resume(self, screen: Screen) -> bool:
-        """Whether a screen that is not understood is that of Ctrl-Z, from which only SIGCONT brings it back."""
+        """Whether a screen that is not understood is that of Ctrl-Z, which only SIGCONT undoes."""
         return False
 
     def transmit(self, text: str) -> bool:
@@ -166,7 +171,7 @@ class Agent(ABC):
         return False
 
     def expect(self, text: str) -> Callable[[], bool]:
-        """Called just before a send. The result says whether the agent has recorded that prompt since."""
+        """Called just before a send. The result says if the agent has since recorded the prompt."""
         before = self.conversation().newest()
 
         def receipt() -> bool:
@@ -182,7 +187,10 @@ class Agent(ABC):
         )
 
     def answer(self, request: Request, reply: Reply, look: Look) -> str | None:
-        """Settle a request that `observe` has just shown again. A result is a prompt to send ahead of the queue."""
+        """Settle a request that `observe` has just shown again.
+
+        A result is a prompt to send ahead of the queue.
+        """
         raise LlmError(f"answer this in {self.title} itself")
 
     def release(self) -> None:  # noqa: B027 - optional

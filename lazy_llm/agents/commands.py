@@ -60,16 +60,14 @@ def read(path: Path) -> str:
         encoding = (
             "utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
         )
-        text = codecs.getincrementaldecoder(encoding)().decode(
-            raw
-        )  # the limit may have cut a character
+        text = codecs.getincrementaldecoder(encoding)().decode(raw)  # the limit may cut a character
     except UnicodeError:
         text = raw.decode("cp1252", "replace")
     return re.sub(r"\r\n?", "\n", text)
 
 
 def _value(field: str) -> str:
-    """Where YAML refuses it or sees a list, as in `a: b` or `[file]`, agents take it as it is written."""
+    """Where YAML refuses it or sees a list, as in `a: b` or `[file]`, agents take it as written."""
     value = None
     with suppress(ValueError, RecursionError):
         (value,) = formats.yaml("value: " + field).values()
@@ -79,7 +77,7 @@ def _value(field: str) -> str:
 
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The fields that we use, and the body. Each is parsed alone, so one that is no YAML harms no other."""
+    """The fields that we use, and the body. Each is parsed alone, so bad YAML harms no other."""
     match = FRONT_MATTER.match(text)
     if match:
         head, body = match[1], text[match.end() :]

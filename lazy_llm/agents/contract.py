@@ -38,7 +38,7 @@ class Seat:
 
 
 class Console(Protocol):
-    """How an adapter that presses keys sees their effect. A wait that is in vain raises LlmError."""
+    """How an adapter that presses keys sees their effect. A wait in vain raises LlmError."""
 
     context: Context
 

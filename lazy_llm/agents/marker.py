@@ -77,7 +77,7 @@ def locate(
 
 
 def _echoed(before: Screen, seen: Observation, text: str) -> bool:
-    """We know nothing of its box, so any change is the paste's echo. No key may touch what shows."""
+    """We know nothing of its box, so any change is the paste's echo. No key may touch it."""
     if seen.state is None or seen.screen.text == before.text:
         return False
     first, last = text.partition("\n")[0].strip(), text.rpartition("\n")[2].strip()
@@ -105,9 +105,8 @@ class Marker(Adapter):
         )
         self._osc = OscReader()
         self._at_prompt: bool | None = None  # from OSC 133, once the program has sent it
-        self._prompt_line: str | None = (
-            None  # the last line as it was then, before anything was typed
-        )
+        # The last line as it was then, before anything was typed.
+        self._prompt_line: str | None = None
         self._changed_at = time.time()
         self._text = ""
         self._came_up = not terminal.tag or time.time() - seat.process.started_at() > 5
@@ -172,7 +171,8 @@ class Marker(Adapter):
             and max(len(line.encode()) for line in prompt.text.split("\n")) >= LINE_LIMIT_BYTES
         ):
             raise LlmError(
-                f"it has no line editor, so the terminal would cut a line at {LINE_LIMIT_BYTES} bytes"
+                "it has no line editor, "
+                f"so the terminal would cut a line at {LINE_LIMIT_BYTES} bytes"
             )
         stamp = self._cache.record(prompt.text)
 

@@ -20,9 +20,8 @@ class Observation:
     """A state of None is not understood. WAITING is a dialog, where not even a forced send goes."""
 
     state: State | None
-    hold: Reason | None = (
-        None  # for None, SUSPENDED means Ctrl-Z, from which SIGCONT brings it back
-    )
+    # For None, SUSPENDED means Ctrl-Z, from which SIGCONT brings it back.
+    hold: Reason | None = None
     draft: str = ""  # what stands in the input box, without placeholders
     request: Request | None = None  # a question or permission that `answer` can settle
     again: float | None = None  # look once more after this many seconds, even if nothing happens

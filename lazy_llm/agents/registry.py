@@ -66,10 +66,12 @@ class Spec:
         return shutil.which(self.command[0]) is not None
 
     def tag(self) -> str:
-        """Left on a terminal that we open, so that another editor, or the shell, can attach without this config."""
-        options = self.options.model_dump(
-            exclude={"cmd"}, exclude_defaults=True
-        )  # a command may hold a secret
+        """Left on a terminal that we open.
+
+        With it another editor, or the shell, can attach without this config.
+        """
+        # A command may hold a secret.
+        options = self.options.model_dump(exclude={"cmd"}, exclude_defaults=True)
         return base64.urlsafe_b64encode(
             json.dumps({"version": 1, "name": self.name, **options}).encode()
         ).decode()
@@ -108,7 +110,8 @@ def named(config: Config, name: str) -> Spec:
     known = specs(config)
     if name not in known:
         raise UnknownAgent(
-            f"no agent is named {name!r}: choose from {', '.join(known)}, or add it to the `agents` option"
+            f"no agent is named {name!r}: choose from {', '.join(known)}, "
+            "or add it to the `agents` option"
         )
     return known[name]
 

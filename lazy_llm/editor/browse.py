@@ -1,4 +1,4 @@
-"""The history browser's rows and previews. Its numbers keep their meaning while the conversation grows."""
+"""The history browser's rows and previews. Its numbers keep their meaning as turns are added."""
 
 from __future__ import annotations
 

@@ -39,7 +39,10 @@ def _reattach(context: Context, followed: list[dict[str, Any]]) -> None:
 
 
 def greet(context: Context, skip: list[str], now: float, reattach: list[dict[str, Any]]) -> None:
-    """After a start or a crash. The editor is about to send the prompts in `skip`, and any written after `now`."""
+    """After a start or a crash.
+
+    The editor is about to send the prompts in `skip`, and any written after `now`.
+    """
     storage.sweep()
     if reattach:
         _reattach(context, reattach)

@@ -1,4 +1,7 @@
-"""The remote plugin. Neovim's shared host may load it too, so it imports only pynvim until an engine is needed."""
+"""The remote plugin.
+
+Neovim's shared host may load it too, so it imports only pynvim until an engine is needed.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,7 @@ if TYPE_CHECKING:
 
 @pynvim.plugin
 class LazyLlm:
-    """The commands hand over to Lua, so whichever host declared them, the work is done in our own."""
+    """The commands hand over to Lua, so whichever host declared them, our own does the work."""
 
     def __init__(self, nvim: pynvim.Nvim) -> None:
         self._nvim = nvim
@@ -36,10 +39,9 @@ class LazyLlm:
 
     @pynvim.function("LlmAskUserQuestion")
     def ask_user_question(self, arguments: list[Any]) -> None:
-        """plugin/lazy_llm.vim defines it ahead of the manifest, because no Funcref can travel over RPC."""
-        self._nvim.command(
-            "runtime plugin/lazy_llm.vim"
-        )  # in place of the stub that would call back here
+        """plugin/lazy_llm.vim defines it ahead of the manifest, as no Funcref can cross RPC."""
+        # In place of the stub that would call back here.
+        self._nvim.command("runtime plugin/lazy_llm.vim")
         self._nvim.call("LlmAskUserQuestion", *arguments, async_=True)
 
     @pynvim.function("LazyLlmRequest")

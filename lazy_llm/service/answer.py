@@ -1,4 +1,4 @@
-"""Questions and permission requests: from LlmAskUserQuestion, from an agent's own tools, and from <tool_use>."""
+"""Questions and permission requests, from LlmAskUserQuestion, an agent's tools and <tool_use>."""
 
 from __future__ import annotations
 

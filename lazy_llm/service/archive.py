@@ -1,4 +1,4 @@
-"""Every conversation on record for a project, whether or not its agent runs, and a search of them."""
+"""Every conversation on record for a project, whether or not its agent runs, and their search."""
 
 from __future__ import annotations
 
@@ -39,7 +39,10 @@ class Match(NamedTuple):
 
 
 def conversations(cwd: Path, running: Sequence[tuple[str, Adapter]], warn: Warn) -> list[Past]:
-    """By agent, and then newest first. A running agent may keep its records where only its own variables say."""
+    """By agent, and then newest first.
+
+    A running agent may keep its records where only its own variables say.
+    """
     root = project_root(cwd)
     folders = up_to(cwd, root)
     seats = [(name, agent.seat) for name, agent in running if project_root(agent.seat.cwd) == root]
@@ -71,7 +74,7 @@ def conversations(cwd: Path, running: Sequence[tuple[str, Adapter]], warn: Warn)
 
 
 def drain(pasts: list[Past]) -> Iterator[Past]:
-    """Empties the list as it goes, because a conversation that has been read holds on to an index."""
+    """Empties the list as it goes, as a conversation that has been read holds on to an index."""
     pasts.reverse()
     while pasts:
         yield pasts.pop()

@@ -42,9 +42,8 @@ class Dispatch:
         ours = [turn for turn in new if turn.id == self._ours] or [
             turn for turn in new if self._fits(turn)
         ]
-        return (
-            ours[-1] if ours else new[0] if len(new) == 1 else None
-        )  # an agent may record it in other words
+        # An agent may record it in other words.
+        return ours[-1] if ours else new[0] if len(new) == 1 else None
 
     def hear(self, session: Session, event: events.Event) -> None:
         if common := notice(session, event):

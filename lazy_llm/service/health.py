@@ -60,13 +60,17 @@ def _agent(spec: Spec, wanted: bool) -> Finding:
             None,
         )
     version = versions.printed_by([*command, "--version"])
-    message = f"{spec.name}: {manifest.title} {version or 'of unknown version'} (tested with {manifest.tested})"
+    message = (
+        f"{spec.name}: {manifest.title} {version or 'of unknown version'} "
+        f"(tested with {manifest.tested})"
+    )
     if version == manifest.tested:
         return "ok", message, None
     return (
         "warn",
         message,
-        f"It will probably work. If prompts are held, see :help lazy-llm-drift or install {manifest.tested}.",
+        "It will probably work. If prompts are held, "
+        f"see :help lazy-llm-drift or install {manifest.tested}.",
     )
 
 

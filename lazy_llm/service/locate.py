@@ -1,4 +1,4 @@
-"""For the shell, which follows no sessions: from `-t`, or from nothing, to an agent in a tmux pane."""
+"""For the shell, which follows no sessions: from `-t`, or nothing, to an agent in a tmux pane."""
 
 from __future__ import annotations
 
@@ -45,12 +45,12 @@ def nearest(name: str | None, notify: Notify) -> Found | None:
 
 
 def is_agent(target: str) -> bool:
-    """An agent's name wins over a tmux window of that name, as tmux names windows after their programs."""
+    """An agent's name wins over a tmux window's, as tmux names windows after their programs."""
     return target in registry.MANIFESTS or any(one.spec.name == target for one in running())
 
 
 def in_pane(tmux: Tmux, label: str, any_program: bool) -> Found | None:
-    """With `any_program`, whatever runs there is a marker agent unless it is a shell or an editor, as with $AI_PANE."""
+    """With `any_program`, as with $AI_PANE, all but a shell or an editor is a marker agent."""
     terminal = next((terminal for terminal in tmux.terminals() if terminal.label == label), None)
     if terminal is None:
         return None

@@ -23,14 +23,16 @@ def _file(pane: Pane) -> Path:
     folder = storage.state_dir() / "panes"
     if pane.root.start:
         return folder / f"{pane.key}.json"
-    earlier = folder.glob(
-        f"{pane.key.removesuffix('0')}*.json"
-    )  # a dead pane's start time went with its process
+    # A dead pane's start time went with its process.
+    earlier = folder.glob(f"{pane.key.removesuffix('0')}*.json")
     return max(earlier, key=lambda path: path.stat().st_mtime, default=folder / f"{pane.key}.json")
 
 
 def _file_of_markers(label: str, lines: list[str]) -> Path | None:
-    """For a dead pane whose process id tmux 3.8 no longer gives. Pane ids are reused, so a stamp must match."""
+    """For a dead pane whose process id tmux 3.8 no longer gives.
+
+    Pane ids are reused, so a stamp must match.
+    """
     stamps = {exchange.stamp for exchange in markers.parse(lines, {})}
     for file, conversation in stored():
         if file.target_pane == label and any(
@@ -41,7 +43,7 @@ def _file_of_markers(label: str, lines: list[str]) -> Path | None:
 
 
 def _complete(path: Path, lines: list[str]) -> bool:
-    """Whether we saw the last turn end. What follows it then, such as a shell's output, is no part of it."""
+    """Whether we saw the last turn end. What follows, like a shell's output, is no part of it."""
     with suppress(storage.NewerFormat):
         if (file := storage.read(path, PaneFile)) and file.conversations:
             last, known = file.conversations[-1], {entry.timestamp for entry in file.conversations}
@@ -57,7 +59,7 @@ def _complete(path: Path, lines: list[str]) -> bool:
 
 
 def read(server: Server, label: str) -> Conversation:
-    """It shares the pane's stored history, which holds what has left the scrollback. The pane may be dead."""
+    """It shares the pane's stored history of what has left the scrollback. The pane may be dead."""
     head, *lines = server.run(
         ["display-message", "-p", "-t", label, "#{pid} #{pane_pid} #{pane_dead}"],
         ["capture-pane", "-pJ", "-S", "-", "-t", label],

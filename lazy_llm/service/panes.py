@@ -1,4 +1,4 @@
-"""The stored histories of marker agents: reading them with no pane, and removing those whose pane is gone."""
+"""Marker agents' stored histories: reading them with no pane, and removing those of gone panes."""
 
 from __future__ import annotations
 
@@ -17,9 +17,8 @@ from lazy_llm.session.session import Session
 from lazy_llm.system import log, storage
 from lazy_llm.system.processes import Process
 
-NAME = re.compile(
-    r"\w*-(?P<pid>\d{1,9})-(?P<start>\d+)\.json(?P<corrupt>\.corrupt-\d+)?"
-)  # see Terminal.key
+# See Terminal.key.
+NAME = re.compile(r"\w*-(?P<pid>\d{1,9})-(?P<start>\d+)\.json(?P<corrupt>\.corrupt-\d+)?")
 DAY_SECONDS = 24 * 60 * 60
 
 
@@ -59,16 +58,14 @@ def stored() -> Iterator[tuple[PaneFile, StoredPane]]:
 
 
 def clean(days: float = 0) -> int:
-    """Remove the state of panes that have been gone this long, and count it. Only panes/ is looked at."""
+    """Remove and count the state of panes gone this long. Only panes/ is looked at."""
     removed = 0
     for path, name, changed in _files():
         with suppress(FileNotFoundError, storage.NewerFormat):
             age = max(0.0, time.time() - changed)
             if Process(int(name["pid"]), int(name["start"])).alive():
                 if age > DAY_SECONDS:
-                    os.utime(
-                        path
-                    )  # its days count from when it was last seen, not from its last prompt
+                    os.utime(path)  # its days count from when last seen, not from its last prompt
             elif age >= days * DAY_SECONDS and (name["corrupt"] or storage.read(path, PaneFile)):
                 path.unlink()
                 removed += 1
@@ -82,7 +79,7 @@ def cleaned(count: int) -> str:
 
 
 class Housekeeper:
-    """Removes old state once, when the first agent comes into use: by then the options are known."""
+    """Removes old state once, when the first agent comes into use and the options are known."""
 
     def __init__(self) -> None:
         self._once = threading.Lock()

@@ -77,7 +77,10 @@ def move(caller: Caller, id: str, by: int) -> None:
 
 
 def _recipient(caller: Caller, prompt: Prompt) -> Session:
-    """The agent that it was meant for, or the target of its project, if this editor knows them; else the target."""
+    """The agent that it was meant for, or its project's target, if this editor knows them.
+
+    Otherwise the target.
+    """
     sessions, folder = caller.sessions, Path(prompt.project)
     meant = sessions.named.get(prompt.agent)
     meant = meant if meant and meant.cwd == folder else None

@@ -55,11 +55,14 @@ def _prompt(session: Session, id: str, parts: list[Part], kind: Kind, lookup: bo
 
 
 def warn_if_foreign(caller: Caller, session: Session, cwd: Path) -> None:
-    """Say so if a prompt leaves the project: once for the target, and each time for another agent."""
+    """Say so if a prompt leaves the project: once for the target, each time for another agent."""
     projects = caller.sessions.projects
     if not projects.includes(cwd, session.cwd):
         there, here = shortened(session.cwd), shortened(projects.of(cwd))
-        words = f"the prompt goes to {session.name}, which works in {there}, not in this project ({here})"
+        words = (
+            f"the prompt goes to {session.name}, which works in {there}, "
+            f"not in this project ({here})"
+        )
         usual = session is projects.target(cwd)
         caller.notify(
             Notice("prompt.foreign", words + "; `:Llm open!` starts one here" * usual, once=usual)

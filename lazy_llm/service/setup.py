@@ -73,7 +73,8 @@ def write(caller: Caller, shown: list[str], name: str | None = None) -> list[str
     _, files = _changes(caller, name)
     if _diff(files) != shown:
         raise LlmError(
-            "the config has changed since it was shown, so nothing was written; run :Llm setup again"
+            "the config has changed since it was shown, so nothing was written; "
+            "run :Llm setup again"
         )
     for path, text in files.items():
         _replace(path, text)

@@ -1,4 +1,4 @@
-"""What `-t` names, as something to read: an agent, a pane with markers, or a conversation on record."""
+"""What `-t` names, as something to read: an agent, a pane with markers, or a past conversation."""
 
 from __future__ import annotations
 
@@ -58,7 +58,8 @@ def _nearest(notify: Notify) -> Source:
         if len(sources) == 1:
             return sources[0]
     raise LlmError(
-        "no agent runs in this tmux window or project; name a pane, or an id from `llm-state list`, with -t"
+        "no agent runs in this tmux window or project; "
+        "name a pane, or an id from `llm-state list`, with -t"
     )
 
 

@@ -138,7 +138,7 @@ def list_agents(caller: Caller) -> list[Mapping[str, object]]:
 
 
 def adopt(caller: Caller, buffer: int) -> bool:
-    """A :terminal that looks like an agent's has opened or drawn. False if no agent is in it yet."""
+    """A :terminal that looks like an agent's has opened or drawn. False if none is in it yet."""
     sessions = caller.sessions
     found = next(
         (one for one in sessions.search(caller.cwd) if one.terminal.label == f"buffer {buffer}"),

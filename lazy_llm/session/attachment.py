@@ -25,9 +25,8 @@ EARLY_OUTPUT_BYTES = 64 * 1024
 DEBOUNCE_SECONDS = 0.01
 EFFECT_SECONDS = 5.0  # how long a key has to show its effect
 SETTLE_SECONDS = 0.5  # an agent that asks for a second look within this time gets it at once
-WRAPPER_SECONDS = (
-    10  # how long a wrapper may take to start the agent before that is worth a mention
-)
+# How long a wrapper may take to start the agent before that is worth a mention.
+WRAPPER_SECONDS = 10
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 10.0
 
 
@@ -36,7 +35,7 @@ class NoEffect(LlmError):
 
 
 class Attachment:
-    """One thread uses it, but any may call `hear`, `wake` and `cancel`. It is the adapter's Console.
+    """The adapter's Console. One thread uses it, but any may call `hear`, `wake` and `cancel`.
 
     `changed` is called when `stale` gets set, which is when a new look might show something new.
     """
@@ -47,9 +46,7 @@ class Attachment:
         self, spec: Spec, cwd: Path, clock: Clock, changed: Callable[[], None] = lambda: None
     ) -> None:
         self.spec, self.cwd, self.clock = spec, cwd, clock
-        self.adapter: Adapter | None = (
-            None  # until its process has started, perhaps behind a wrapper
-        )
+        self.adapter: Adapter | None = None  # until its process starts, perhaps behind a wrapper
         self.keyboard: Keyboard | None = None
         self.context = Context(clock.wall())
         self.last = Observation(State.OPENING)

@@ -63,7 +63,10 @@ def search(backends: Iterable[Backend], config: Config, cwd: Path) -> list[Found
 
 
 def nearest(found: Sequence[Found], name: str | None) -> list[Found]:
-    """Those that tie for nearest. An agent of another project, in another window, is never taken unasked."""
+    """Those that tie for nearest.
+
+    An agent of another project, in another window, is never taken unasked.
+    """
     fitting = [
         one
         for one in found

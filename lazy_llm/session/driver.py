@@ -1,4 +1,4 @@
-"""The slow side of a session: all that touches its agent. Each errand gives news for the session."""
+"""The slow side of a session: all that touches its agent. Each errand gives the session news."""
 
 from __future__ import annotations
 

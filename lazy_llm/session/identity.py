@@ -31,7 +31,7 @@ def identify(terminal: Terminal, config: Config) -> tuple[Spec, Process] | None:
 
 
 def locate(spec: Spec, terminal: Terminal) -> Process | None:
-    """This agent's process. In a terminal that is the user's, only one that our keys would reach."""
+    """This agent's process. In a terminal of the user's, only one that our keys would reach."""
     located = spec.manifest.locate(terminal, spec.options)
     if located is None or terminal.tag:
         return located

@@ -1,6 +1,7 @@
 """The projects that one editor has been in, and the target of each.
 
-lua/lazy_llm/project.lua finds a folder's project by the same rule, so that a statusline need not ask.
+lua/lazy_llm/project.lua finds a folder's project by the same rule, so that a statusline need not
+ask.
 """
 
 from __future__ import annotations
@@ -32,7 +33,7 @@ class Projects:
         self.visited: list[Path] = []  # the first is where the editor started
 
     def of(self, folder: Path) -> Path:
-        """Its repository or worktree; else the nearest folder around it that has a target; else itself."""
+        """Its repository or worktree; else the nearest outer folder with a target; else itself."""
         with_target = (parent for parent in _enclosing(folder) if parent in self.targets)
         return repository(folder) or next(with_target, folder)
 
@@ -76,6 +77,9 @@ class Projects:
         )
 
     def left_behind(self, cwd: Path, folder: Path) -> bool:
-        """Whether `folder` is in a project that the editor was in before. A folder of repositories is none."""
+        """Whether `folder` is in a project that the editor was in before.
+
+        A folder of repositories is none.
+        """
         above = repository(folder) is None and cwd.is_relative_to(folder)
         return not above and self.knows(folder)

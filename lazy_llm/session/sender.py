@@ -157,7 +157,7 @@ class Sender:
         return self.plan.holds(seen, self.plan.paste or self._prompt.text)
 
     def _await_box(self, holds: Test) -> Observation:
-        """A screen that is half drawn, as in a resize, tells nothing of where an Enter would land."""
+        """A half-drawn screen, as in a resize, tells nothing of where an Enter would land."""
         deadline, draft = self._clock.now() + self._patience, ""
         while not self._attachment.wait(
             lambda seen: seen.state is State.WAITING or holds(seen), RECORD_SECONDS
@@ -192,7 +192,7 @@ class Sender:
         self._note("submitted")
 
     def _enter_again(self, seen: Observation) -> None:
-        """Only for an Enter that was dropped: a hook that has blocked the prompt would run again."""
+        """Only for an Enter that was dropped: a hook that blocked the prompt would run again."""
         if (
             self._repeats
             and not self._worked

@@ -39,7 +39,8 @@ class Session:
     """Its state changes only on its loop, which never waits. Any thread may call a public method.
 
     Whatever touches the agent is an errand. Errands run in order on a second thread, and post their
-    news back. The set of sessions gives `spec`, `cwd` and `config`, which count from the next launch.
+    news back. The set of sessions gives `spec`, `cwd` and `config`, which count from the next
+    launch.
     """
 
     def __init__(
@@ -140,7 +141,7 @@ class Session:
         self._loop.tell(queue)
 
     def pause(self, reason: Reason | None) -> None:
-        """Keep prompts from a ready agent, which then counts as WAITING. None lets them go again."""
+        """Keep prompts from a ready agent, which then counts as WAITING. None lets them go."""
 
         def pause() -> None:
             self._paused = reason

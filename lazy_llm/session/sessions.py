@@ -32,7 +32,7 @@ class Ambiguous(LlmError):
 
 
 class Sessions:
-    """`backends` are searched for running agents; `opener` gives the one in which new agents start."""
+    """`backends` are searched for running agents; `opener` gives the one to start new ones in."""
 
     def __init__(
         self,
@@ -67,9 +67,10 @@ class Sessions:
         return [session for session in self.all() if session.active]
 
     def target(self, cwd: Path) -> Session:
-        """The project's agent if it runs, else the nearest that does, else one that a send will open.
+        """The project's agent if it runs, else the nearest that does, else one a send will open.
 
-        One that is already followed never stands in for one that has exited: their turns would cross.
+        One that is already followed never stands in for one that has exited: their turns would
+        cross.
         """
         self._check_options()
         gone = self.projects.target(cwd)
@@ -96,7 +97,7 @@ class Sessions:
         return session
 
     def find(self, cwd: Path, name: str | None) -> Session:
-        """By a session's name, a pane's id, or the name of an agent of this project; else the target."""
+        """By a session's name, a pane's id, or an agent's name in this project; else the target."""
         if not name:
             return self.target(cwd)
         self._check_options()
@@ -129,16 +130,15 @@ class Sessions:
 
     def nearby(self, cwd: Path) -> list[Session]:
         """Attach to every agent of this window and this project. The target is among them too."""
-        found = sorted(
-            self.search(cwd), key=lambda one: one.process.start
-        )  # the oldest is `claude`
+        # The oldest is `claude`.
+        found = sorted(self.search(cwd), key=lambda one: one.process.start)
         near = [self.adopt(cwd, one) for one in found if one.nearness < Nearness.ELSEWHERE]
         return [
             session for session in self.running() if session in near or self._is_own(cwd, session)
         ]
 
     def search(self, cwd: Path) -> list[Found]:
-        """An agent that the editor has left behind in another project is elsewhere, even in this window."""
+        """An agent that the editor left in another project is elsewhere, even in this window."""
         self._check_options()
         found = [
             self._judge(cwd, one) for one in discovery.search(self._backends, self.config, cwd)
@@ -169,7 +169,7 @@ class Sessions:
         return follower
 
     def _leaving(self, found: Found) -> Session | None:
-        """One that was closed in mid-send, and would let go of the terminal under a new follower."""
+        """One that was closed in mid-send, and would let go of a new follower's terminal."""
         for session in self.running():
             closed = session.state is State.CLOSED and session.status.sending
             if (
