@@ -49,7 +49,10 @@ from lazy_llm.api import (
     span,
 )
 
-START = "import sys; sys.path.insert(0, sys.argv[1]); from lazy_llm.agents.aider.start import main; main(sys.argv[2:])"
+START = (
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    "from lazy_llm.agents.aider.start import main; main(sys.argv[2:])"
+)
 OPENS_BLOCK = re.compile(r"\n*\{[^\W_]*\n*")
 SCROLLBACK_LINES = 10_000
 TAIL_BYTES = 256 * 1024
@@ -109,7 +112,8 @@ class Aider(Adapter):
         return seen
 
     def _read(self, screen: Screen, context: Context) -> Observation:
-        # Its line editor takes the terminal out of line mode, so whatever a reply looks like, it is not a prompt.
+        # Its line editor takes the terminal out of line mode, so whatever a reply looks like, it is
+        # not a prompt.
         if self._line_editor and self.seat.terminal.reads_lines():
             return self._working()
         if self._runs_command():
@@ -144,7 +148,7 @@ class Aider(Adapter):
         return Observation(State.BUSY if begun and not starting else State.OPENING)
 
     def _runs_command(self) -> bool:
-        """A shell command gets a terminal of its own, which Aider relays: its prompt may look like Aider's."""
+        """Aider relays a shell command's own terminal, whose prompt may look like Aider's."""
         last = self._tail(4096).rstrip().rpartition("\n")[2]
         if self._run.shared or last.startswith(("#### ", "> Running ")) or not last:
             for child in self.seat.process.family()[1:]:
@@ -236,7 +240,7 @@ class Aider(Adapter):
         return f"{{{tag}\n{text}\n{tag}}}" if "\n" in text else text
 
     def holds(self, seen: Observation, text: str) -> bool:
-        """Without a line editor, a block between braces is only echoed, and its last line has no prompt before it."""
+        """With no line editor, a block in braces is only echoed: its last line has no prompt."""
         if not self._line_editor and text.startswith("{end") and "\n" in text:
             return text.rpartition("\n")[2] in "".join(seen.screen.lines)
         return super().holds(seen, text)

@@ -8,14 +8,15 @@ from collections.abc import Sequence
 from lazy_llm.api import squeeze
 
 HAS_SUBJECT = re.compile(
-    r"Run shell|Run pip|Add (file|URL) to|Create new file|Allow edits|Open .*(URL|url)|Would you like to see"
+    r"Run shell|Run pip|Add (file|URL) to|Create new file|Allow edits"
+    r"|Open .*(URL|url)|Would you like to see"
 )
 EDITS = re.compile(r"Create new file|Allow edits|Edit the files")
 MAX_LINES = 2000
 
 
 def subject(history: str, above: Sequence[str]) -> str | None:
-    """What a confirm is about, exactly: the note in the history that the screen shows, wrapped, above the question."""
+    """A confirm's exact subject: the history's note that shows, wrapped, above the question."""
     shown = {squeeze("".join(above[at:])) for at in range(len(above)) if not above[at].strip()} - {
         ""
     }

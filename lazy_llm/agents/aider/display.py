@@ -9,9 +9,8 @@ from itertools import groupby
 
 from lazy_llm.api import Screen, squeeze
 
-PREFIX = re.compile(
-    r"((?:[a-z][\w-]*)?(?: multi)?>)(?: |$)"
-)  # such as "ask multi>", on every row of the input
+# Such as "ask multi>", on every row of the input.
+PREFIX = re.compile(r"((?:[a-z][\w-]*)?(?: multi)?>)(?: |$)")
 RULE_BEFORE = re.compile(rf"^(─+)(?={PREFIX.pattern})", re.MULTILINE)
 BANNER = re.compile(r"Aider v\d")
 CONFIRM = re.compile(r"\(Y\)es/\(N\)o[^\[\]]*\[(?:Yes|No)\]:(\S*)\Z")
@@ -45,12 +44,12 @@ def _prefix(row: str) -> str | None:
 
 
 def _rows(text: str) -> list[str]:
-    """After a :terminal is resized, the prompt may be drawn on the last row of the rule above it."""
+    """After a :terminal is resized, the prompt may be drawn on the last row of the rule above."""
     return RULE_BEFORE.sub("\\1\n", text.rstrip()).split("\n")
 
 
 def box(screen: Screen) -> Box | None:
-    """The last rows, or those above a completion menu. A prompt that was just entered looks the same."""
+    """The last rows, or those above a completion menu. A prompt just entered looks the same."""
     rows = _rows(screen.text)
     last = next((at for at in reversed(range(len(rows))) if rows[at][:1] not in ("", " ")), None)
     if last is None or len(rows) - last > MENU_ROWS or not (prefix := _prefix(rows[last])):

@@ -1,4 +1,4 @@
-"""Aider's input history, which settles whether a line in its chat history is a prompt or a reply's heading."""
+"""Aider's input history, which tells a prompt from a reply's heading in its chat history."""
 
 from __future__ import annotations
 

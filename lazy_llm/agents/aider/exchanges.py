@@ -96,7 +96,7 @@ def _split(newest_first: Iterable[Record]) -> Iterator[Exchange]:
 
 
 def _continues(older: Exchange, newer: Exchange) -> bool:
-    """Aider logs as prompts what it passes on: the words after /ask, and an architect's plan for the editor."""
+    """Aider logs as prompts what it passes on: /ask's words, an architect's plan for the editor."""
     command = CHAT_COMMAND.fullmatch(older.prompt) if not older.records else None
     passed = [command[1]] if command else older.replies[-1:]
     words = newer.prompt.split()
@@ -108,7 +108,10 @@ def _continues(older: Exchange, newer: Exchange) -> bool:
 
 
 def read(journal: Journal, span: range, sent: Container[int] = ()) -> Iterator[Exchange]:
-    """Newest first. What precedes the first prompt comes last, with an empty one. `sent`: offsets of ours."""
+    """Newest first. What precedes the first prompt comes last, with an empty one.
+
+    `sent` has the offsets of ours.
+    """
     newer = None
     for older in _split(
         takewhile(lambda record: record.offset >= span.start, journal.newest_first(span))

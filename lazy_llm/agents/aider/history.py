@@ -31,9 +31,8 @@ class History(Exchanges):
         self.idle = True
         self._idle_at = 0
         self.sent: set[int] = set()  # where the file ended at each send
-        self.taken: tuple[int, str] | None = (
-            None  # that place and the text of a send, until its turn has ended
-        )
+        # That place and the text of a send, until its turn has ended.
+        self.taken: tuple[int, str] | None = None
         self._encoding, self._restores, self._echoes = encoding, restores, echoes
         self._lock = threading.RLock()
         self._ownership = Ownership(run, encoding, echoes)
@@ -110,7 +109,7 @@ class History(Exchanges):
             yield from past.restored(self.run.journal, self.run.begin, self._encoding)
 
     def require_record(self) -> None:
-        """Aider gives up a history file that it cannot write, and a wrapper may have chosen another."""
+        """Aider gives up a history file it cannot write, and a wrapper may have chosen another."""
         if not self.refresh() and self.prompted:
             raise Unrecorded(f"{self.run.journal.path} holds no record of this run")
 

@@ -26,9 +26,8 @@ class Journal:
     ) -> None:
         self.path, self.entered, self._alone = path, entered, alone
         self._lock = threading.Lock()
-        self._parts: dict[
-            int, tuple[int, list[Record]]
-        ] = {}  # from where each ends: its start and its records
+        # From where each ends: its start and its records.
+        self._parts: dict[int, tuple[int, list[Record]]] = {}
         self._end = 0
         self._seal = b""
 
@@ -61,7 +60,10 @@ class Journal:
             end = low
 
     def headers(self, start: int, end: int) -> Iterator[tuple[int, str]]:
-        """Where and when each run began, newest first. One that follows no whole record is a quotation."""
+        """Where and when each run began, newest first.
+
+        One that follows no whole record is a quotation.
+        """
         for offset, match in self._backwards(HEADER, start, end):
             if offset == 0 or self.read(offset - 3, offset).endswith((b"  \n", b"\n\n")):
                 yield offset, match[1].decode()
@@ -102,7 +104,7 @@ class Journal:
 
 
 class Resaved(Journal):
-    """A history that was written on Windows or saved by an editor, as Aider would have written it here."""
+    """A history written on Windows or saved by an editor, as Aider would have written it here."""
 
     def __init__(self, path: Path, entered: Entered, data: bytes) -> None:
         super().__init__(path, entered)

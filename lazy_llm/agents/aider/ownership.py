@@ -1,4 +1,7 @@
-"""Which exchanges in a run's stretch of the file are its own. Verdicts are kept, as the proof scrolls away."""
+"""Which exchanges in a run's stretch of the file are its own.
+
+Verdicts are kept, as the proof scrolls away.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +42,10 @@ class Ownership:
         self._owners[offset] = True
 
     def attribute(self, exchanges: Sequence[Exchange], final: bool = False) -> dict[int, bool]:
-        """Whose each prompt is, where that can be told. `final`: the screen is up to date, so absence is proof."""
+        """Whose each prompt is, where that can be told.
+
+        With `final` the screen is up to date, so absence is proof.
+        """
         run, known, prompts = self._run, self._owners, self._prompts(exchanges)
         known |= {at: True for at in prompts if run.alone(at) and at not in run.unwatched}
         if prompts.keys() <= known.keys():

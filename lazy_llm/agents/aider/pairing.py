@@ -18,7 +18,10 @@ USAGE = re.compile(r"Tokens:[\d.]+k?sent.*?received\.")
 
 
 def shown(span: Sequence[Exchange], output: str, unsettled: bool) -> Exchange | None:
-    """The first exchange with those replies of the span that its output shows: by token counts, then by words."""
+    """The first exchange with those replies of the span that its output shows.
+
+    They are matched by token counts, then by words.
+    """
     records = [record for one in span for record in one.records]
     pairs = [(a, b) for a, b in pairwise(records) if (a.kind, b.kind) == (Kind.REPLY, Kind.USAGE)]
     if not pairs or len(pairs) * 2 != sum(
@@ -50,10 +53,10 @@ def answered(
     idle_at: int,
     by_screen: Callable[[Sequence[Exchange], bool], Exchange | None],
 ) -> dict[int, Exchange]:
-    """This copy's exchanges, each with its own outcome, leaving out those where another's could be taken for it.
+    """This copy's exchanges with their outcomes, except where another's could pass for one.
 
-    `exchanges` are oldest first. A copy's reply comes before its next prompt, and before it is idle, as it was
-    when the file ended at `idle_at`.
+    `exchanges` are oldest first. A copy's reply comes before its next prompt, and before it is
+    idle, as it was when the file ended at `idle_at`.
     """
     found, owed, others_rest = {}, 0, True
     for index, exchange in enumerate(exchanges):

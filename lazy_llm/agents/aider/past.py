@@ -50,7 +50,10 @@ class Recorded(Exchanges):
 
 
 def runs(journal: Journal, end: int, encoding: str) -> Iterator[Recorded]:
-    """Those before an offset that have a prompt, newest first. A file that was deleted in mid-run has no header."""
+    """Those before an offset that have a prompt, newest first.
+
+    A file that was deleted in mid-run has no header.
+    """
     journal, end = stored(journal, end)
     for offset, stamp in chain(journal.headers(0, end), [(0, "")]):
         if b"\n#### " in journal.read(offset, min(end, offset + HEAD_BYTES)):
@@ -59,7 +62,7 @@ def runs(journal: Journal, end: int, encoding: str) -> Iterator[Recorded]:
 
 
 def restored(journal: Journal, end: int, encoding: str) -> Iterator[Told]:
-    """The turns of them all. A run that cannot be read is reported last, so that it hides no other."""
+    """The turns of them all. An unreadable run is reported last, so that it hides no other."""
     problem = None
     for run in runs(journal, end, encoding):
         caveat = f"newer turns are missing, as {problem}" if problem else None

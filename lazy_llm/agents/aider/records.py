@@ -1,7 +1,7 @@
 """The records in Aider's Markdown history.
 
-Its own lines, `#### ` for a prompt and `> ` for a note, end in two spaces. A reply stands between blank lines with
-nothing escaped, so it is not read by the line: see replies.py.
+Its own lines, `#### ` for a prompt and `> ` for a note, end in two spaces. A reply stands between
+blank lines with nothing escaped, so it is not read by the line: see replies.py.
 """
 
 from __future__ import annotations
@@ -70,7 +70,10 @@ def _counts(banner: bytes) -> bool:
 def parse(
     data: bytes, base: int, alone: Callable[[int], bool], entered: Callable[[bytes], bool]
 ) -> Iterator[Record]:
-    """`data` starts with a record, at offset `base`. `alone` says whether one copy wrote the file at an offset."""
+    """`data` starts with a record, at offset `base`.
+
+    `alone` says whether one copy wrote the file at an offset.
+    """
     at, awaited, asked = 0, False, b""
     counted, interrupted = True, False
     while at < len(data):
@@ -82,9 +85,7 @@ def parse(
         ):
             kind, body, end = Kind.PROMPT, _words(match[0]), match.end()
             if re.search(rb"\(Y\)es/\(N\)o.*\]: (all|skip)\Z", body[-200:]):
-                kind = (
-                    Kind.NOTE
-                )  # the answer to a group of confirms is logged as if it were typed again
+                kind = Kind.NOTE  # a group of confirms logs its answer as if typed again
             else:
                 awaited, asked = not is_command(body), body
         elif match := NOTE.match(data, at):

@@ -1,7 +1,8 @@
 """Where a reply ends in Aider's history, which escapes nothing.
 
-As a rule it runs on to the note that counts its tokens. Where that note is missing, as in older releases and after
-an error, it ends before the notes that lead to the next prompt, the next run or the end of the file.
+As a rule it runs on to the note that counts its tokens. Where that note is missing, as in older
+releases and after an error, it ends before the notes that lead to the next prompt, the next run or
+the end of the file.
 """
 
 from __future__ import annotations
@@ -20,12 +21,13 @@ OWN_LINES = rb"(?:(?:\n?####|>)[^\n]*  \n)"
 def _ends(sure: bytes) -> re.Pattern[bytes]:
     """Either an end that is sure, or the start of what may be the next prompt or run."""
     return re.compile(
-        rb"\n(?:\n(?<=\S\n\n)(?=%s|%s|\Z)(?P<sure>)|(?:(?<=  \n)|(?<=\S\n\n))(?=(?P<prompt>%s)|%s|\Z))"
-        % (sure, STARTED, PROMPT, STARTED)
+        rb"\n(?:\n(?<=\S\n\n)(?=%s|%s|\Z)(?P<sure>)"
+        rb"|(?:(?<=  \n)|(?<=\S\n\n))(?=(?P<prompt>%s)|%s|\Z))" % (sure, STARTED, PROMPT, STARTED)
     )
 
 
-# A second copy may get its lines in before the usage note. They are not the reply's, whose end is trimmed.
+# A second copy may get its lines in before the usage note. They are not the reply's, whose end is
+# trimmed.
 COUNTED = _ends(
     rb"%s{0,200}?(?:%s|> Retrying in [\d.]+ seconds)|(?:>  \n)*%s|>  \n%s"
     % (OWN_LINES, USAGE, FAILURE, INTERRUPT)
@@ -36,9 +38,8 @@ FENCE = re.compile(rb"^ {0,3}(?:```|~~~)[`~]*(.*)", re.MULTILINE)
 QUOTE_END = re.compile(rb"^(?:>|####)[^\n]*  \n(?:```|~~~)", re.MULTILINE)
 QUOTE_BYTES = 64 * 1024
 
-Judge = Callable[
-    [bytes], bool | None
-]  # whether these lines were entered as a prompt, where that is known
+# Whether these lines were entered as a prompt, where that is known.
+Judge = Callable[[bytes], bool | None]
 
 
 def _before_notes(
@@ -65,7 +66,7 @@ def _before_notes(
 
 
 def end(data: bytes, start: int, ends: re.Pattern[bytes], judge: Judge) -> int | None:
-    """The offset after the blank line that follows the reply. `ends` is one of the three patterns above."""
+    """The offset past the blank line after the reply. `ends` is one of the three patterns above."""
     at, fences = start, 0
     while match := ends.search(data, at):
         fences += len(FENCE.findall(data, at, match.start()))

@@ -1,4 +1,4 @@
-"""The part of a history file that belongs to one process, and where other copies wrote to it too."""
+"""The part of a history file that belongs to one process, and where other copies wrote too."""
 
 from __future__ import annotations
 
@@ -30,9 +30,8 @@ class Run:
         self.begin: int | None = None  # the offset of its header
         self.end = 0
         self.shared: list[range] = []
-        self.unwatched = range(
-            0
-        )  # written before we came, perhaps by an older copy that has exited since
+        # Written before we came, perhaps by an older copy that has exited since.
+        self.unwatched = range(0)
         self._process, self._zone, self.started = process, zone, process.started_at()
         self._others: list[Process] = []
         self._seal = b""
@@ -68,9 +67,8 @@ class Run:
             self._extend()
             self._close()
         self._extend()
-        if (
-            self.begin is None and prompted and self.end > self._first_size
-        ):  # a clock was set, or the file replaced
+        # A clock was set, or the file replaced.
+        if self.begin is None and prompted and self.end > self._first_size:
             self._find(next((offset for offset, _ in self.journal.headers(0, self.end)), 0), [])
         self._own_header = self._own_header or (prompted and self.begin is not None)
 

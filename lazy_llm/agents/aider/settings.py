@@ -1,4 +1,4 @@
-"""Aider's options, from the places that it reads them, and the copies of it that share a history file."""
+"""Aider's options, from wherever it reads them, and the copies of it that share a history file."""
 
 from __future__ import annotations
 
@@ -16,10 +16,8 @@ from lazy_llm.agents.aider.manifest import PROCESS
 from lazy_llm.api import Process, folders, formats, home
 
 HISTORY_NAME = ".aider.chat.history.md"
-SHORTEST = {
-    "chat-history-file": "--chat-h",
-    "restore-chat-history": "--res",
-}  # it takes abbreviated options
+# It takes abbreviated options.
+SHORTEST = {"chat-history-file": "--chat-h", "restore-chat-history": "--res"}
 INPUTS_NAME = ".aider.input.history"
 STREAMS = ("/dev/std", "/dev/fd/", "/proc/self/")  # each process has its own
 NULLS = ("", "~", "null", "Null", "NULL")

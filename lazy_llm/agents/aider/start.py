@@ -1,4 +1,4 @@
-"""Becomes the Aider command in its arguments, with a history file that no other running Aider writes to.
+"""Becomes the Aider command in its arguments, with a history file no other running Aider writes.
 
 It runs in Aider's place because only there are the folder and environment Aider's own.
 """
@@ -19,7 +19,7 @@ from lazy_llm.api import LlmError, describe, shells, storage
 
 
 def _claim(history: Path) -> bool:
-    """The lock lasts as long as the process, and settles two launches that cannot see each other yet."""
+    """The lock lasts as long as the process, and settles two launches yet to see each other."""
     name = hashlib.sha256(os.fsencode(history)).hexdigest()[:16]
     handle = os.open(storage.runtime_dir() / f"aider-{name}.lock", os.O_CREAT | os.O_WRONLY, 0o600)
     try:
@@ -34,7 +34,10 @@ def _claim(history: Path) -> bool:
 
 
 def with_own_history(command: list[str]) -> list[str]:
-    """The variable gets through any wrapper. Only the argument outranks a .env file, or an earlier argument."""
+    """The variable gets through any wrapper.
+
+    Only the argument outranks a .env file, or an earlier argument.
+    """
     shell_line = PROCESS.arguments(command) is None and shells.runs_line(command)
     settings = Settings([] if shell_line else command[1:], Path.cwd(), os.environ)
     if settings.unrecorded:
@@ -51,9 +54,7 @@ def with_own_history(command: list[str]) -> list[str]:
 def main(command: list[str]) -> None:
     try:
         command = with_own_history(command)
-        signal.signal(
-            signal.SIGPIPE, signal.SIG_DFL
-        )  # Python ignores it, and that would be inherited
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that is inherited
         os.execvp(command[0], command)
     except (LlmError, OSError) as error:
         sys.exit(f"{command[0]} could not be started: {describe(error)}")

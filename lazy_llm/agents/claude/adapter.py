@@ -46,9 +46,8 @@ OUT_OF_VIEW = {
     Why.VIEW: "its agents view is open",
 }
 START_SECONDS = 10  # how long it may take to write its session file
-RECORD_SECONDS = (
-    1.0  # the reply is written after the status turns idle; after an early Esc it never is
-)
+# The reply is written after the status turns idle; after an early Esc it never is.
+RECORD_SECONDS = 1.0
 EXIT_SECONDS = 1.0  # a second Ctrl-C in the box within this time makes it exit
 
 
@@ -69,7 +68,8 @@ class Claude(Adapter):
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
-        # Without styles, a dim suggestion in the box would look like the user's draft and hold the queue.
+        # Without styles, a dim suggestion in the box would look like the user's draft and hold the
+        # queue.
         env = {} if shows_styles else {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"}
         return loading.launch(command, env)
 
@@ -119,9 +119,8 @@ class Claude(Adapter):
             return seen
         if session is None:
             wait = self.seat.process.started_at() + START_SECONDS - context.now
-            return (
-                Observation(State.OPENING, again=wait) if wait > 0 else seen
-            )  # the screen must do
+            # The screen must do.
+            return Observation(State.OPENING, again=wait) if wait > 0 else seen
         if (left := self._work_left(screen, seen, session)) != 0:
             return replace(seen, state=State.BUSY, again=left)
         idle = replace(seen, state=State.READY)
@@ -141,7 +140,10 @@ class Claude(Adapter):
         return Observation(State.WAITING, kind(), request=request)
 
     def _work_left(self, screen: Screen, seen: Observation, session: Session) -> float | None:
-        """Zero once the main turn is over. A status outranks the screen, where a user's words can show."""
+        """Zero once the main turn is over.
+
+        A status outranks the screen, where a user's words can show.
+        """
         if session.status != "busy":
             return 0 if session.status in IDLE or seen.state is State.READY else None
         try:

@@ -1,7 +1,8 @@
 """Which records of Claude Code's transcript are the conversation.
 
-Each names its parent, but the tree also forks and restarts at parallel tool calls, hooks, compaction and lost
-records. So file order rules, and a record is left out only where the tree shows that it was taken back.
+Each names its parent, but the tree also forks and restarts at parallel tool calls, hooks,
+compaction and lost records. So file order rules, and a record is left out only where the tree shows
+that it was taken back.
 """
 
 from __future__ import annotations
@@ -46,7 +47,7 @@ class _Older:
             yield note
 
     def passed_over(self, child: Note) -> list[Note]:
-        """What was written between a note's parent and the note. Nothing where the parent is lost."""
+        """What was written between a note's parent and the note. Nothing if the parent is lost."""
         wanted = child.parent
         known = wanted is None or wanted in self._keys
         if not (known or any(note.key == wanted for note in self._unread())):

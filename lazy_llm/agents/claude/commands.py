@@ -106,7 +106,7 @@ ALIASES = {
 
 
 def find(project: Path, config: Path) -> list[commands.Command]:
-    """Of two with one name, Claude Code runs a skill before a command, and the user's before the project's."""
+    """Of namesakes, Claude Code runs a skill before a command, the user's before the project's."""
     roots = [
         ("user", config),
         *(("project", folder / ".claude") for folder in folders.up_to_root(project)),

@@ -12,9 +12,8 @@ from lazy_llm.api import LlmError, formats, interpreter
 
 PLUGIN = Path(__file__).resolve().parent / "plugin"
 PYTHON = interpreter.lasting()
-PYTHON_VARIABLE = (
-    "LAZY_LLM_HOOK_PYTHON"  # an earlier release's launch sets it, and the entry then stands back
-)
+# An earlier release's launch sets it, and the entry then stands back.
+PYTHON_VARIABLE = "LAZY_LLM_HOOK_PYTHON"
 TIMEOUT_SECONDS = 86400
 
 

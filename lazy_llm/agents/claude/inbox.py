@@ -1,4 +1,4 @@
-"""The requests that plugin/hook.py has left for one Claude Code, and which of them its screen shows."""
+"""The requests that plugin/hook.py has left for one Claude Code, and which its screen shows."""
 
 from __future__ import annotations
 
@@ -32,9 +32,8 @@ class Call(BaseModel):
 
 class Record(storage.Stored):
     time: float
-    hook: (
-        int | None
-    )  # the process that waits for a reply; a subagent's request has none, and takes keys
+    # The process that waits for a reply; a subagent's request has none, and takes keys.
+    hook: int | None
     payload: Call
 
     def on(self, screen: Screen) -> bool:
@@ -77,7 +76,7 @@ class Inbox:
                 hook.discard(path)
 
     def request(self, pid: int, screen: Screen, waiting_since: float) -> Request | None:
-        """A hook outlives a Yes in the pane. A reply to it is then ignored, but it should not be offered."""
+        """A hook outlives a Yes in the pane. A reply is then ignored, but should not be offered."""
         records = self._open(pid)
         recent = (
             path

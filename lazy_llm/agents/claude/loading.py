@@ -11,12 +11,13 @@ from lazy_llm.agents.claude.settings import Settings
 from lazy_llm.api import Launch, dig
 
 FOLDERS_VARIABLE = "CLAUDE_CODE_PLUGIN_DIRS"
-# Not hooks.PYTHON_VARIABLE, for which the hook in settings.json stands back: a wrapper may lose the plugin.
+# Not hooks.PYTHON_VARIABLE, for which the hook in settings.json stands back: a wrapper may lose the
+# plugin.
 PYTHON_VARIABLE = "LAZY_LLM_PLUGIN_PYTHON"
 
 
 def launch(command: Sequence[str], env: Mapping[str, str]) -> Launch:
-    """The variable gets past a wrapper that drops arguments. Older releases know only the argument."""
+    """The variable survives a wrapper that drops arguments. Old releases know only the argument."""
     plugin = str(hooks.PLUGIN)
     others = [
         one

@@ -15,13 +15,17 @@ COMMAND = re.compile(
     r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.DOTALL
 )
 # Added before or after the user's words.
-CONTEXT_TAG = r"ide_\w+|system-reminder|[a-z-]+-hook|terminal(?= name=)|browser(?= tabGroupId=)|browser_instruction"
+CONTEXT_TAG = (
+    r"ide_\w+|system-reminder|[a-z-]+-hook"
+    r"|terminal(?= name=)|browser(?= tabGroupId=)|browser_instruction"
+)
 CONTEXT = re.compile(rf"<({CONTEXT_TAG})(?: [^<>\n]*)?>")
 IMAGE_NOTE = re.compile(r"\[(?:Image:? source|Image: original|Document source)\b[^\n]*\]")
 # Older releases record no origin, so these go by how the text begins.
 EVENT = re.compile(
-    r"<(?:(?:task|bash|agent)-notification|(?:teammate|agent|cross-session)-message|background-task-output"
-    r"|scheduled-task|ci-monitor-event|mcp-(?:resource|polling)-update|tick|channel(?= source=))[ >]"
+    r"<(?:(?:task|bash|agent)-notification|(?:teammate|agent|cross-session)-message"
+    r"|background-task-output|scheduled-task|ci-monitor-event|mcp-(?:resource|polling)-update"
+    r"|tick|channel(?= source=))[ >]"
     r"|(?:Another Claude|A peer) session sent a message"
 )
 ASIDE = re.compile(
@@ -46,9 +50,8 @@ class Kind(IntEnum):  # which hashes much faster than an Enum
     TEXT = auto()
     STEP = auto()  # tool traffic and thinking
     END = auto()  # the mark after a turn
-    TRACE = (
-        auto()
-    )  # progress, hooks' reports and compaction, whose parent may be any record or none
+    # Progress, hooks' reports and compaction, whose parent may be any record or none.
+    TRACE = auto()
     OTHER = auto()
     ALIEN = auto()  # a message in a form that we do not know
 

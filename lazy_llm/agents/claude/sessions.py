@@ -68,7 +68,7 @@ class Sessions:
         return self.own_file.parent if self._parked or self._attaches else self.own_file
 
     def shown(self) -> Session | None:
-        """The last whole version of its file. Raises NotUnderstood if it could be one of several."""
+        """The last whole version of its file. Raises NotUnderstood if it may be one of several."""
         if (own := _read(self.own_file)) and _written_by(own, self._seat.process):
             self._own = own
         if not (self._parked or self._attaches):

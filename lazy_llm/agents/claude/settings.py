@@ -1,4 +1,4 @@
-"""The settings of one running Claude Code. It reloads its files, so they are read at each question."""
+"""The settings of one running Claude Code. It reloads its files, so each question reads them."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ def config_dir(env: Mapping[str, str]) -> Path:
 
 
 def _spell(project: Path | str) -> str:
-    """A dash for each UTF-16 unit that is no ASCII letter or digit, so projects can share a name."""
+    """A dash for each UTF-16 unit that is no ASCII letter or digit, so projects may share one."""
     return re.sub(
         r"[^A-Za-z0-9]", lambda sign: "--" if ord(sign[0]) > 0xFFFF else "-", str(project)
     )
@@ -46,9 +46,8 @@ def transcript_path(env: Mapping[str, str], project: Path | str, name: str) -> P
     path = project_dir(env, project) / f"{name}.jsonl"
     if path.exists():
         return path
-    return next(
-        (config_dir(env) / "projects").glob(f"*/{name}.jsonl"), path
-    )  # resumed elsewhere, or not begun
+    # Resumed elsewhere, or not begun.
+    return next((config_dir(env) / "projects").glob(f"*/{name}.jsonl"), path)
 
 
 def _cwd(record: jsonl.Record | None, _: object = None) -> str:
@@ -97,9 +96,7 @@ class _Project:
         if began is None or self._holds(began) or self._holds(_last_cwd(path)):
             return True
         namesake = _spell(began)[:NAME_CHARS] in self._names
-        return not (
-            namesake or os.path.exists(began)
-        )  # it was brought along when the project moved
+        return not (namesake or os.path.exists(began))  # it came along when the project moved
 
     def sessions(self, folder: Path) -> list[Path]:
         if folder.name[:NAME_CHARS] in self._names:
@@ -111,6 +108,6 @@ class _Project:
 
 
 def transcripts(project: Path, env: Mapping[str, str]) -> Iterator[Transcript]:
-    """Newest first. A folder's name is only a hint: the records say where a conversation was held."""
+    """Newest first. A folder's name is only a hint: the records say where each was held."""
     found = map(_Project(project).sessions, (config_dir(env) / "projects").glob("*"))
     return map(Transcript, files.newest_first(chain.from_iterable(found)))

@@ -58,9 +58,8 @@ from lazy_llm.api import (
     modified,
 )
 
-RECORD_SECONDS = (
-    5.0  # how far the screen and the rollout may disagree; a killed turn never gets its end
-)
+# How far the screen and the rollout may disagree; a killed turn never gets its end.
+RECORD_SECONDS = 5.0
 ACTIONS: dict[Action, str] = {"submit": "composer.submit", "interrupt": "chat.interrupt_turn"}
 IMAGE = re.compile(r"[^\n]{1,4096}\.(png|jpe?g|gif|webp|bmp|tiff?)['\"]?", re.IGNORECASE)
 
@@ -76,9 +75,7 @@ class Codex(Adapter):
         self._rollout: Rollout | None = None
         self._version: str | None = None
         self._argv = seat.process.argv()
-        self._read: tuple[Settings, list[float]] | None = (
-            None  # and when each file had been changed
-        )
+        self._read: tuple[Settings, list[float]] | None = None  # and when each file was changed
         self._first_keys: dict[Action, bytes] = {}
         for action in ACTIONS:
             with suppress(LlmError):

@@ -18,7 +18,7 @@ HOMELESS = "do not name their project"
 
 
 def _latest_folders(home: Path) -> dict[str, str]:
-    """By thread. A rollout's header has only the folder where it began, and it may be resumed anywhere."""
+    """By thread. A rollout's header has only the folder where it began; it may resume anywhere."""
     for path in newest_first(home.glob("state_*.sqlite")):
         address = f"{path.absolute().as_uri()}?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:

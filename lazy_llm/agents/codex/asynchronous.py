@@ -1,4 +1,7 @@
-"""`request_user_input_async`: the model asks and carries on. The answers reach it as a message in an envelope."""
+"""`request_user_input_async`: the model asks and carries on.
+
+The answers reach it as a message in an envelope.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ HEADER = "Question"  # this tool's questions have none
 
 
 def request(rollout: Rollout, since: float, settled: Collection[str]) -> Questions | None:
-    """The oldest that is open. An answer closes its own request, and any other prompt closes them all."""
+    """The oldest that is open. An answer closes its own request; any other prompt closes all."""
     oldest, answers = None, ""
     for note in rollout.notes():
         if (note.time or since) < since:

@@ -1,4 +1,4 @@
-"""Which thread a terminal shows. The daemon writes the files of them all, so the process cannot tell us."""
+"""Which thread a terminal shows. The daemon writes all their files, so the process cannot tell."""
 
 from __future__ import annotations
 
@@ -45,20 +45,19 @@ def _labels(rollout: Rollout) -> list[str]:
 
 
 class Binding:
-    """The id in the title settles it. Without one, the open threads are compared with the name and text on show."""
+    """The id in the title settles it.
+
+    Without one, the open threads are compared with the name and text on show.
+    """
 
     def __init__(self, folder: Folder, started_at: float) -> None:
-        self._folder, self._started_at = (
-            folder,
-            started_at - 2,
-        )  # the clock of process starts is coarse
+        self._folder, self._started_at = folder, started_at - 2  # process start times are coarse
         self._lock = threading.Lock()
         self._screen: Screen | None = None
         self._seen_at = 0.0
         self._thread: str | None = None
-        self._foreign: dict[
-            str, float
-        ] = {}  # threads with text while this terminal had none, and when each was opened
+        # Threads with text while this terminal had none, and when each was opened.
+        self._foreign: dict[str, float] = {}
         self._words: dict[Rollout, tuple[float, list[str]]] = {}
 
     @property
@@ -112,7 +111,7 @@ class Binding:
         return max(self._folder.opened_at(rollout.id), modified(rollout.source)) >= self._started_at
 
     def _would_show(self, rollout: Rollout) -> bool:
-        """Whether it began early enough to be on the screen that was last seen, were it this terminal's."""
+        """Whether it began early enough to be on the screen last seen, were it this terminal's."""
         with suppress(NotUnderstood):
             times = [turn.time or 0 for turn in islice(rollout.turns(), 2)]
             return len(times) > 1 or any(at < self._seen_at - DRAW_SECONDS for at in times)
@@ -136,7 +135,10 @@ class Binding:
         return choosing.choose(choosing.leaders(ranks), AMBIGUOUS, choosing.twins).id
 
     def _rank(self, rollout: Rollout, lines: list[str]) -> tuple[int, ...]:
-        """How much of the screen is its text, and its newest turn's. The rest only parts threads that read alike."""
+        """How much of the screen is its text, and its newest turn's.
+
+        The rest only parts threads that read alike.
+        """
         words, opened_at = self._recent_words(rollout), self._folder.opened_at(rollout.id)
         return (
             choosing.Words(words).explain(lines),

@@ -117,7 +117,7 @@ def _notes(page: str) -> str | None:
 
 
 def _move_to(target: int, terminal: Terminal, page: Page) -> None:
-    """The arrows work whatever else is bound to moving, and some other keys would skip the question."""
+    """The arrows work whatever else is bound to moving; some other keys would skip the question."""
     start = _chosen(page(lambda shown: _chosen(shown) >= 0 and _notes(shown) is None))
     step, key = (1, keys.DOWN) if start < target else (-1, keys.UP)
     for row in range(start + step, target + step, step):

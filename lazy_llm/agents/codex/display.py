@@ -26,7 +26,8 @@ LOADING = re.compile(rf"\s*({CHORD} for shortcuts)?\s*(INSERT|NORMAL)?\s*")
 WORKING = re.compile(rf"(^\s*| · ){CHORD}( twice)? to (interrupt|queue|queue message)(\s\s| · |$)")
 VIM_MODE = re.compile(r" (INSERT|NORMAL|REPLACE)( · .*)?$")
 BOX_HINTS = re.compile(r"← for agents|for shortcuts|to queue|context left|⚠ \d")
-# In these the box is on show, but keys mean something else: in the first, Enter rewinds the conversation.
+# In these the box is on show, but keys mean something else: in the first, Enter rewinds the
+# conversation.
 MODES = {
     r"^\s*Browsing\b.*(↵|rewind|esc)": "it is browsing its transcript",
     r"^\s*reverse-i-search:": "it is searching its history",
@@ -50,7 +51,8 @@ DIALOGS = {
     r"enter (to )?submit|to submit (answer|all)|to (add|clear) notes": Why.QUESTION(),
 }
 HINTS = re.compile(
-    rf"{CHORD} (to )?(back|go back|cancel|close|dismiss|exit|quit|skip|confirm|continue|select|submit)\b"
+    rf"{CHORD} (to )?"
+    r"(back|go back|cancel|close|dismiss|exit|quit|skip|confirm|continue|select|submit)\b"
     r"|\^c(/q)? (exit|quit)|↑/↓\S* select|to (add|clear) notes|\d\. No, and tell Codex"
 )
 
@@ -73,7 +75,7 @@ def _hints(rows: list[str]) -> bool:
 
 
 def _box(screen: Screen) -> Box | None:
-    """Its edges are rules, or blank shaded rows where the terminal tells Codex its background colour."""
+    """Its edges are rules, or blank shaded rows if the terminal tells Codex its background."""
     lines = "\n".join(map(_plain, sidebar.without(screen).lines)).rstrip().split("\n")
     start = max(
         (at for at, line in enumerate(lines) if line[:1].strip() and not RULE.fullmatch(line)),

@@ -36,7 +36,7 @@ class Folder:
         )
 
     def _days(self, thread: str) -> set[Path]:
-        """Where a new file of the thread can appear: under the day of its start, or today, in any time zone."""
+        """Where the thread's new files can appear: under its first day or today, in any zone."""
         began = int(thread.replace("-", "")[:12], 16) / 1000  # an id opens with its time
         moments = (
             moment + shift
@@ -56,7 +56,10 @@ class Folder:
         return next(self.files(f"*{name}"), None) if UUID.fullmatch(name) else None
 
     def rollout(self, thread: str) -> Rollout | None:
-        """By a thread's id or the start of it. None before its first prompt. Every folder is searched only once."""
+        """By a thread's id or the start of it. None before its first prompt.
+
+        Every folder is searched only once.
+        """
         known = self._rollouts.get(thread)
         if thread not in self._rollouts or (known and not known.source.exists()):
             paths = list(self.files(f"*-{thread}*"))
@@ -67,9 +70,8 @@ class Folder:
                 for path in day.glob(f"rollout-*-{thread}*.jsonl")
             ]
             paths += [known.source] if known else []
-        newest = max(
-            paths, key=lambda path: path.stem[-ID_LENGTH:], default=None
-        )  # ids sort by time
+        # Ids sort by time.
+        newest = max(paths, key=lambda path: path.stem[-ID_LENGTH:], default=None)
         if not (known and known.source == newest):
             known = self._rollouts[thread] = Rollout(newest, self.file) if newest else None
         return known

@@ -1,4 +1,4 @@
-"""Stopping a turn from the input box, where Esc first closes a popup and leaves Vim's Insert mode."""
+"""Stopping a turn from the input box, where Esc first closes a popup and ends Vim's Insert mode."""
 
 from __future__ import annotations
 

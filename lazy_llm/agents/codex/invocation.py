@@ -33,7 +33,7 @@ def server_option(argv: Sequence[str]) -> str | None:
 
 
 def _ends_in_script(command: Sequence[str]) -> bool:
-    """A shell keeps further arguments from its script, or takes another `-c` for a second script."""
+    """A shell keeps further arguments from its script, or takes another `-c` for a second one."""
     if not any(Path(word).name in shells.SHELLS for word in command[:-2]):
         return False
     is_setting = re.match(r"[a-z_.]+=", command[-1])  # then the -c is Codex's own

@@ -1,4 +1,7 @@
-"""Codex's approval dialogs. The screen wraps a command and cuts a long one, so the text comes from the rollout."""
+"""Codex's approval dialogs.
+
+The screen wraps a command and cuts a long one, so the text comes from the rollout.
+"""
 
 from __future__ import annotations
 
@@ -15,12 +18,14 @@ from lazy_llm.api import LlmError, Permission, Record, Screen, jsonl, keys
 
 DIALOG = re.compile(
     r"^  Would you like to\s+(?P<verb>run|make)\s+the\s+following\s+(?:command|edits)\?(?P<body>.*)"
-    r"^[› ] 1\. Yes, proceed(?P<options>.*(?:to\s+cancel|to\s+confirm|differently(?:\s+\(.{1,30}\))?))\s*\Z",
+    r"^[› ] 1\. Yes, proceed"
+    r"(?P<options>.*(?:to\s+cancel|to\s+confirm|differently(?:\s+\(.{1,30}\))?))\s*\Z",
     re.DOTALL | re.MULTILINE,
 )
 REFUSAL = re.compile(r"^[› ] (\d)\. No, and tell", re.MULTILINE)
 CUT = re.compile(r"^ *\[… \d+ lines?\].*", re.DOTALL | re.MULTILINE)
-# Most models call tools from JavaScript. Only a script that makes one call with a plain string can be reduced to it.
+# Most models call tools from JavaScript. Only a script that makes one call with a plain string can
+# be reduced to it.
 ARGUMENT = re.compile(r'(?:\bcmd"?\s*:|\bapply_patch\()\s*("(?:[^"\\]|\\.)*")\s*[,})]')
 
 
@@ -29,7 +34,7 @@ def dialog(screen: Screen) -> re.Match[str] | None:
 
 
 def key(screen: Screen, keymap: Keymap, allow: bool) -> bytes:
-    """An option's number picks it, and Esc refuses, unless the user has given that key another use."""
+    """An option's number picks it, and Esc refuses, unless the user has rebound that key."""
     options = match["options"] if (match := dialog(screen)) else ""
     if allow:
         candidates = ["1", *re.findall(r"\A \((\w)\)", options)]
@@ -95,7 +100,7 @@ def _edits(body: str, subjects: list[tuple[str, bool]]) -> str | None:
 
 
 def request(screen: Screen, rollout: Rollout | None) -> Permission | None:
-    """None where the whole of what is asked for cannot be shown: that is for the user to read in Codex."""
+    """None where the request cannot be shown whole: that is for the user to read in Codex."""
     if not (rollout and (match := dialog(screen))):
         return None
     traffic = [note for note in rollout.task() if note.kind in (Kind.CALL, Kind.RESULT, Kind.START)]

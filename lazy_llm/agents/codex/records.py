@@ -14,9 +14,8 @@ class Kind(Enum):
     PROMPT = auto()
     NOTICE = auto()  # input that is not the user's, such as a hook's or a subagent's
     TEXT = auto()
-    ECHO = (
-        auto()
-    )  # the model's text once more, as the API gave it: alone, it shows that the format has changed
+    # The model's text once more, as the API gave it: alone, it shows that the format has changed.
+    ECHO = auto()
     SUMMARY = auto()  # a compaction, whose text has only an echo
     REVIEW = auto()
     REVIEWED = auto()

@@ -1,4 +1,4 @@
-"""Codex's transcript, which it calls a rollout: tasks, each with its prompts, messages and tool calls."""
+"""Codex's transcript, or rollout: tasks, each with its prompts, messages and tool calls."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def _bare_cwd(lines: Iterable[bytes]) -> str | None:
 
 
 class Rollout(Folded[Note], Siftable):
-    """A fork or a rewind begins a new file that builds on part of another, which `find` finds by its id."""
+    """A fork or rewind begins a new file built on part of another, which `find` finds by its id."""
 
     source: Path
 

@@ -59,7 +59,7 @@ def _project_files(folder: Path, known: Table) -> Iterator[Path]:
 
 
 class Settings:
-    """As the files stand now. Codex itself reads them at its start and for each new conversation."""
+    """As the files stand now. Codex itself reads them at start and for each new conversation."""
 
     def __init__(self, home: Path, argv: Sequence[str], cwd: Path | None = None) -> None:
         self.files: list[Path] = []

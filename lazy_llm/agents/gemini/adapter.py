@@ -80,9 +80,8 @@ class Gemini(Adapter):
         self._transcript: Transcript | None = None
         self._keymap = Keymap(seat.cwd / user_dir(seat.env))
         self._asked: Request | None = None
-        self._doubt: tuple[tuple[str, str], float] | None = (
-            None  # a title after a turn, and when belief in it ends
-        )
+        # A title after a turn, and when belief in it ends.
+        self._doubt: tuple[tuple[str, str], float] | None = None
         self._reader: tuple[Process | None, bool] | None = None
         self._loaded: set[tuple[Process | None, str]] = set()
 
@@ -101,7 +100,7 @@ class Gemini(Adapter):
         return iter(Store(project, env).sessions())
 
     def _bind(self) -> Binding | None:
-        """The process that we follow as a rule only starts a child, and another after each restart."""
+        """The process we follow as a rule only starts a child, and another after each restart."""
         parent = self.seat.process
         if self._runner is None or self._runner == parent or not self._runner.alive():
             children = (p for p in parent.family()[1:] if PROCESS(p.argv()))
@@ -158,9 +157,8 @@ class Gemini(Adapter):
         if (binding := self._binding) is None:
             return Observation(State.OPENING, Why.STARTING("it is restarting"))
         if wait := binding.patience:
-            return Observation(
-                State.OPENING, again=wait
-            )  # the box is drawn well before the session is open
+            # The box is drawn well before the session is open.
+            return Observation(State.OPENING, again=wait)
         turn = transcript.newest() if transcript and seen.state is State.READY else None
         if transcript and turn and not display.title_tells(screen) and transcript.pending_calls():
             return replace(seen, state=State.BUSY)  # a shell that has the keyboard shows no status
@@ -184,7 +182,7 @@ class Gemini(Adapter):
     def _past_title(
         self, screen: Screen, seen: Observation, transcript: Transcript | None
     ) -> Observation:
-        """A title that changes during a resize may never be written, which leaves the one before it for good."""
+        """A title that changes in a resize may never be written, so the old one stays for good."""
         doubt, self._doubt = self._doubt, None
         if (
             seen.state is State.READY
@@ -205,9 +203,8 @@ class Gemini(Adapter):
         calls = self._transcript.pending_calls() if self._transcript else []
         why = display.read(screen).why
         found = requests.find(why, display.dialog(screen), calls)
-        if (
-            found is None and why is Why.QUESTION and self._asked
-        ):  # its review page shows no question
+        # Its review page shows no question.
+        if found is None and why is Why.QUESTION and self._asked:
             found = self._asked if any(call.get("id") == self._asked.id for call in calls) else None
         self._asked = found or self._asked
         return found
@@ -237,13 +234,22 @@ class Gemini(Adapter):
         if RUNS_AS_COMMAND.match(text):
             return "Gemini CLI would run this text as a command, so a backslash goes before it"
         if "@" in text and self._setting("ui.escapePastedAtSymbols") is True:
-            return "Gemini CLI puts a backslash before each pasted @, as ui.escapePastedAtSymbols is set"
+            return (
+                "Gemini CLI puts a backslash before each pasted @, "
+                "as ui.escapePastedAtSymbols is set"
+            )
         if shielded:
-            return "Gemini CLI would take an @word in this text for a file and rewrite it, so such words get a backslash"
+            return (
+                "Gemini CLI would take an @word in this text for a file and rewrite it, "
+                "so such words get a backslash"
+            )
         if INVISIBLE.search(text):
             return "Gemini CLI drops invisible characters from a short prompt"
         if mentions.only_paths(text, self.seat.cwd):
-            return "Gemini CLI turns a prompt that is only a file's path into @path, and attaches the file"
+            return (
+                "Gemini CLI turns a prompt that is only a file's path into @path, "
+                "and attaches the file"
+            )
         return None
 
     def bound_key(self, action: Action) -> bytes | None:
@@ -256,13 +262,17 @@ class Gemini(Adapter):
             and not self.seat.options.keys.submit
             and self._keymap.changed_since(started)
         ):
-            return f"{self._keymap.path} has changed since it started, and it reads that only then; restart it"
+            return (
+                f"{self._keymap.path} has changed since it started, "
+                "and it reads that only then; restart it"
+            )
         return None
 
     def interrupt(self, seen: Observation, console: Console) -> None:
         terminal = self.seat.terminal
         if seen.why is Why.SHELL:
-            # The key that takes the focus back changes the approval mode, should the shell end first.
+            # The key that takes the focus back changes the approval mode, should the shell end
+            # first.
             raise LlmError(
                 f"{seen.hold}, so it was not interrupted; unfocus that in {terminal.label}"
             )
@@ -281,7 +291,10 @@ class Gemini(Adapter):
         return labelled or mentions.only_paths(text, self.seat.cwd)
 
     def _await_command(self, text: str, look: Look) -> None:
-        """Commands load after the box is up, and until then go to the model as text. Only completion tells."""
+        """Commands load after the box is up, and until then go to the model as text.
+
+        Only completion tells.
+        """
         own = {
             one.name
             for one in self.commands(self.seat.cwd, self.seat.env)
@@ -316,7 +329,6 @@ class Gemini(Adapter):
             and not reply.allow
             and reply.reason
         ):
-            return (
-                reply.reason
-            )  # a denial ends the turn, and Gemini CLI takes the reason as the next prompt
+            # A denial ends the turn, and Gemini CLI takes the reason as the next prompt.
+            return reply.reason
         return None

@@ -1,4 +1,4 @@
-"""Working Gemini CLI's dialogs by their keys. Each key follows a look that shows the same dialog."""
+"""Working Gemini CLI's dialogs by their keys. Each follows a look that shows the same dialog."""
 
 from __future__ import annotations
 
@@ -81,13 +81,12 @@ class Answerer:
         return focus
 
     def _move(self, number: int) -> Focus:
-        """By arrows, as a digit would be typed into the free-text entry if that had the focus. The list wraps."""
+        """By arrows, as a focused free-text entry would take a digit as text. The list wraps."""
         focus = self._focused()
         passed: list[int] = []
         step = self._keymap.down
-        if (
-            number == DONE
-        ):  # round by the top, as the free-text entry can take back a focus that passes quickly
+        # Round by the top, as the free-text entry can take back a focus that passes quickly.
+        if number == DONE:
             with suppress(LlmError):
                 self._keymap.up()
                 step = self._keymap.up
@@ -100,7 +99,10 @@ class Answerer:
         return focus
 
     def _tick(self, number: int) -> None:
-        """A busy Gemini CLI can drop an Enter that follows a move. Moving away and back proves that it has read it."""
+        """A busy Gemini CLI can drop an Enter that follows a move.
+
+        Moving away and back proves that it has read it.
+        """
         for _ in range(TICK_ATTEMPTS):
             if self._move(number).ticked:
                 return
@@ -123,7 +125,8 @@ class Answerer:
             raise LlmError("it is partly answered in its own dialog, so finish there")
         answered: list[str] = []
         for item, pick in zip(items, picks, strict=True):
-            self._rows(lambda rows: rows != answered and requests.shows(rows, item))  # noqa: B023 - called at once
+            # The lambda is called at once.
+            self._rows(lambda rows: rows != answered and requests.shows(rows, item))  # noqa: B023
             self._choose(item, pick)
             answered = self._rows()
             self._terminal.press(

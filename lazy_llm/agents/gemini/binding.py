@@ -1,8 +1,9 @@
 """Which session a process shows: the one whose turns are in its terminal.
 
-Nothing on disk names the process. `--session-id` is no way out: it lasts only until /clear, and Gemini CLI
-restarts itself with the same arguments and then refuses an id that exists. Nor is a file's age: each copy
-that starts deletes the others' empty files, and they come back without their header.
+Nothing on disk names the process. `--session-id` is no way out: it lasts only until /clear, and
+Gemini CLI restarts itself with the same arguments and then refuses an id that exists. Nor is a
+file's age: each copy that starts deletes the others' empty files, and they come back without their
+header.
 """
 
 from __future__ import annotations
@@ -80,9 +81,8 @@ class Binding:
         self.store = store
         self._started, self._resumes, self._scrollback = started, resumes, scrollback
         self._opened = False
-        self._proof: tuple[Transcript, float] | None = (
-            None  # a session, and a time at which it was surely ours
-        )
+        # A session, and a time at which it was surely ours.
+        self._proof: tuple[Transcript, float] | None = None
 
     @property
     def patience(self) -> float:
@@ -90,7 +90,10 @@ class Binding:
         return 0.0 if self._opened else max(0.0, self._started + START_SECONDS - time.time())
 
     def current(self) -> Transcript | None:
-        """None before its first prompt. The screen is read only if another session has opened since the proof."""
+        """None before its first prompt.
+
+        The screen is read only if another session has opened since the proof.
+        """
         if self._proof:
             proved, moment = self._proof
             others = (one for one in self.store.sessions(moment) if one is not proved)
@@ -116,7 +119,8 @@ class Binding:
                 places = " or ".join(map(str, self.store.watched()))
                 raise NotUnderstood(f"no session file in {places} holds the turns on its screen")
             return None
-        # Sessions that tie read the same. The latest written wins, as after /clear and the same prompt again.
+        # Sessions that tie read the same. The latest written wins, as after /clear and the same
+        # prompt again.
         best, *tied = choosing.leaders(scores)
         proved = not tied and scores[best].lines and all(turns[one][0].done for one in scores)
         if proved and (written := modified(best.path)):

@@ -31,7 +31,10 @@ def _lines(screen: Screen) -> list[str]:
 
 
 def dialog(screen: Screen) -> list[str]:
-    """The rows inside the frame that is in the place of the box. A setting keeps the box under a tool's dialog."""
+    """The rows inside the frame that is in the place of the box.
+
+    A setting keeps the box under a tool's dialog.
+    """
     lines = _lines(screen)
     if rows := layout.frame(lines, len(lines)):
         return rows
@@ -134,7 +137,7 @@ def _read_aloud(lines: Sequence[str], box: range, works: bool) -> Observation:
 
 
 def read(screen: Screen) -> Observation:
-    """The title says Ready at most dialogs, and the user can turn it off, so it is only ever a reason to wait."""
+    """The title is only ever a reason to wait: it says Ready at most dialogs, and can be off."""
     lines = _lines(screen)
     asks, works = screen.title.startswith("✋"), screen.title.startswith(("✦", "⏲"))
     rows, box = dialog(screen), layout.box(lines)

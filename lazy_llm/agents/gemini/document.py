@@ -1,4 +1,4 @@
-"""A session file of the releases before JSON Lines: one JSON object, written whole at each change."""
+"""A session file of the releases before JSON Lines: one object, written whole at each change."""
 
 from __future__ import annotations
 
@@ -17,9 +17,8 @@ class Document:
         self._path = path
         self._stamp: tuple[int, int] | None = None
         self._note: Note | None = None
-        self._versions: dict[
-            Span, Record
-        ] = {}  # the last two, as a reader may be part way through one
+        # The last two, as a reader may be part way through one.
+        self._versions: dict[Span, Record] = {}
 
     def newest_first(self) -> Iterator[Note]:
         try:

@@ -21,8 +21,8 @@ DEFAULTS = {
     "nav.dialog.down": ("down",),
 }
 BEFORE_CONFIRM = ("nav.dialog.up", "nav.dialog.down", "basic.cancel")
-# A turn stops at any key named Escape, and that cannot be rebound. Only a bare one is also taken by Vim
-# mode and by menus, and clears the draft when pressed twice.
+# A turn stops at any key named Escape, and that cannot be rebound. Only a bare one is also taken by
+# Vim mode and by menus, and clears the draft when pressed twice.
 INTERRUPTS = ("ctrl+escape", "ctrl+shift+escape", "cmd+escape")
 MODIFIER = re.compile(r"(ctrl|shift|alt|option|opt|cmd|meta)\+", re.IGNORECASE)
 SYNONYMS = {"option": "alt", "opt": "alt", "meta": "cmd"}

@@ -1,4 +1,4 @@
-"""Where things are on Gemini CLI's screen: the conversation, then status rows, the input box and a footer."""
+"""Gemini CLI's screen layout: the conversation, then status rows, the input box and a footer."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def is_said(line: str) -> bool:
 
 
 def above(lines: Sequence[str], start: int) -> list[str]:
-    """The rows between the last prompt or reply and this row, without frames such as the debug console."""
+    """The rows from the last prompt or reply to this row, less frames like the debug console."""
     found: list[str] = []
     for line in reversed(lines[:start]):
         if is_said(line) or len(found) == STATUS_ROWS:
@@ -40,7 +40,7 @@ def above(lines: Sequence[str], start: int) -> list[str]:
 
 
 def box(lines: Sequence[str]) -> range | None:
-    """An earlier prompt is drawn just as the box is: only the placeholder, or what stands around it, tells."""
+    """An earlier prompt is drawn just like the box: only the placeholder or surroundings tell."""
     start = next((at for at in reversed(range(len(lines))) if SIGN.match(lines[at])), None)
     if start is None or not lines[start].startswith(" "):
         return None
@@ -56,7 +56,8 @@ def box(lines: Sequence[str]) -> range | None:
         and end - 2 > start
         and not lines[end - 2]
     ):
-        end -= 1  # the footer's labels are indented, and with few colours only a blank row ends the box
+        # The footer's labels are indented, and with few colours only a blank row ends the box.
+        end -= 1
     ruled = any(line.startswith(RULE) for line in above(lines, start))
     last = all(EDGE.fullmatch(line) or not line.strip() for line in lines[end:])
     replied = any(line.startswith("✦") for line in lines[end:])
@@ -64,7 +65,10 @@ def box(lines: Sequence[str]) -> range | None:
 
 
 def activity(lines: Sequence[str], start: int) -> str:
-    """The row over the status rule, where it says what it is doing. The minimal layout may have no rule."""
+    """The row over the status rule, which says what it is doing.
+
+    The minimal layout may have no rule.
+    """
     upwards = above(lines, start)[::-1]
     while upwards and (not upwards[0] or EDGE.fullmatch(upwards[0])):  # the top of the box
         del upwards[0]
@@ -73,7 +77,10 @@ def activity(lines: Sequence[str], start: int) -> str:
 
 
 def frame(lines: Sequence[str], end: int, corner: str = "╰") -> list[str]:
-    """The rows inside the last frame before this row, unless more has been said since. Its top may be gone."""
+    """The rows inside the last frame before this row, unless more has been said since.
+
+    Its top may be gone.
+    """
     for bottom in reversed(range(end)):
         if re.match(f" ?{corner}─", lines[bottom]):
             top = next(
@@ -86,6 +93,9 @@ def frame(lines: Sequence[str], end: int, corner: str = "╰") -> list[str]:
 
 
 def frame_over(lines: Sequence[str], start: int, corner: str = "╰") -> list[str]:
-    """A frame that is live over the box has a blank row under it. One that an earlier run left has its last words."""
+    """A frame that is live over the box has a blank row under it.
+
+    One that an earlier run left has its last words.
+    """
     bottom = next((at for at in reversed(range(start)) if lines[at].startswith(corner)), None)
     return frame(lines, start, corner) if bottom is not None and not lines[bottom + 1] else []

@@ -1,7 +1,8 @@
 """Keeping `@word` in code and addresses from being taken for a file.
 
-Gemini CLI looks each one up, as part of any file's name. If one is found it rewrites them all, and the space around
-them. A backslash hides one but reaches the model, so that is added only where a lookup would succeed.
+Gemini CLI looks each one up, as part of any file's name. If one is found it rewrites them all, and
+the space around them. A backslash hides one but reaches the model, so that is added only where a
+lookup would succeed.
 """
 
 from __future__ import annotations
@@ -78,7 +79,7 @@ def _mentions(text: str) -> Iterator[tuple[re.Match[str], bool]]:
 
 
 def without_images(text: str) -> str:
-    """The box and the conversation show `@shot.png` as `[Image shot.png]`. This drops either form."""
+    """The box and the conversation show `@shot.png` as `[Image shot.png]`. This drops both."""
     return IMAGE_LABEL.sub("", IMAGE.sub("", text))
 
 
@@ -97,7 +98,7 @@ def only_paths(text: str, folder: Path) -> bool:
 
 
 def shield(text: str, folder: Path) -> str:
-    """A word of its own that names a path exactly is a reference, and is left for Gemini CLI to attach."""
+    """A word of its own that names a path exactly is a reference, left for Gemini CLI to attach."""
     if "@" not in text:
         return text
     found = [(mention, _name(mention), alone) for mention, alone in _mentions(text)]

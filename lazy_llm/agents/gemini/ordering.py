@@ -1,4 +1,4 @@
-"""Putting each message where it was first written. Gemini CLI writes one again, at the end, to change it."""
+"""Putting each message where it was first written. Gemini CLI appends it again to change it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,10 @@ from lazy_llm.agents.gemini.records import MESSAGES, OPENERS, Kind, Note
 
 
 def in_order(notes: Iterator[Note]) -> Iterator[Note]:
-    """Newest first. It reads a turn at a time, and the whole file only once a message may be out of place."""
+    """Newest first.
+
+    It reads a turn at a time, and the whole file only once a message may be out of place.
+    """
     turn: list[Note] = []
     opener: Note | None = None
     for note in notes:
@@ -29,14 +32,14 @@ def _is_before(one: Note, other: Note) -> bool:
 
 
 def _has_stray(turn: Sequence[Note]) -> bool:
-    """A text keeps its time when it is written again, and is first written without its tool calls."""
+    """A text keeps its time when written again, and is first written without its tool calls."""
     texts = [note for note in turn if note.kind is Kind.TEXT]
     begun = {note.id for note in texts if note.ends}
     return any(note.id not in begun or _is_before(note, turn[-1]) for note in texts)
 
 
 def _replay(notes: Sequence[Note]) -> list[Note]:
-    """From the oldest on, with a snapshot as the messages that it adds and a patch for those that it drops."""
+    """Oldest first, with a snapshot as the messages that it adds and a patch for those it drops."""
     placed: list[Note] = []
     places: dict[str, int] = {}
 

@@ -1,4 +1,4 @@
-"""The screen in Gemini CLI's screen-reader mode: plain lines with no frames, and the input box last."""
+"""The screen in Gemini CLI's screen-reader mode: plain lines, no frames, and the input box last."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def works(lines: Sequence[str], start: int) -> bool:
 
 
 def as_drawn(lines: Sequence[str]) -> list[str]:
-    """The conversation with the usual signs. Nothing marks where a prompt ends but the reply to it."""
+    """The conversation with the usual signs. Only the reply marks where a prompt ends."""
     drawn, indent = [], ""
     for line in lines:
         if speaker := next((name for name in SPEAKERS if line.startswith(name)), None):

@@ -29,7 +29,7 @@ NUDGES = (
     "[Function Response: ",
 )
 CONTINUE = "Please continue."
-# It answers these as it would a prompt. The end of a background task comes as a steering update too.
+# It answers these as it would a prompt. A background task's end comes as a steering update too.
 STEERING = re.compile(r"User steering update:\n<user_input>\n(.*)\n</user_input>\n", re.DOTALL)
 TASK_ENDS = ("<output>", "[Background command", "Background execution update:\n")
 # What the program writes in the model's name.
@@ -40,7 +40,7 @@ PLACEHOLDERS = (
 THANKS = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
 CANCELLED = ("Request cancelled.", "User cancelled the request.")
 FILES_START = "\n--- Content from referenced files ---"
-# Gemini CLI takes these out of a reply as it records it. A later patch may hold the reply as it was.
+# Gemini CLI takes these out of a reply as it records it. A later patch may hold the original.
 STRIPPED = re.compile("<!--|[\u200b-\u200f\ufeff]")
 
 

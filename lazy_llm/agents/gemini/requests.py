@@ -1,4 +1,7 @@
-"""The request behind a dialog. The screen cuts long text, so its words come from the transcript's tool calls."""
+"""The request behind a dialog.
+
+The screen cuts long text, so its words come from the transcript's tool calls.
+"""
 
 from __future__ import annotations
 
@@ -45,7 +48,7 @@ def _squash(text: str) -> str:
 
 
 def _fits(rows: Sequence[str], call: Record) -> bool:
-    """Whether the dialog is about this call, and not about another of the message's, or a subagent's."""
+    """Whether the dialog is about this call, not another of the message's, or a subagent's."""
     args, words = call["args"], _squash("".join(rows))
     if call["name"] == SHELL:
         inner = [row.strip("│ ") for row in rows if row.startswith("│")]

@@ -27,7 +27,7 @@ def _owner(folder: Path) -> str | None:
 
 
 class Root:
-    """One folder of its runtime files. A project's name there is a slug, and in older releases a hash."""
+    """One folder of its runtime files. A project's name there is a slug; in old releases a hash."""
 
     def __init__(self, path: Path, project: Path) -> None:
         self.registry, self._tmp = path / "projects.json", path / "tmp"
@@ -57,7 +57,10 @@ class Root:
 
 
 class Store:
-    """Under the macOS sandbox its files are in `.cache`. Only a child of the process we follow knows, so both count."""
+    """Under the macOS sandbox its files are in `.cache`.
+
+    Only a child of the process we follow knows, so both count.
+    """
 
     def __init__(self, project: Path, env: Mapping[str, str]) -> None:
         user = project / user_dir(env)

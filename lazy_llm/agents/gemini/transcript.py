@@ -1,4 +1,4 @@
-"""A Gemini CLI session file: an append-only log of messages, and of edits to the model's context."""
+"""A Gemini CLI session file: an append-only log of messages and of edits to the model's context."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def _outcome(note: Note) -> Outcome | None:
 
 
 def _user_undid(notes: Sequence[Note]) -> bool:
-    """Whether a rewind over these was /rewind, which runs between turns, and not a turn's own failure."""
+    """Whether a rewind over these was /rewind, run between turns, and not a turn's own failure."""
     finished = next((_outcome(n) for n in notes if _outcome(n) or n.kind in TURN_PARTS), None)
     several = sum(note.kind is Kind.PROMPT for note in notes) > 1
     return bool(finished or several) and any(note.kind is Kind.TEXT for note in notes)
@@ -67,9 +67,10 @@ class Transcript(Folded[Note]):
     def _marked(self) -> Iterator[tuple[Note, bool]]:
         """Each note, and whether it is a copy.
 
-        Compressing writes a summary and the last turns again under new ids, then a patch that removes the
-        originals. That takes them from the model's context, not from history, so it is the copies that we drop.
-        A real prompt can stand before such a patch too, but then with no reply in the model's name.
+        Compressing writes a summary and the last turns again under new ids, then a patch that
+        removes the originals. That takes them from the model's context, not from history, so it is
+        the copies that we drop. A real prompt can stand before such a patch too, but then with no
+        reply in the model's name.
         """
         removed: frozenset[str] = frozenset()
         run: list[Note] = []
@@ -99,7 +100,7 @@ class Transcript(Folded[Note]):
 
     @staticmethod
     def _spared(target: str, marked: Iterator[tuple[Note, bool]]) -> list[Note]:
-        """Read back to a rewind's target. An error or a cancel rewinds too, but what was said then stays."""
+        """Read back to a rewind's target. Errors and cancels rewind too, but their words stay."""
         passed: list[Note] = []
         original: int | None = None
         for note, copy in marked:
@@ -191,7 +192,10 @@ class Transcript(Folded[Note]):
         return all(note.time is None or note.time >= moment for note in self._log.newest_first())
 
     def opened_since(self, moment: float) -> bool:
-        """Whether it was begun or resumed since then. A resume bears no time, but the messages around it do."""
+        """Whether it was begun or resumed since then.
+
+        A resume bears no time, but the messages around it do.
+        """
         for note in self._log.newest_first():
             if note.kind is Kind.REOPEN:
                 return True

@@ -1,4 +1,7 @@
-"""OpenCode: state from its screen, history from its database. A launch adds nothing, so every copy works alike."""
+"""OpenCode: state from its screen, history from its database.
+
+A launch adds nothing, so every copy works alike.
+"""
 
 from __future__ import annotations
 
@@ -51,9 +54,8 @@ from lazy_llm.api import (
 )
 
 START_SECONDS = 30.0  # how long it may take to draw its first screen
-RECORD_SECONDS = (
-    5.0  # how long the screen may lag behind a turn that is on record; some failures never end one
-)
+# How long the screen may lag behind a turn that is on record; some failures never end one.
+RECORD_SECONDS = 5.0
 KEYBINDS = {
     "submit": ("input_submit", "prompt_submit", "input_newline"),
     "interrupt": ("session_interrupt",),
@@ -102,7 +104,10 @@ class OpenCode(Adapter):
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
         database = Database(env)
-        query = "SELECT id FROM session WHERE directory IN (?, ?) AND parent_id IS NULL ORDER BY time_updated DESC"
+        query = (
+            "SELECT id FROM session WHERE directory IN (?, ?) AND parent_id IS NULL "
+            "ORDER BY time_updated DESC"
+        )
         folders = str(project), str(project.resolve())
         current = (Session(database, name) for (name,) in database.rows(query, *folders))
         known = {name for (name,) in database.rows("SELECT id FROM session")}
@@ -117,9 +122,8 @@ class OpenCode(Adapter):
         return keymap.Keymap(self._configured())
 
     def _folder(self) -> Path:
-        return (
-            self.seat.process.cwd() or self.seat.cwd
-        )  # `opencode FOLDER` moves there once it has started
+        # `opencode FOLDER` moves there once it has started.
+        return self.seat.process.cwd() or self.seat.cwd
 
     def _follow(self, screen: Screen) -> View:
         view = display.read(screen)
@@ -136,9 +140,8 @@ class OpenCode(Adapter):
                 if self._settings
                 else self.seat.process.started_at() + START_SECONDS - context.now
             )
-            suspended = (
-                self.seat.terminal.reads_lines()
-            )  # it prints nothing, and only gives up raw mode
+            # It prints nothing, and only gives up raw mode.
+            suspended = self.seat.terminal.reads_lines()
             unknown = Observation(None, Why.SUSPENDED() if suspended else None)
             return Observation(State.OPENING, again=wait) if wait > 0 else unknown
         self._settings, self._version = self._configured(), self._version or display.version(screen)
@@ -234,7 +237,7 @@ class OpenCode(Adapter):
         return b"".join([*erase, submit])
 
     def holds(self, seen: Observation, text: str, menu: tuple[str, ...] = ()) -> bool:
-        """Enter takes the first completion while there is one, so that must be the command itself."""
+        """Enter takes the first completion, if any, so that must be the command itself."""
         view, ours = display.read(seen.screen), drawn(text)
         in_part = (
             view.cut

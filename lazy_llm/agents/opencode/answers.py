@@ -1,4 +1,7 @@
-"""Working OpenCode's dialogs. Each key follows a look that shows the same dialog, in the state that the key is for."""
+"""Working OpenCode's dialogs.
+
+Each key follows a look that shows the same dialog, in the state that the key is for.
+"""
 
 from __future__ import annotations
 
@@ -88,7 +91,7 @@ class Hand:
         return self._wait(lambda view: test(view) and self._current(view) == self._request)
 
     def _allow(self, alone: bool) -> None:
-        """Only a colour tells which button Enter would take, and a :terminal hides colours. A click is exact."""
+        """A click is exact. Only a colour, which a :terminal hides, shows Enter's button."""
         view = self._see()
         if self._mouse and not view.cut:  # the sidebar would take the click
             at = max(
@@ -144,9 +147,8 @@ class Hand:
     def _pick(self, request: Questions, at: int, item: Item, pick: Pick) -> None:
         text, cursor = (pick.text or "").strip(), _Cursor(len(item.options) + item.free_text)
         if cursor.count > DIGITS and requests.has_review(request):
-            self._terminal.press(
-                keys.RIGHT
-            )  # coming back to a tab puts its cursor on the first option
+            # Coming back to a tab puts its cursor on the first option.
+            self._terminal.press(keys.RIGHT)
             self._page(request, at + 1)
             self._terminal.press(keys.LEFT)
         elif cursor.count > DIGITS and (text or pick.options[0] >= DIGITS):
@@ -194,7 +196,7 @@ def _ticked(view: View, request: Questions) -> set[int]:
 
 
 def _own_rows(view: View, request: Questions) -> list[str]:
-    """What stands under the last option: the field for the user's own answer, if it is open or has been filled."""
+    """What stands under the last option: the field for the user's own answer, if open or filled."""
     rows = requests.page(view, request)
     last = max(
         (at for at, row in enumerate(rows) if OPTION.match(row) and OWN in row), default=len(rows)

@@ -1,4 +1,7 @@
-"""Which session a running OpenCode shows. It records that nowhere, so its title and its screen are the evidence."""
+"""Which session a running OpenCode shows.
+
+It records that nowhere, so its title and its screen are the evidence.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +31,8 @@ class Binding:
         self.session: Session | None = None
         self._database, self._server = database, server
         self._problem: NotUnderstood | None = None
-        self._sure = False  # whether it has beaten all others, so that it stays while the screen is scrolled away
+        # Whether it has beaten all others, so that it stays while the screen is scrolled away.
+        self._sure = False
         self._title: str | None = None
 
     def conversation(self) -> Conversation:

@@ -1,4 +1,7 @@
-"""OpenCode's SQLite file, which all its copies share. It holds credentials too, so three tables alone can be read."""
+"""OpenCode's SQLite file, which all its copies share.
+
+It holds credentials too, so three tables alone can be read.
+"""
 
 from __future__ import annotations
 
@@ -13,11 +16,8 @@ from lazy_llm.agents.opencode import settings
 from lazy_llm.api import NotUnderstood
 
 TABLES = ("session", "message", "part")
-READING = (
-    21,
-    31,
-    33,
-)  # SQLITE_SELECT, _FUNCTION and _RECURSIVE, not all of which Python 3.10 names
+# SQLITE_SELECT, _FUNCTION and _RECURSIVE, not all of which Python 3.10 names.
+READING = (21, 31, 33)
 LOCK_SECONDS = 2.0
 
 
@@ -28,9 +28,8 @@ def locate(env: Mapping[str, str]) -> Path:
     usual = data / "opencode.db"
     if usual.exists() or env.get("OPENCODE_DISABLE_CHANNEL_DB") in ("1", "true"):
         return usual
-    return min(
-        data.glob("opencode-*.db"), default=usual
-    )  # a build of another release channel has its own
+    # A build of another release channel has its own.
+    return min(data.glob("opencode-*.db"), default=usual)
 
 
 def _authorise(action: int, table: str | None, *_: str | None) -> int:
@@ -39,7 +38,10 @@ def _authorise(action: int, table: str | None, *_: str | None) -> int:
 
 
 class Database:
-    """One connection serves all threads. It stays open, as opening one touches the files and would wake a watcher."""
+    """One connection serves all threads.
+
+    It stays open, as opening one touches the files and would wake a watcher.
+    """
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self._env = env
@@ -57,7 +59,7 @@ class Database:
         return not self.path.exists() and (settings.storage_folder(self._env) / "session").is_dir()
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        """All at once: an open cursor would stop OpenCode from emptying its log. A missing file has none."""
+        """All at once, as an open cursor stops OpenCode emptying its log. No file, no rows."""
         path = self.path
         with self._lock:
             try:

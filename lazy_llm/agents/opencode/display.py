@@ -1,4 +1,4 @@
-"""OpenCode's screen: the conversation, and under it a panel that is the input box, a permission or a question."""
+"""OpenCode's screen: the conversation, over a panel: the input box, a permission or a question."""
 
 from __future__ import annotations
 
@@ -18,9 +18,8 @@ SIDEBAR = re.compile(r"• OpenCode \d")  # its last row
 SIDEBAR_CELLS, MARGIN = 42, 2
 SIDE_BY_SIDE = 120  # on a screen no wider than this, the sidebar is drawn over the box
 VERSION = re.compile(r"(?:  |OpenCode )(\d+\.\d+\.\d+\S*)\s*$")
-WORKING = re.compile(
-    r" *([⬝■]{4}|\[⋯\]|esc (again to )?interrupt)"
-)  # where an idle box has its folder
+# Where an idle box has its folder.
+WORKING = re.compile(r" *([⬝■]{4}|\[⋯\]|esc (again to )?interrupt)")
 SUBAGENT = re.compile(r"Par.*Pre.*Nex")  # the buttons Parent, Prev and Next, which may wrap
 LEAST_CELLS = 26  # what it takes to see a folded paste in the box
 DIALOG_CELLS = (60, 88, 116)
@@ -84,7 +83,7 @@ def _sidebar(rows: list[str]) -> int | None:
 
 
 def _box(view: View, under: list[str]) -> View:
-    """From the top: completions, a blank row, the draft, a blank row, and the agent's and model's names."""
+    """From the top: completions, a blank row, the draft, a blank row, the agent and model names."""
     # Completions are drawn over the conversation, so the edge of a prompt may join theirs.
     menu = {
         at: entry[1] for at, row in enumerate(view.panel) if (entry := MENU_ENTRY.fullmatch(row))
@@ -142,14 +141,14 @@ def _panel(rows: list[str]) -> View:
 
 
 def _has_overlay(rows: list[str]) -> bool:
-    """A dialog is centred, a quarter of the way down. The conversation shows on both sides of it."""
+    """A dialog is centred, a quarter of the way down. The conversation shows on both sides."""
     middle, top = max(map(len, rows), default=0) / 2, len(rows) // 4
     hints = (hint for row in rows[max(0, top - 1) : top + 4] for hint in OVERLAY.finditer(row))
     return any(_width(hint.string[: hint.start()]) > middle for hint in hints)
 
 
 def _has_clear_overlay(rows: list[str]) -> bool:
-    """Under a transparent theme the conversation shows through a dialog, so only its corners tell."""
+    """Under a transparent theme the conversation shows through a dialog: only its corners tell."""
     if any(map(FOOT.match, rows)):
         return False
     top, widest = len(rows) // 4, max(map(_width, rows), default=0)

@@ -1,7 +1,8 @@
 """Putting a permission dialog's highlight on "Allow once" without the mouse.
 
 Only a colour shows which button Enter would take, and the arrow keys wrap around. But the dialog is
-built anew, with its first button chosen, when OpenCode comes back from another page: its diff viewer.
+built anew, with its first button chosen, when OpenCode comes back from another page: its diff
+viewer.
 """
 
 from __future__ import annotations

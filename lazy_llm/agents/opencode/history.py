@@ -88,7 +88,7 @@ class History(Folded[Note]):
 
     @abstractmethod
     def _messages(self) -> Iterator[Message]:
-        """Newest first, without those that /undo hides: they are deleted only with the next prompt."""
+        """Newest first, without those that /undo hides: only the next prompt deletes them."""
 
     @abstractmethod
     def _parts(self, message: Message, tools: bool = False) -> list[Record]:
@@ -144,7 +144,7 @@ class History(Folded[Note]):
         return False
 
     def _is_replay(self, prompt: str, older: Iterator[Message]) -> bool:
-        """When a request overflows the context, OpenCode compacts it and writes the prompt again."""
+        """When a request overflows the context, OpenCode compacts it and repeats the prompt."""
         summary = next(older, None)
         if (
             summary is None

@@ -109,7 +109,7 @@ class Keymap:
         return safe[0] if safe else self.key("session_interrupt")
 
     def check_dialog_key(self, key: bytes) -> None:
-        """A dialog's own keys are fixed, but the leader takes its key first, and app_exit dismisses."""
+        """A dialog's keys are fixed, but the leader takes its key first, and app_exit dismisses."""
         for action in ("leader", "app_exit"):
             if key in self.keys(action) and (action, key) != ("app_exit", ESCAPE):
                 problem = f"{self.describe(action)} takes a key that its dialog needs"

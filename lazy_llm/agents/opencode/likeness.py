@@ -10,12 +10,10 @@ from lazy_llm.agents.opencode.display import BAR, Kind, View
 from lazy_llm.agents.opencode.history import Exchange
 from lazy_llm.api import Words, essence
 
-DURATION = re.compile(
-    r"▣ .* · (?:(\d+)ms|(\d+\.\d)s|(\d+)m (\d+)s)[ █▀▄]*$"
-)  # before the scrollbar
-NOT_PROSE = tuple(
-    BAR + "▣→←✱◈⚙%$#─↳✓"
-)  # prompts and tool output, a turn's footer, and the icons of tools
+# It stands before the scrollbar.
+DURATION = re.compile(r"▣ .* · (?:(\d+)ms|(\d+\.\d)s|(\d+)m (\d+)s)[ █▀▄]*$")
+# Prompts and tool output, a turn's footer, and the icons of tools.
+NOT_PROSE = tuple(BAR + "▣→←✱◈⚙%$#─↳✓")
 TELLING_LETTERS = 8  # a shorter row is found in any text by chance
 CONVINCING_SHARE = 1 / 3  # thinking and rendered links are on the screen but not in a response
 
@@ -26,7 +24,8 @@ class Likeness(NamedTuple):
     """Greater is more alike."""
 
     letters: int  # in the rows that these turns hold
-    durations: int  # of turns, as the footers give them; these agree by chance too, so they only break ties
+    # Of turns, as the footers give them; these agree by chance too, so they only break ties.
+    durations: int
     same_state: bool  # whether both are at work, or both idle
 
 

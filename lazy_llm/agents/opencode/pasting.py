@@ -25,7 +25,7 @@ def _attaches(text: str, folder: Path) -> bool:
 
 
 def lead(text: str) -> str:
-    """Spaces to type before the paste, as a long one is trimmed. They also keep a command from running."""
+    """Spaces to type before the paste, as a long one is trimmed. They also disarm a command."""
     spaces = text[: len(text) - len(text.lstrip(" "))]
     return spaces or " " * text.lstrip().startswith(("/", "!"))
 
@@ -35,9 +35,8 @@ def escape(text: str, folder: Path) -> str:
         return "\\" + text.lstrip()
     if _attaches(text, folder):
         return f"`{text.strip()}`"
-    return text.lstrip(" ") + " " * bool(
-        re.search(r"@\S*\Z", text[-4096:])
-    )  # the space closes the file menu
+    # The space closes the file menu.
+    return text.lstrip(" ") + " " * bool(re.search(r"@\S*\Z", text[-4096:]))
 
 
 def caveat(text: str, folder: Path) -> str | None:

@@ -1,4 +1,4 @@
-"""A dialog on the screen, joined to the tool call behind it: the screen cuts and wraps, the database does not."""
+"""A dialog, joined to its tool call: the screen cuts and wraps, the database does not."""
 
 from __future__ import annotations
 

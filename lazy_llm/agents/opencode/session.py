@@ -12,9 +12,11 @@ from lazy_llm.agents.opencode.history import History, Message
 from lazy_llm.api import Record
 
 FIRST_PAGE, LARGEST_PAGE = 4, 256  # messages to a query
-MESSAGES = """SELECT id, time_created, data FROM message WHERE session_id = ? AND (time_created, id) < (?, ?)
+MESSAGES = """SELECT id, time_created, data FROM message \
+WHERE session_id = ? AND (time_created, id) < (?, ?)
     ORDER BY time_created DESC, id DESC LIMIT ?"""
-# Tool output is most of a session's size. These tests only save parsing: each part's type is checked again.
+# Tool output is most of a session's size. These tests only save parsing: each part's type is
+# checked again.
 PARTS = """SELECT data FROM part WHERE message_id = ? AND data NOT LIKE '{"type":"tool",%'
     AND data NOT LIKE '%"type":"step-start"}' AND data NOT LIKE '{"reason":%"type":"step-finish"%'
     ORDER BY id"""

@@ -1,4 +1,4 @@
-"""Where OpenCode keeps its settings, and those of its screen: `tui.json`, which it reads once, at start."""
+"""Where OpenCode keeps its settings, and its screen's: `tui.json`, which it reads only at start."""
 
 from __future__ import annotations
 

@@ -1,7 +1,8 @@
-"""Claude Code's PermissionRequest hook. It leaves the request in a private folder, and waits beside it for a reply.
+"""Claude Code's PermissionRequest hook: leaves the request in a private folder, to await a reply.
 
-Claude Code shows its own dialog meanwhile, and takes the first answer. An editor may come later, or never.
-Whatever goes wrong, this prints nothing, which decides nothing. Only the standard library is at hand.
+Claude Code shows its own dialog meanwhile, and takes the first answer. An editor may come later, or
+never. Whatever goes wrong, this prints nothing, which decides nothing. Only the standard library is
+at hand.
 """
 
 from __future__ import annotations
@@ -19,9 +20,8 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-MOST_WAITING = (
-    10  # a Yes in Claude Code's own dialog leaves its hook running; so many tools can run at once
-)
+# A Yes in Claude Code's own dialog leaves its hook running; so many tools can run at once.
+MOST_WAITING = 10
 TWIN_SECONDS = 60
 MARKS = "claude-marks"  # beside the private folder
 
@@ -82,7 +82,7 @@ def comes_second(folder: Path, request: str, from_plugin: bool) -> bool:
 
 
 def shows_dialogs(agent: int) -> bool:
-    """A background session counts as unattended, but has them. A headless run inside one has none."""
+    """A background session counts as unattended, but has them. A headless run in one has none."""
     if os.environ.get("CLAUDE_CODE_ENTRYPOINT") != "cli":
         return False
     if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0":
