@@ -1,6 +1,7 @@
 """Builds the private venv. Usage: bootstrap.py FOLDER REQUIREMENT...
 
-The system's Python runs this, so it imports only the standard library. Each line it prints is shown as progress.
+The system's Python runs this, so it imports only the standard library. Each line it prints is shown
+as progress.
 """
 
 from __future__ import annotations
@@ -53,7 +54,7 @@ def build(folder: Path, requirements: list[str]) -> None:
 
 
 def works(folder: Path) -> bool:
-    """An upgrade may have removed its interpreter, or put one there that seeks packages elsewhere."""
+    """An upgrade may have removed its interpreter, or put in one that seeks packages elsewhere."""
     python = folder / "bin" / "python"
     if not ((folder / "complete").exists() and python.exists()):
         return False

@@ -1,4 +1,4 @@
-"""A stand-in for an agent, to try lazy-llm offline. No model is involved: it describes what it was sent."""
+"""A stand-in for an agent, to try lazy-llm offline. It has no model, and describes what it gets."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ import time
 import tty
 from collections.abc import Iterator
 
-BANNER = 'lazy-llm demo agent. There is no model here:\nit only describes each prompt.\nSend "ask", and it asks you back.\n'
+BANNER = (
+    "lazy-llm demo agent. There is no model here:\nit only describes each prompt.\n"
+    'Send "ask", and it asks you back.\n'
+)
 PROMPT = "demo> "
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 WRAPPED = re.compile(r"\A### PROMPT [\d: -]+\n\n(.*)\n\n### END PROMPT\Z", re.DOTALL)
@@ -43,7 +46,10 @@ def about_questions(text: str) -> str | None:
     """The reply to "ask", and to the answers that follow."""
     if text.lower().split()[:1] == ["ask"]:
         parameters = json.dumps({"questions": QUESTIONS})
-        return f"<tool_use><name>AskUserQuestion</name><parameters>{parameters}</parameters></tool_use>"
+        return (
+            "<tool_use><name>AskUserQuestion</name>"
+            f"<parameters>{parameters}</parameters></tool_use>"
+        )
     try:
         answers = json.loads(text)["answers"].items()
     except (ValueError, KeyError, TypeError, AttributeError):

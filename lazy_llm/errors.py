@@ -14,8 +14,10 @@ def describe(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
-    if isinstance(
-        error, ModuleNotFoundError
-    ):  # some are imported late, and an upgrade may have added one
-        return f"the Python package {error.name} is missing; run `{sys.executable} -m pip install .` in lazy-llm's folder"
+    # Some are imported late, and an upgrade may have added one.
+    if isinstance(error, ModuleNotFoundError):
+        return (
+            f"the Python package {error.name} is missing; "
+            f"run `{sys.executable} -m pip install .` in lazy-llm's folder"
+        )
     return f"internal error ({type(error).__name__}: {error})"

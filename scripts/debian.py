@@ -1,4 +1,7 @@
-"""Unpacks the tmux of a Debian suite, as conda-forge lacks the newest. It needs a Debian host, and installs nothing."""
+"""Unpacks the tmux of a Debian suite, as conda-forge lacks the newest.
+
+It needs a Debian host, and installs nothing.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,10 @@ def _mirror() -> str:
 
 
 def _download(suite: str, work: Path) -> list[Path]:
-    """tmux and all that it depends on. With an empty package list of its own, apt takes nothing to be installed."""
+    """tmux and all that it depends on.
+
+    With an empty package list of its own, apt takes nothing to be installed.
+    """
     (work / "lists" / "partial").mkdir(parents=True)
     (work / "archives" / "partial").mkdir(parents=True)
     (work / "status").touch()

@@ -1,7 +1,7 @@
 """Fetch pinned programs into .tools/. Usage: python -m scripts.fetch NAME...
 
-A NAME is a conda-forge set from tools.json, `agents` (the pinned agents), `agents-latest`, or `tmux-SUITE` for
-the tmux of a Debian suite, such as `tmux-sid`.
+A NAME is a conda-forge set from tools.json, `agents` (the pinned agents), `agents-latest`, or
+`tmux-SUITE` for the tmux of a Debian suite, such as `tmux-sid`.
 """
 
 from __future__ import annotations

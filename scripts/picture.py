@@ -68,10 +68,16 @@ def shapes(screen: str) -> Iterator[str]:
                     sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in word) * CELL
                 )
                 if style.paper != PAPER:
-                    yield f'<rect x="{column}" y="{row * LINE}" width="{width}" height="{LINE}" fill="{style.paper}"/>'
+                    yield (
+                        f'<rect x="{column}" y="{row * LINE}" '
+                        f'width="{width}" height="{LINE}" fill="{style.paper}"/>'
+                    )
                 if word.strip():
                     look = f'fill="{style.ink}"' + ' font-weight="bold"' * style.bold
-                    yield f'<text x="{column}" y="{row * LINE + 13}" textLength="{width}" {look}>{escape(word)}</text>'
+                    yield (
+                        f'<text x="{column}" y="{row * LINE + 13}" '
+                        f'textLength="{width}" {look}>{escape(word)}</text>'
+                    )
                 column += width
             at, style = match.end(), restyle(style, match[1]) if match[2] == "m" else style
 
@@ -96,7 +102,10 @@ def capture() -> str:
 
 if __name__ == "__main__":
     size = f"{COLUMNS * CELL + 16} {ROWS * LINE + 16}"
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 -8 {size}" font-family="monospace" font-size="13">'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 -8 {size}" '
+        'font-family="monospace" font-size="13">'
+    )
     back = f'<rect x="-8" y="-8" width="100%" height="100%" rx="6" fill="{PAPER}"/>'
     (ROOT / "doc" / "screen.svg").write_text(
         "\n".join([head, back, *shapes(capture()), "</svg>\n"]), encoding="utf-8"

@@ -1,6 +1,9 @@
-"""Record a pinned agent's screens and transcript into tests/fixtures/. Usage: python -m scripts.record AGENT...
+"""Record a pinned agent's screens and transcript into tests/fixtures/.
 
-An agent whose history is not one text file defines `record(world, folder, scrub)` in its profile module.
+Usage: python -m scripts.record AGENT...
+
+An agent whose history is not one text file defines `record(world, folder, scrub)` in its profile
+module.
 """
 
 from __future__ import annotations
@@ -39,9 +42,8 @@ def without_vendor_text(value: Any) -> Any:
 
 class Recorder:
     def __init__(self, name: str) -> None:
-        importlib.import_module(
-            "tests.conformance.profile"
-        )  # it must load before any of the profiles
+        # It must load before any of the profiles.
+        importlib.import_module("tests.conformance.profile")
         self.module = importlib.import_module(f"tests.conformance.profiles.{name}")
         self.name, self.world, self.folder = name, Sandbox(), ROOT / "tests" / "fixtures" / name
 

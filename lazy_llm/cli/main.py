@@ -1,4 +1,4 @@
-"""The entry points. A command's module is imported only once its arguments are good, so --help is quick."""
+"""The entry points. A command is imported only once its arguments are good, so --help is quick."""
 
 from __future__ import annotations
 
@@ -47,7 +47,10 @@ def notify(notice: Notice) -> None:
 
 
 def _load(module: str) -> ModuleType:
-    """Imports make no garbage, and looking for it among them, then and at exit, takes a fifth of a short run."""
+    """Imports make no garbage.
+
+    Looking for it among them, then and at exit, takes a fifth of a short run.
+    """
     gc.disable()
     try:
         importlib.import_module("lazy_llm.system.log").start()
@@ -61,7 +64,8 @@ def _fill_closed_streams() -> None:
     """As after `>&-`. In this order, each takes the number that it lacks."""
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115 - open until we exit
+            # Open until we exit.
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
 
 
 def _run(parser: argparse.ArgumentParser, module: str) -> int:

@@ -91,9 +91,8 @@ def _session(options: Namespace, dispatch: Dispatch) -> Session:
     )
     if options.ready:
         spec = replace(spec, options=spec.options.model_copy(update={"ready": options.ready}))
-    patience = max(
-        locate.CONFIG.stale_after, 2 * (options.timeout or 0)
-    )  # so that a timeout comes first
+    # So that a timeout comes first.
+    patience = max(locate.CONFIG.stale_after, 2 * (options.timeout or 0))
     settings = locate.CONFIG.model_copy(update={"stale_after": patience})
     session = Session(
         spec.name,
@@ -113,7 +112,10 @@ def _session(options: Namespace, dispatch: Dispatch) -> Session:
 
 
 def _unsent(prompt: Prompt) -> str:
-    return f"the prompt is unsent: {prompt.reason}. It is kept in :Llm queue; `llm-state show {prompt.id}` prints it"
+    return (
+        f"the prompt is unsent: {prompt.reason}. "
+        f"It is kept in :Llm queue; `llm-state show {prompt.id}` prints it"
+    )
 
 
 def _respond(session: Session, dispatch: Dispatch) -> None:
@@ -172,7 +174,8 @@ def run(options: Namespace) -> None:
             raise LlmError(_unsent(prompt))
         if options.wait and not in_time(dispatch.ended):
             raise TimedOut(
-                f"the prompt arrived, but {session.name} did not finish within {options.timeout:g} s"
+                f"the prompt arrived, but {session.name} "
+                f"did not finish within {options.timeout:g} s"
             )
         if options.wait:
             _respond(session, dispatch)

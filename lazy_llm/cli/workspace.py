@@ -1,4 +1,4 @@
-"""lazy-llm: a tmux session for each folder, and in it a window for each agent, with Neovim beside it."""
+"""lazy-llm: a tmux session per folder, and in it a window per agent, with Neovim beside it."""
 
 from __future__ import annotations
 
@@ -22,9 +22,8 @@ from lazy_llm.terminals.tmux.backend import EDITOR_VARIABLES, LAUNCH_SECONDS, LA
 from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
 
 PACKAGE = Path(__file__).resolve().parent.parent
-RUNTIME = (
-    PACKAGE / "runtime" if (PACKAGE / "runtime").is_dir() else PACKAGE.parent
-)  # a wheel, or a checkout
+# In a wheel, or in a checkout.
+RUNTIME = PACKAGE / "runtime" if (PACKAGE / "runtime").is_dir() else PACKAGE.parent
 WINDOW_TAG, EDITOR_TAG = "@lazy_llm_workspace", "@lazy_llm_editor"
 PLACE = "#{session_id} #{window_id} #{pane_id}"
 SCRIPT = "dofile(vim.env.LAZY_LLM_ROOT .. '/lua/lazy_llm/workspace.lua')"
@@ -58,7 +57,10 @@ def _digest(text: object) -> str:
 
 
 def _panes(server: Server, folder: Path) -> list[tuple[Place, str, bool]]:
-    """Those of this folder's workspaces, each with the digest of its window's agent and whether it is the editor."""
+    """Those of this folder's workspaces.
+
+    Each comes with the digest of its window's agent and whether it is the editor.
+    """
     editor = f"#{{&&:#{{==:#{{{EDITOR_TAG}}},#{{pane_pid}}}},#{{!=:#{{pane_dead}},1}}}}"
     try:
         rows = [
@@ -75,7 +77,7 @@ def _panes(server: Server, folder: Path) -> list[tuple[Place, str, bool]]:
 
 
 def _start(server: Server, how: list[str], folder: Path, env: dict[str, str]) -> Place:
-    """Through the launcher, so that Neovim and its agent get this shell's variables, not the tmux server's."""
+    """Through the launcher, so Neovim and its agent get this shell's variables, not tmux's."""
     order = json.dumps(
         {"argv": _neovim("start"), "cwd": str(folder), "env": env | {"PWD": str(folder)}}
     )

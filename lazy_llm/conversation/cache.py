@@ -1,4 +1,4 @@
-"""A marker agent's history: read from scrollback, and kept on disk so that it outlives the scrollback."""
+"""A marker agent's history: read from scrollback, and kept on disk to outlive it."""
 
 from __future__ import annotations
 
@@ -20,17 +20,15 @@ FIRST_SCAN_LINES = 400
 ANCHOR_CHARS = 200
 GAP = "its beginning had left the scrollback before it could be read"
 
-Scrollback = Callable[
-    [int], tuple[list[str], bool]
-]  # the last N lines, and whether they are all there is
+# The last N lines, and whether they are all there is.
+Scrollback = Callable[[int], tuple[list[str], bool]]
 
 
 class Entry(BaseModel):
     id: int
     timestamp: str
-    prompt_lines: tuple[int, int] | None = (
-        None  # in the scan that last saw them; never used to find text
-    )
+    # In the scan that last saw them; never used to find text.
+    prompt_lines: tuple[int, int] | None = None
     response_lines: tuple[int, int] | None = None
     prompt: str
     response: str = ""
@@ -91,7 +89,7 @@ class PaneCache(Conversation):
         self.sign = ""  # its input prompt, where that is known
 
     def record(self, text: str) -> str:
-        """Note a send and give it a stamp. Stamps identify sends, so two in one second differ by one."""
+        """Note a send and stamp it. Stamps identify sends, so two in one second differ by one."""
         with self._lock, storage.locked(f"{self.id}.cache"):
             self._load()
             entries = self._file.conversations
@@ -184,7 +182,7 @@ class PaneCache(Conversation):
         return before != (entries[-2:], len(entries))
 
     def _continue(self, entry: Entry, lines: list[str], exchanges: list[markers.Exchange]) -> None:
-        """The newest turn's markers are not in the scrollback: they rolled off, or were never echoed."""
+        """The newest turn's markers are not in the scrollback: rolled off, or never echoed."""
         known = {other.timestamp for other in self._file.conversations}
         if (
             entry.sealed

@@ -68,7 +68,9 @@ def _markdown(agent: str, turns: Iterable[Numbered]) -> Iterator[str]:
             yield f"\n## Prompt{f' {number}' if number else ''}{time}\n\n{turn.prompt}\n"
         if number:
             caveat = f" ({turn.caveat})" if turn.caveat else ""
-            yield f"\n## Response {number}{'' if turn.prompt else time}{caveat}\n\n{turn.response}\n"
+            yield (
+                f"\n## Response {number}{'' if turn.prompt else time}{caveat}\n\n{turn.response}\n"
+            )
 
 
 def as_json(agent: str, turns: Iterable[Numbered]) -> Iterator[str]:
@@ -108,7 +110,8 @@ def _fenced(text: str) -> str:
 def handoff(agent: str, turns: dict[int, Turn]) -> str:
     """What another agent needs to carry on from these turns."""
     parts = [
-        f"Here is part of my conversation with another agent ({agent}), oldest first. Carry on from it."
+        f"Here is part of my conversation with another agent ({agent}), oldest first. "
+        "Carry on from it."
     ]
     for turn in reversed(turns.values()):
         lead = (

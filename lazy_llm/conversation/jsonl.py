@@ -1,4 +1,4 @@
-"""A growing JSON Lines file, read from its end. Each line is parsed once; only a small note of it is kept."""
+"""A growing JSON Lines file, read from its end. Each line is parsed once, into a small note."""
 
 from __future__ import annotations
 
@@ -19,9 +19,8 @@ CHUNK_BYTES = 32 * 1024
 MAX_BATCH_CHUNKS = 8
 MAX_QUICK_BYTES = 1024 * 1024  # a longer line is not worth the risk of parsing it twice
 MAX_LINE_BYTES = 64 * 1024 * 1024
-MAX_CATCH_UP_BYTES = (
-    4 * 1024 * 1024
-)  # past this much growth, starting again from the end is cheaper
+# Past this much growth, starting again from the end is cheaper.
+MAX_CATCH_UP_BYTES = 4 * 1024 * 1024
 FINGERPRINT_BYTES = 256
 
 N = TypeVar("N")
@@ -38,7 +37,7 @@ def _parse(line: bytes) -> object:
         try:
             return from_json(line, cache_strings="keys")
         except ValueError:
-            pass  # it is twice as fast, but refuses lone surrogates, bad UTF-8, a BOM and deep nesting
+            pass  # twice as fast, but refuses lone surrogates, bad UTF-8, a BOM and deep nesting
     return json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
 
 
@@ -63,7 +62,10 @@ class _Index(Generic[N]):
 
 
 class Log(Generic[N]):
-    """`digest` turns a record into a note, or into None to skip it. A record of the wrong shape is skipped too."""
+    """`digest` turns a record into a note, or into None to skip it.
+
+    A record of the wrong shape is skipped too.
+    """
 
     def __init__(self, path: Path, digest: Callable[[Record, Span], N | None]) -> None:
         self.path = path
@@ -119,9 +121,8 @@ class Log(Generic[N]):
             index = None  # truncated or replaced
         if index and index.high == size:
             return index
-        end = self._line_start(
-            handle, size
-        )  # a last line without its newline is still being written
+        # A last line without its newline is still being written.
+        end = self._line_start(handle, size)
         if end < size and decode(os.pread(handle, size - end, end)) is not None:
             end = size
         if index and 0 <= end - index.high <= MAX_CATCH_UP_BYTES:
@@ -139,7 +140,7 @@ class Log(Generic[N]):
         )
 
     def _batch_start(self, handle: int, end: int, behind: int) -> int:
-        """The start of the whole lines in the chunk before `end`; a longer line is a batch of its own.
+        """The start of the whole lines in the chunk before `end`; a longer line is its own batch.
 
         A reader that has come far is likely to go on, so batches grow with what is behind it.
         """
@@ -169,9 +170,8 @@ class Log(Generic[N]):
 
     def _notes(self, handle: int, start: int, end: int) -> list[N]:
         notes = []
-        for line in io.BytesIO(
-            os.pread(handle, end - start, start)
-        ):  # finds line ends much faster than split()
+        # Finds line ends much faster than split().
+        for line in io.BytesIO(os.pread(handle, end - start, start)):
             if line != b"\n" and (record := decode(line)) is not None:
                 try:
                     note = self._digest(record, Span(start, len(line)))

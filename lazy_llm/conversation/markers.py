@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 STAMP_FORMAT = "%Y-%m-%d %H:%M:%S"
-# An echo may indent a marker, put a prompt or border before it, pad it to a border, or render ### away.
+# An echo may indent a marker, put a prompt or border before it, pad it to a border, or render ###
+# away.
 _PREFIX, _BORDER = r"(?P<prefix>.{0,120}?)(?:#{1,3} )?", r"[\s│┃|]*"
 START = re.compile(_PREFIX + r"\bPROMPT <?(?P<stamp>\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)>?" + _BORDER)
 END = re.compile(_PREFIX + r"\bEND PROMPT" + _BORDER)

@@ -1,4 +1,7 @@
-"""What a marker agent's last lines say: at its prompt, working or asking; and where its input prompt begins."""
+"""What a marker agent's last lines say: at its prompt, working or asking.
+
+Also where its input prompt begins.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ def _trim(lines: Sequence[str]) -> list[str]:
 
 
 def tail(lines: Sequence[str]) -> list[str]:
-    """The last lines, but none from before the newest prompt: an old input prompt says nothing of now."""
+    """The last lines, none before the newest prompt: an old input prompt says nothing of now."""
     last = _trim(lines)[-TAIL_LINES:]
     return last[max((at + 1 for at, line in enumerate(last) if markers.is_end(line)), default=0) :]
 
@@ -37,7 +40,7 @@ def any_match(patterns: Sequence[str], lines: Sequence[str]) -> bool:
 
 
 def input_line(ready: Sequence[str], lines: Sequence[str]) -> tuple[int, str] | None:
-    """The last line that the first fitting pattern matches, and what has been typed after the prompt."""
+    """The last line that the first fitting pattern matches, and what is typed after the prompt."""
     for pattern in ready:
         for at in reversed(range(len(lines))):
             if match := _search(pattern, lines[at]):
@@ -50,7 +53,7 @@ def input_line(ready: Sequence[str], lines: Sequence[str]) -> tuple[int, str] | 
 
 
 def response_text(lines: Sequence[str], prefix: str, ready: Sequence[str], newest: bool) -> str:
-    """A response's lines, less the input prompt that follows them. `prefix` is what stood before its marker."""
+    """A response's lines, less the input prompt after them. `prefix` stood before its marker."""
     kept = _trim([line.rstrip() for line in lines])
     first = max(0, len(kept) - TAIL_LINES)
     last, sign = kept[first:], prefix.strip()

@@ -1,4 +1,4 @@
-"""Turns set aside in a nameless file: any of them is at hand, and a long conversation costs no memory."""
+"""Turns set aside in a nameless file: each is at hand, and a long conversation costs no memory."""
 
 from __future__ import annotations
 

@@ -20,7 +20,10 @@ class NotUnderstood(LlmError):
 
 
 class Unrecorded(NotUnderstood):
-    """The agent is set to keep no transcript, and the text says by what. Sends go on, confirmed by its screen."""
+    """The agent is set to keep no transcript, and the text says by what.
+
+    Sends go on, confirmed by its screen.
+    """
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,7 @@ class Turn:
     """One prompt and all the text that the model wrote for it."""
 
     id: str  # stays the same while the turn grows
-    prompt: (
-        str  # empty where the model answers something else, such as the end of a background task
-    )
+    prompt: str  # empty where the model answers something else, such as a background task's end
     response: str  # empty where the model has written no text
     time: float | None = None  # when the prompt was made, in seconds since the epoch
     done: bool = True  # false until the record shows the turn's end
@@ -48,7 +49,7 @@ class Conversation(ABC):
         """Newest first, and lazily: the newest must not cost a read of the oldest."""
 
     def files(self) -> list[Path]:
-        """All that it is read from, which a search may skim instead of parsing. Empty where that cannot work."""
+        """All that it is read from, for a search to skim, not parse. Empty if that cannot work."""
         return [self.source] if self.source else []
 
     def responses(self) -> Iterator[Turn]:
@@ -91,7 +92,10 @@ class Fixed(Conversation):
 
 
 def latest_exchange(conversation: Conversation, known: Container[str] = ()) -> list[Turn]:
-    """The newest prompt's turn and the unprompted ones since, oldest first. It stops short at a known id."""
+    """The newest prompt's turn and the unprompted ones since, oldest first.
+
+    It stops short at a known id.
+    """
     turns: list[Turn] = []
     for turn in conversation.turns():
         if turn.id in known:

@@ -1,1 +1,1 @@
-"""When a prompt may go, and how it is kept until it has. Nothing here knows Neovim, tmux or any agent."""
+"""When a prompt may go, and how it is kept till then. Nothing here knows Neovim, tmux or agents."""

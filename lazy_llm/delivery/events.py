@@ -42,7 +42,7 @@ class OpenAsked:
 
 @dataclass(frozen=True)
 class Seen:
-    """A fresh look at a running agent. `hold` says why it takes no prompt; only READY can be without one."""
+    """A fresh look at a running agent. `hold` is why it takes no prompt; only READY may lack it."""
 
     state: State
     hold: str | None = None

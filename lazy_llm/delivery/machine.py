@@ -18,9 +18,8 @@ class Machine:
         self.queue: list[str] = []  # the prompt in flight, if any, is first
         self.in_flight = False
         self._forced: set[str] = set()
-        self._waited: dict[
-            str, float
-        ] = {}  # seconds that each prompt has spent on an agent that is not up
+        # Seconds that each prompt has spent on an agent that is not up.
+        self._waited: dict[str, float] = {}
         self._now = 0.0
         self._reported: str | None = None
         self._report_at: float | None = None

@@ -37,7 +37,10 @@ class Why(Enum):
     STUCK = "it stayed in the input box"
     UNCONFIRMED = "it was typed, but its arrival could not be confirmed"
     # Warnings
-    NO_RESPONSE = "the turn ended with no response, as after an error or an interrupt; :Llm scrape pulls its screen"
+    NO_RESPONSE = (
+        "the turn ended with no response, as after an error or an interrupt; "
+        ":Llm scrape pulls its screen"
+    )
     NO_EFFECT = "a key had no effect"
     NOT_FORCED = "a send cannot be forced now"
     TURN_OVER = "its turn had just ended, so nothing was interrupted"

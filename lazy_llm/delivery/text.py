@@ -26,7 +26,10 @@ def _visible(match: re.Match[str]) -> str:
 
 
 def clean(text: str) -> tuple[str, str | None]:
-    """The text to send, and a caveat where it differs. A raw escape could end the paste and type the rest."""
+    """The text to send, and a caveat where it differs.
+
+    A raw escape could end the paste and type the rest.
+    """
     size = len(text.encode("utf-8", "replace"))
     if size > MAX_PROMPT_BYTES:
         raise LlmError(
@@ -39,7 +42,10 @@ def clean(text: str) -> tuple[str, str | None]:
 
 
 def essence(text: str) -> str:
-    """What survives an input box: agents trim, wrap, expand tabs, normalise and drop invisible characters."""
+    """What survives an input box.
+
+    Agents trim, wrap, expand tabs, normalise and drop invisible characters.
+    """
     return re.sub(
         r"[\W_]+",
         "",

@@ -19,7 +19,8 @@ from lazy_llm.questions.request import (
     Verdict,
 )
 
-# Characters that would make what is shown differ from what is asked: controls, and those that hide or reorder text.
+# Characters that would make what is shown differ from what is asked: controls, and those that hide
+# or reorder text.
 UNSEEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )

@@ -1,4 +1,4 @@
-"""An agent's own question or permission request, and the user's reply: the one model every adapter maps onto."""
+"""An agent's own question or permission request, and the user's reply: all adapters' one model."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Item:
-    """One question. An agent's header or option list may be of any length, and the list may be empty."""
+    """One question. An agent's header or option list may be any length, and the list empty."""
 
     question: str
     header: str

@@ -42,9 +42,8 @@ Text = Annotated[str, Field(max_length=1 << 20), AfterValidator(_filled)]
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid"
-    )  # a misspelt `multi_select` must not pass for a single choice
+    # A misspelt `multi_select` must not pass for a single choice.
+    model_config = ConfigDict(extra="forbid")
 
 
 class Option(Strict):
@@ -130,9 +129,8 @@ def parse(given: object) -> Survey:
     except (ValueError, RecursionError) as error:
         raise LlmError(f"input: is not valid JSON: {error}") from None
     try:
-        questions = Input.model_validate(
-            {} if data == [] else data
-        ).questions  # Lua's {} arrives as a list
+        # Lua's {} arrives as a list.
+        questions = Input.model_validate({} if data == [] else data).questions
     except ValidationError as error:
         raise LlmError(_explain(error)) from None
     pages = []

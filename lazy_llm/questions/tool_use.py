@@ -11,16 +11,19 @@ CLOSING = re.compile(r"</parameters>\s*</tool_use>")
 FENCED = re.compile(r"\A\s*```\w*\n(.*)```\s*\Z", re.DOTALL)
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
 LESSON = """\
-When you need me to choose, end your response with a block in this form, outside any code fence, and then stop:
+When you need me to choose, end your response with a block in this form, outside any code fence, \
+and then stop:
 
 ```
-<tool_use><name>AskUserQuestion</name><parameters>{"questions": [{"question": "Which one?", "header": "Topic", \
-"multi_select": false, "options": [{"label": "A", "description": "Why A"}, {"label": "B", "description": "Why B"}]}]}\
+<tool_use><name>AskUserQuestion</name><parameters>\
+{"questions": [{"question": "Which one?", "header": "Topic", "multi_select": false, \
+"options": [{"label": "A", "description": "Why A"}, {"label": "B", "description": "Why B"}]}]}\
 </parameters></tool_use>
 ```
 
-Ask 1-4 distinct questions, each with 2-4 options and a header of at most 12 characters. Leave out "Other": I can \
-always type an answer. My next message will be JSON whose "answers" maps each question to my choice, or that says \
+Ask 1-4 distinct questions, each with 2-4 options and a header of at most 12 characters. \
+Leave out "Other": I can always type an answer. \
+My next message will be JSON whose "answers" maps each question to my choice, or that says \
 "cancelled". Ask nothing now."""
 
 
@@ -57,4 +60,7 @@ def find(response: str) -> str | None:
 
 
 def complaint(problem: str) -> str:
-    return f"Your AskUserQuestion block could not be used: {problem}. Positions count from 1. Please send it again."
+    return (
+        f"Your AskUserQuestion block could not be used: {problem}. "
+        "Positions count from 1. Please send it again."
+    )

@@ -1,4 +1,4 @@
-"""Other programs' settings files. Each library is imported on first use, as a pull needs none of them."""
+"""Other programs' settings files. Each library is imported on first use, as a pull needs none."""
 
 from __future__ import annotations
 

@@ -26,9 +26,8 @@ def lasting() -> str:
         path = path.parent.resolve() / os.readlink(path)
     if _in_venv(path):  # one made of copies
         path = Path(getattr(sys, "_base_executable", path))
-    linked = KEG.sub(
-        r"/opt/\1/", os.path.normpath(path)
-    )  # Homebrew points this at each new version
+    # Homebrew points this at each new version.
+    linked = KEG.sub(r"/opt/\1/", os.path.normpath(path))
     with suppress(OSError):
         if path.samefile(linked):
             return linked

@@ -60,9 +60,7 @@ class FileQueue:
                 os.close(self._handles.pop(inode))
             before = len(self._handles)
             for inode in targets.keys() - self._handles.keys():
-                with suppress(
-                    OSError
-                ):  # out of descriptors: the terminal's output still prompts a look
+                with suppress(OSError):  # out of descriptors: terminal output still prompts a look
                     self._handles[inode] = self._add(targets[inode])
             added = len(self._handles) > before
         if added:

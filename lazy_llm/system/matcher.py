@@ -1,4 +1,7 @@
-"""Runs a user's or a model's regular expression in a child: `re` cannot be stopped, and it stops all our threads."""
+"""Runs a user's or a model's regular expression in a child.
+
+`re` cannot be stopped, and it stops all our threads.
+"""
 
 from __future__ import annotations
 

@@ -10,9 +10,8 @@ if __name__ == "__main__":
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the parent has gone
         while True:
             match, lines = pickle.load(sys.stdin.buffer)
-            signal.setitimer(
-                signal.ITIMER_VIRTUAL, float(sys.argv[1])
-            )  # its signal ends the process
+            # Its signal ends the process.
+            signal.setitimer(signal.ITIMER_VIRTUAL, float(sys.argv[1]))
             starts = [
                 (at, found.start()) for at, line in enumerate(lines) if (found := match(line))
             ]

@@ -141,11 +141,11 @@ class Process:
         return ""
 
     def reads_from(self, tty: str) -> bool:
-        """Whether its input is this terminal: not a pipe, nor a terminal that runs inside this one."""
+        """Whether its input is this terminal: not a pipe, nor a terminal inside this one."""
         return self.input() == tty
 
     def _job(self) -> tuple[bool, int, int]:
-        """Whether it runs, its process group, and the group that has its terminal, which is below 1 without one."""
+        """Whether it runs, its process group, and its terminal's group (below 1 without one)."""
         try:
             if sys.platform == "linux":
                 fields = _proc_stat(self.pid)
@@ -157,7 +157,7 @@ class Process:
             return False, 0, 0
 
     def in_foreground(self) -> bool:
-        """Whether keys typed at its terminal would reach it: not so once it is suspended or backgrounded."""
+        """Whether keys typed at its terminal would reach it: not if suspended or backgrounded."""
         runs, group, foreground = self._job()
         return runs and group == foreground
 
@@ -172,7 +172,7 @@ class Process:
         return group == self.pid and foreground > 0
 
     def resume_without_shell(self, root: Process) -> None:
-        """Only one that shares the group of its terminal's first process: a shell's job is for `fg` to resume."""
+        """Only one in the group of its terminal's first process: a shell's job is for `fg`."""
         with suppress(OSError):
             if self._job()[1] == root.pid and self.alive():
                 os.kill(self.pid, signal.SIGCONT)
@@ -183,7 +183,7 @@ class Process:
                 self._wait()
             except OSError:
                 if self.alive():
-                    return  # a kernel without exit events: the terminal's own output and end still tell
+                    return  # a kernel without exit events: the terminal's output and end still tell
             callback()
 
         threading.Thread(target=wait, name=f"exit-{self.pid}", daemon=True).start()

@@ -11,7 +11,10 @@ RUNS_LINE = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?", re.DOTALL)
 
 
 def runs_line(command: Sequence[str]) -> bool:
-    """As `zsh -ic NAME` does. The shell takes further arguments for `$0` and `$1`, so they may be lost."""
+    """As `zsh -ic NAME` does.
+
+    The shell takes further arguments for `$0` and `$1`, so they may be lost.
+    """
     return any(
         Path(word).name in SHELLS and any(map(RUNS_LINE.fullmatch, command[at + 1 :]))
         for at, word in enumerate(command)

@@ -21,7 +21,7 @@ from lazy_llm.system.processes import Process
 
 
 class Stored(BaseModel):
-    """A file of ours. A subclass whose format changes raises the default and migrates older ones."""
+    """A file of ours. A subclass whose format changes raises the default and migrates old ones."""
 
     version: int = 1
 
@@ -39,7 +39,10 @@ def state_dir() -> Path:
 
 
 def runtime_dir() -> Path:
-    """For pipes, sockets and locks. Not $TMPDIR: two editors must agree on it, and socket paths are short."""
+    """For pipes, sockets and locks.
+
+    Not $TMPDIR: two editors must agree on it, and socket paths are short.
+    """
     folder = Path(os.environ.get("LAZY_LLM_RUNTIME_DIR") or f"/tmp/lazy-llm-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     info = folder.lstat()

@@ -37,7 +37,8 @@ class Watcher(events.FileSystemEventHandler):
     def watch(self, paths: Iterable[Path]) -> None:
         """Report changes to these files, and to the entries of these folders, and to no others.
 
-        A missing path is reported when its next ancestor appears: call again then, to follow it down.
+        A missing path is reported when its next ancestor appears: call again then, to follow it
+        down.
         """
         self._paths = frozenset(path.resolve() for path in paths)
         if self._queue:

@@ -26,9 +26,8 @@ class Screen:
     """The visible rows, top to bottom. Trailing spaces and trailing blank rows may be missing."""
 
     lines: list[str]
-    typed: list[
-        str
-    ]  # the same rows with dim text blanked; in a :terminal, which hides styles, just `lines`
+    # The same rows with dim text blanked; in a :terminal, which hides styles, just `lines`.
+    typed: list[str]
     title: str = ""
     cursor: tuple[int, int] | None = None  # row and column from 0; unknown in a :terminal
     attended: bool = field(default=False, compare=False)  # a person's keys may be going to it
@@ -46,25 +45,22 @@ class Screen:
 @dataclass(frozen=True)
 class Launch:
     argv: Sequence[str]
-    env: Mapping[str, str] = field(
-        default_factory=dict
-    )  # added to the editor's; shows in no command line
-    reads_scrollback: bool = (
-        False  # its responses come from there, so there must be room for a long one
-    )
+    # Added to the editor's; shows in no command line.
+    env: Mapping[str, str] = field(default_factory=dict)
+    # Its responses come from there, so there must be room for a long one.
+    reads_scrollback: bool = False
 
 
 class Terminal(ABC):
-    """Methods block, may be called from any thread, and raise TerminalGone once there is no terminal."""
+    """Methods block, may be called from any thread, and raise TerminalGone once it is gone."""
 
     label: str  # "%3" or "buffer 7"
     root: Process  # the first process in it
     tty: str
     inner_tty: str | None = None  # the agent's own, where a relay such as `script` stands between
     tag: str = ""  # what `Backend.start` was given; empty where the user opened the terminal
-    hint: str | None = (
-        None  # set where the user's tmux options name this pane: the agent's name, or ""
-    )
+    # Set where the user's tmux options name this pane: the agent's name, or "".
+    hint: str | None = None
     here: bool = False  # in the user's tmux window or Neovim, when it was listed
 
     @property
@@ -91,11 +87,11 @@ class Terminal(ABC):
 
     @abstractmethod
     def scrollback(self, count: int) -> tuple[list[str], bool]:
-        """About the last `count` lines, with wrapped ones joined, and whether that is all of them."""
+        """About the last `count` lines, with wrapped ones joined, and whether that is all."""
 
     @abstractmethod
     def paste(self, text: str, then: bytes = b"") -> None:
-        """One paste, bracketed if the program asked for that, and in the same step the keys `then`."""
+        """One paste, bracketed if the program asked, and in the same step the keys `then`."""
 
     @abstractmethod
     def press(self, keys: bytes) -> None: ...

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 SEQUENCE = re.compile(
-    r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]?|[\x0e\x0f]"
+    r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)?"
+    r"|\x1b[ -/]*[0-~]?|[\x0e\x0f]"
 )
 OSC = re.compile(rb"\x1b\]([^\x07\x1b]*)(?:\x07|\x1b\\)")
 MAX_OSC_BYTES = 4096
@@ -27,7 +28,7 @@ def _dim_after(parameters: str, dim: bool) -> bool:
 
 
 def split_dim(rows: list[str]) -> tuple[list[str], list[str]]:
-    """Rows without their styles, and the same with dim text blanked. A style carries over to the next row."""
+    """Rows without their styles, and the same with dim text blanked. Styles carry across rows."""
     plain, typed, dim = [], [], False
     for row in rows:
         parts, at = [], 0

@@ -53,7 +53,8 @@ SENT = re.compile(rb"\x1b\[[\d;]*[@-~]|\x1bO[P-S]|\x1b?[^\x1b][\x80-\xbf]*|\x1b"
 class UnknownKey(LlmError):
     def __init__(self, key: str) -> None:
         super().__init__(
-            f"{key!r} is not one key: give a character or a name such as <CR>, <Esc>, <Down> or <C-c>"
+            f"{key!r} is not one key: "
+            "give a character or a name such as <CR>, <Esc>, <Down> or <C-c>"
         )
 
 
@@ -76,7 +77,7 @@ def _modified(plain: bytes, modifiers: int) -> bytes:
 
 
 def encode(key: str) -> bytes:
-    """One key, as Neovim writes it (`<C-CR>`) or as agents' settings do (`ctrl+enter`, `ctrl-enter`)."""
+    """One key, as Neovim writes it (`<C-CR>`) or agents' settings (`ctrl+enter`, `ctrl-enter`)."""
     chord = CHORD.fullmatch(key[1:-1] if re.fullmatch(r"<.+>", key) else key)
     if chord is None:
         raise UnknownKey(key)
@@ -89,9 +90,8 @@ def encode(key: str) -> bytes:
 
 def sequence(keys: str) -> bytes:
     """Keys as on the left of a Neovim mapping, such as `<C-x><CR>`."""
-    if re.fullmatch(
-        r"[^<>]{3,}", keys
-    ):  # a name without its brackets would be typed letter by letter
+    # A name without its brackets would be typed letter by letter.
+    if re.fullmatch(r"[^<>]{3,}", keys):
         return encode(keys)
     return b"".join(map(encode, re.findall(r"<[^<>]+>|.", keys, re.DOTALL)))
 

@@ -48,7 +48,10 @@ def flush_ends(output: str, columns: int) -> set[str]:
 
 
 def unwrap(rows: list[str], columns: int, ends: Container[str] = ()) -> list[str]:
-    """Neovim does not say which rows were wrapped. Take each full row for one, but no rule and no known line end."""
+    """Neovim does not say which rows were wrapped.
+
+    Take each full row for one, but no rule and no known line end.
+    """
     lines: list[list[str]] = []
     previous = ""
     for row in rows:
@@ -102,7 +105,10 @@ class Buffer(Terminal):
         return unwrap(text.split("\n"), columns, self._ends), whole
 
     def _page_through(self, count: int) -> tuple[str, bool]:
-        """One long read would stall the editor. It is the last resort, when output keeps moving the lines."""
+        """One long read would stall the editor.
+
+        It is the last resort, when output keeps moving the lines.
+        """
         for size in (PAGE_LINES, PAGE_LINES, PAGE_LINES, count):
             pages = [self._call("read", min(size, count), 0)]
             while (

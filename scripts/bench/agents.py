@@ -16,7 +16,10 @@ from scripts.bench.rows import ratio, row
 
 RUNS, IDLE_SECONDS = 25, 60
 QUIET_SECONDS = 0.7  # lets the agent finish with one turn before the next is timed
-TIMERS = "local n = 0; vim.uv.walk(function(h) if h:get_type() == 'timer' and h:is_active() then n = n + 1 end end) return n"
+TIMERS = (
+    "local n = 0; vim.uv.walk(function(h) "
+    "if h:get_type() == 'timer' and h:is_active() then n = n + 1 end end) return n"
+)
 
 
 def _editor(world: Any) -> Any:
@@ -67,7 +70,7 @@ def sends(world: Any) -> Iterator[str]:
 
 
 def _activity(host: psutil.Process) -> tuple[int, int]:
-    """Context switches of all its threads, and the page faults of the children that it has run (Linux)."""
+    """Context switches of all its threads, and page faults of the children it has run (Linux)."""
     switches = 0
     for thread in host.threads():
         with suppress(psutil.Error):

@@ -17,7 +17,8 @@ from tests.harness.world import ROOT
 RUNS = 5
 LOAD = """
 vim.opt.runtimepath:prepend(vim.env.PLUGIN)
-vim.api.nvim_get_runtime_file("none", false) -- Neovim indexes its path once, with or without a plugin
+-- Neovim indexes its path once, with or without a plugin
+vim.api.nvim_get_runtime_file("none", false)
 local began = vim.uv.hrtime()
 vim.cmd("source $PLUGIN/plugin/lazy_llm.vim | source $PLUGIN/plugin/lazy_llm.lua")
 require("lazy_llm").setup({ agent = "claude" })

@@ -64,7 +64,8 @@ class Tmux(Backend):
         if not target:
             return None
         try:
-            # capture-pane fails on a target that does not exist, where display-message would pick another.
+            # capture-pane fails on a target that does not exist, where display-message would pick
+            # another.
             check = ["capture-pane", "-p", "-S0", "-E0", "-t", target]
             return self.server.run(check, ["display-message", "-p", "-t", target, "#{pane_id}"])[-1]
         except LlmError:

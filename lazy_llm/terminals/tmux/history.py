@@ -1,7 +1,10 @@
-"""Enough scrollback for an agent's pane: a marker agent's response is read from it, and tmux keeps 2,000 lines.
+"""Enough scrollback for an agent's pane.
 
-Only a session has the limit. Before tmux 3.7 a pane takes it when it is made, so it is raised for that moment. From
-3.7 on every pane follows it, so it stays raised while a pane that needs it is in that session.
+A marker agent's response is read from it, and tmux keeps 2,000 lines.
+
+Only a session has the limit. Before tmux 3.7 a pane takes it when it is made, so it is raised for
+that moment. From 3.7 on every pane follows it, so it stays raised while a pane that needs it is in
+that session.
 """
 
 from __future__ import annotations
@@ -13,7 +16,8 @@ from lazy_llm.terminals.tmux.server import Server
 
 LINES = 50_000
 LIMIT = "history-limit"
-BEFORE = "@lazy_llm_history"  # on a session whose limit we raised: the format's version, ":", and its own limit if any
+# On a session whose limit we raised: the format's version, ":", and its own limit if any.
+BEFORE = "@lazy_llm_history"
 NEEDS = "@lazy_llm_scrollback"  # on a pane for which it was raised
 
 

@@ -1,7 +1,8 @@
 """Runs first in a new pane, reads what to run from a pipe, and becomes that program.
 
-So arguments and secrets pass through no shell, tmux format or command line, the program gets the editor's
-environment rather than the tmux server's, and it starts only once its output is being watched.
+So arguments and secrets pass through no shell, tmux format or command line, the program gets the
+editor's environment rather than the tmux server's, and it starts only once its output is being
+watched.
 """
 
 import json

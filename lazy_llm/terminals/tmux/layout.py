@@ -29,7 +29,7 @@ class Tile(NamedTuple):
 
 
 def _tiles(server: Server, home: str) -> list[Tile]:
-    """The panes of the editor's window, largest first. Floating ones cannot be split, so they are left out."""
+    """The editor's window's panes, largest first, less floating ones, which cannot be split."""
     rows = server.run(
         ["list-panes", "-t", home, "-f", "#{!=:#{pane_floating_flag},1}", "-F", " ".join(FIELDS)]
     )
@@ -51,7 +51,7 @@ def _beside(pane: str | None, split: Split) -> list[str]:
 
 
 def place(server: Server, home: str | None, split: Split, command: Sequence[str]) -> list[str]:
-    """Run `split-window` or `join-pane` with the flags that say where. `home` is the editor's pane."""
+    """Run `split-window` or `join-pane` with the flags for where. `home` is the editor's pane."""
     name, *arguments = command
     tiles = _tiles(server, home) if home else []
     agents = [

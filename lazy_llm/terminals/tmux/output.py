@@ -15,11 +15,13 @@ from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
 from lazy_llm.terminals.tmux.server import Server, literal, turn
 
-# Copies the pane's output to `out` until `life` closes. That happens when we stop or are killed, so the pipe
-# never outlives us, and ending it needs no tmux command, which might end a pipe that the user has put in its place.
+# Copies the pane's output to `out` until `life` closes. That happens when we stop or are killed, so
+# the pipe never outlives us, and ending it needs no tmux command, which might end a pipe that the
+# user has put in its place.
 RELAY = "cd {} && exec 3<&0 5<life 4>out || exit; cat <&3 >&4 & exec 4>&-; read x <&5; kill $!"
-# A control client leaves at the end of its input, so also when we die, but only once its output has been read. The
-# second cat does that for us. Killing the client is no way out: during its handshake, that crashes tmux.
+# A control client leaves at the end of its input, so also when we die, but only once its output has
+# been read. The second cat does that for us. Killing the client is no way out: during its
+# handshake, that crashes tmux.
 DRAINED = '"$@" | { cat; cat >/dev/null; }'
 LEAVE_SECONDS = 1.0
 OCTAL = re.compile(rb"\\([0-7]{3})")
@@ -51,7 +53,7 @@ class Output:
         self._thread.start()
 
     def finish(self, seconds: float) -> None:
-        """Wait for the rest of a dead pane's output. One that remains on exit keeps its pipe open."""
+        """Wait for the rest of a dead pane's output. One that remains on exit keeps its pipe."""
         self._thread.join(seconds)
 
     def stop(self) -> None:

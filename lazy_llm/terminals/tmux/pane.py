@@ -95,7 +95,7 @@ class Pane(Terminal):
         return "paste-buffer -drS" if self._server.is_recent() else "paste-buffer -dr"
 
     def _type(self, pieces: list[tuple[bytes, str]]) -> None:
-        """Keys are pasted too, unbracketed: with synchronize-panes, send-keys would reach every pane."""
+        """Keys are pasted too, unbracketed: with synchronize-panes, send-keys reaches all panes."""
         named = {f"lazy-llm-{secrets.token_hex(6)}": piece for piece in pieces if piece[0]}
         pastes = [
             f"{self._paste_command} {flag} -b {name} -t {self.label}"
@@ -151,16 +151,8 @@ class Pane(Terminal):
     def hide(self) -> None:
         (session,) = self._run(self._ask("#{session_id}"))
         self._run(
-            [
-                "break-pane",
-                "-d",
-                "-n",
-                "agent",
-                "-s",
-                self.label,
-                "-t",
-                f"{session}:",
-            ],  # with no name, 3.7 crashes
+            # With no name, 3.7 crashes.
+            ["break-pane", "-d", "-n", "agent", "-s", self.label, "-t", f"{session}:"],
             ["set-option", "-wu", "-t", self.label, "automatic-rename"],  # which a name turns off
         )
 

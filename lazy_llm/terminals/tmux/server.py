@@ -36,7 +36,8 @@ def literal(text: object) -> str:
 def turn() -> AbstractContextManager[None]:
     """Held by whatever makes tmux notify its control clients, and while one of ours attaches.
 
-    tmux (3.2 to 3.6 at least) crashes, with every session, if it notifies one that is still in its handshake.
+    tmux (3.2 to 3.6 at least) crashes, with every session, if it notifies one that is still in its
+    handshake.
     """
     return storage.locked("tmux")
 
@@ -55,12 +56,15 @@ class Server:
         self.agents: set[str] = set()  # the panes in which one was found
 
     def is_recent(self) -> bool:
-        """Whether it is 3.7 or later. Its commands tell, as a version may read "next-3.8" or "openbsd-7.9"."""
+        """Whether it is 3.7 or later.
+
+        Its commands tell, as a version may read "next-3.8" or "openbsd-7.9".
+        """
         usage = self.run(["list-commands", "-F", "#{command_list_usage}", "paste-buffer"])
         return "S" in usage[0].partition(" ")[0]
 
     def run(self, *commands: Sequence[str]) -> list[str]:
-        """Run the commands in one process, in order, until one fails. Trailing blank lines are dropped."""
+        """Run the commands in order in one process until one fails. Drops trailing blank lines."""
         arguments = []
         for command in commands:
             arguments += [
