@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 import time
@@ -109,7 +110,8 @@ class Marker(Adapter):
         self._prompt_line: str | None = None
         self._changed_at = time.time()
         self._text = ""
-        self._came_up = not terminal.tag or time.time() - seat.process.started_at() > 5
+        young = terminal.tag and time.time() - seat.process.started_at() <= 5
+        self._came_up = not young or os.path.exists(self._cache.path)  # it has had a prompt
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from lazy_llm.conversation import markers, patterns
 from lazy_llm.conversation.turns import Conversation, Turn, parse_time
 from lazy_llm.errors import LlmError
-from lazy_llm.system import storage
+from lazy_llm.system import log, storage
 
 FIRST_SCAN_LINES = 400
 ANCHOR_CHARS = 200
@@ -227,6 +227,6 @@ class PaneCache(Conversation):
     def _save(self) -> None:
         self._file.last_updated = time.time()
         if self._writable:
-            with suppress(OSError):  # a full disk costs the copy on disk, not the pull
+            with log.swallowing("saving a pane's cache", OSError):  # the pull needs no copy
                 storage.write(self.path, self._file, durable=False)
                 self._signature = self._stat()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -21,6 +20,7 @@ from lazy_llm.conversation.steps import (
     ToolCall,
 )
 from lazy_llm.errors import LlmError
+from lazy_llm.system import log
 
 MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, RecursionError)
 REMEMBERED_TURNS = 8
@@ -56,7 +56,7 @@ def storable(value: Any) -> Any:
 def _load(source: Source) -> list[Step]:
     """A record in a form that is not known costs only its own steps."""
     steps: list[Step] = []
-    with suppress(*MISSHAPEN):
+    with log.swallowing("reading a record's steps", *MISSHAPEN):
         for step in source.load():
             if not isinstance(step, Text | Thinking) or step.text.strip():
                 steps.append(storable(step))
@@ -139,7 +139,7 @@ def follow(turns: Iterator[LazyTurn], cursor: Cursor | None) -> tuple[list[Step]
         steps, cursor = _advance(last, cursor, given)
     elif last:  # the reader begins here, or a rewind has brought it back here
         earlier: list[str] = []
-        with suppress(LlmError):  # older turns that cannot be read are no reason not to follow
+        with log.swallowing("reading older turns", LlmError):  # no reason not to follow
             earlier.extend(turn.prompt.turn for turn in islice(turns, REMEMBERED_TURNS))
         _, cursor = _advance(last, Cursor(tuple(earlier)), given)
     for turn in reversed(new):

@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from lazy_llm.system import log
 from lazy_llm.system.files import newest_first
 
 kernel: Any = select  # its kqueue names are unknown to a type checker on Linux
@@ -60,7 +61,7 @@ class FileQueue:
                 os.close(self._handles.pop(inode))
             before = len(self._handles)
             for inode in targets.keys() - self._handles.keys():
-                with suppress(OSError):  # out of descriptors: terminal output still prompts a look
+                with log.swallowing("watching a file", OSError):  # output still prompts a look
                     self._handles[inode] = self._add(targets[inode])
             added = len(self._handles) > before
         if added:

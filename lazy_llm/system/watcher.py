@@ -11,6 +11,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from lazy_llm.system import log
 from lazy_llm.system.kqueue import FileQueue
 
 # Opens and closes are left out, or our own reads would wake us.
@@ -52,7 +53,7 @@ class Watcher(events.FileSystemEventHandler):
             with suppress(KeyError):
                 self._observer.unschedule(self._watches.pop(folder))
         for folder in folders - self._watches.keys():
-            with suppress(OSError):  # out of watches: the terminal's output still prompts a look
+            with log.swallowing("watching a folder", OSError):  # output still prompts a look
                 self._watches[folder] = self._observer.schedule(
                     self, str(folder), event_filter=CHANGES
                 )

@@ -158,7 +158,7 @@ local function submit(request)
 end
 
 ---Ask the engine for something, starting it if need be. Requests made meanwhile keep their order.
----@param method string a route in lazy_llm/editor/handlers/
+---@param method string a route in lazy_llm/editor/routes.py
 ---@param params table
 ---@param done? fun(result: any)
 ---@param failed? lazy_llm.Failed by default, an error notice

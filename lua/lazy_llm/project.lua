@@ -123,7 +123,7 @@ function M.folder(window)
   return reading and follows_file() and (vim.t.lazy_llm_settled or settled) or cwd
 end
 
----The entry for a folder's project, by the rule of lazy_llm/link/projects.py.
+---The entry for a folder's project, by the rule of lazy_llm/session/projects.py.
 ---@generic T
 ---@param by_project table<string, T>
 ---@param folder string
