@@ -27,6 +27,12 @@ STRETCH_BYTES = 960 * 1024  # to skim each turn by itself would cost as much as 
 TEXT_SUFFIXES = {".json", ".jsonl", ".md"}
 LOOKALIKES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f"}  # equal under re.IGNORECASE
 LOWER_CASE = bytes(range(256)).lower()
+# What is blanked out of a pattern, to leave its plain words.
+ANY_SIGN = re.compile(r"\\[\WbdswBDSW]|\[\^?\]?(\\.|[^\]\\])*\]", re.DOTALL)  # \. \s [a-z]
+REPEAT = re.compile(r"\{[\d,]*\}")
+GROUP = re.compile(r"\([^()]*\)")
+LONE_GROUP = re.compile(r"[.^*+?]*\((?:\?:|(?!\?))([^()]*)\)([.$][*+?]*)*")
+COMMENTED = re.compile(r"\(\?(#|[a-zL]*x)")
 
 
 def required_words(pattern: re.Pattern[str]) -> list[list[str]]:
@@ -34,13 +40,17 @@ def required_words(pattern: re.Pattern[str]) -> list[list[str]]:
 
     Only letters, digits and `_` count: a transcript may spell any other sign as an escape.
     """
-    text = re.sub(r"\\[\WbdswBDSW]|\[[\w-]+\]", ".", pattern.pattern)  # such as \. \s and [a-z]
-    # Nothing is read past a bracket or another escape, so an alternative there could be anything.
-    plain, *rest = re.split(r"[(\[{\\]", text, maxsplit=1)
-    if pattern.flags & re.VERBOSE or "|" in "".join(rest):
+    if COMMENTED.search(pattern.pattern) or pattern.flags & re.VERBOSE:
         return [[]]
-    if rest:
-        plain += "?"  # the rest may make the last letter optional
+    text = REPEAT.sub("?", ANY_SIGN.sub(".", pattern.pattern))
+    if lone := LONE_GROUP.fullmatch(text):
+        text = lone[1]
+    while GROUP.search(text):
+        text = GROUP.sub(".", text)
+    # Nothing is read past any other escape, so an alternative there could be anything.
+    plain, _, rest = text.partition("\\")
+    if "|" in rest:
+        return [[]]
     if pattern.flags & re.IGNORECASE:  # bytes.lower() folds only ASCII
         plain = "".join(c if c.isascii() or c.lower() == c.upper() else "." for c in plain)
     branches = (re.findall(r"\w+(?![*?])", branch) for branch in plain.split("|"))
