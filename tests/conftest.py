@@ -10,7 +10,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# Under nohup or `&` these are ignored, and every child would inherit that. A handler is not inherited.
+# Under nohup or `&` these are ignored, and every child would inherit that. A handler is not
+# inherited.
 for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
     if signal.getsignal(number) is signal.SIG_IGN:
         signal.signal(number, lambda *_: None)

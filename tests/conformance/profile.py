@@ -37,19 +37,16 @@ class Profile:
     erase: str = "\x15"  # keys that empty the input box
     enter_lags: bool = False  # whether Enter can act on the box of one frame ago
     tab: str = "\t"  # what the model receives for a tab
-    question_tools: tuple[tuple[str, ...], ...] = (
-        (),
-    )  # for each of its question tools, the arguments that offer it
+    # For each of its question tools, the arguments that offer it.
+    question_tools: tuple[tuple[str, ...], ...] = ((),)
     multi_select: bool = True
-    settle_question: tuple[tuple[str, str], ...] = (
-        ("\x1b", "Which database"),
-    )  # in its pane; like accept_trust
+    # In its pane; like accept_trust.
+    settle_question: tuple[tuple[str, str], ...] = (("\x1b", "Which database"),)
     needs_setup: bool = False  # whether a hand-started copy needs `:Llm setup` for its dialogs
     settings: tuple[Settings, ...] = ()
     unattended: Settings | None = None  # under which it takes the turn [[steps]] without asking
-    skips: dict[str, str] = field(
-        default_factory=dict
-    )  # test name to the reason that it cannot apply
+    # Test name to the reason that it cannot apply.
+    skips: dict[str, str] = field(default_factory=dict)
 
 
 PROFILES = [

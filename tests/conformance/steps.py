@@ -46,10 +46,11 @@ def open_gate(world, name):
     (world.root / name).touch()
 
 
-def pull_error(editor, selector, words):
+def pull_error(editor, selector, words, kind="error.LlmError"):
     editor.scratch(["untouched"])
     editor.command(f"LlmPull {selector}")
-    notice = editor.wait_notice(words)
+    notice = editor.wait_kind(kind)
+    assert words in notice, notice
     assert editor.lines() == ["untouched"]
     return notice
 

@@ -1,4 +1,4 @@
-"""What is peculiar to Aider: its input modes, its confirms, and a history file that copies share."""
+"""What is peculiar to Aider: its input modes, its confirms, a history file that copies share."""
 
 import re
 import shlex
@@ -161,7 +161,7 @@ def test_the_prompt_of_a_shell_command_is_not_its_own(world, editor):
     editor.ask("first")
     steps.command(editor, "/run read -p '> ' line")
     editor.send("second")
-    editor.wait_notice("running a shell command")
+    editor.wait_kind("held.working", naming="shell command")
     editor.agent_type("\r")
     dialog.enter(editor, "command output")
     assert world.received() == ["first"]
@@ -202,8 +202,10 @@ def test_without_a_history_sends_are_confirmed_and_a_pull_says_why(world, start,
     world.until(lambda: len(world.received()) == len(texts))
     editor.until(lambda: editor.queue() == [])
     assert [text.strip() for text in world.received()] == texts
-    steps.pull_error(editor, "1", "its chat-history-file is /dev/null")
-    assert not [notice for notice in editor.notices() if "unsent" in notice]
+    refusal = steps.pull_error(
+        editor, "1", "its chat-history-file is /dev/null", "error.Unrecorded"
+    )
+    assert editor.notices("unsent", "error") == [refusal]
 
 
 @pytest.mark.parametrize("backend", ["tmux"])

@@ -19,7 +19,7 @@ def test_a_hand_started_agent_is_used_and_its_shell_is_not(world, profile, backe
     steps.type_prompt(watcher, "[[say rich]]", label)
     watcher.wait_responses(1)
     watcher.command("Llm close")
-    watcher.wait_notice("did not open it")
+    watcher.wait_kind("agent.detached")
 
     assert watcher.pull() == reply("rich")
     assert watcher.ask("hello") == "Reply to: hello"
@@ -27,7 +27,7 @@ def test_a_hand_started_agent_is_used_and_its_shell_is_not(world, profile, backe
     steps.command(watcher, profile.exit)
     watcher.wait_state("CLOSED")
     watcher.send("touch x")
-    watcher.wait_notice("unsent")
+    watcher.wait_kind("unsent.not_started")
     assert "touch x" not in watcher.agent_screen(label)
     assert world.received() == ["[[say rich]]", "hello"]
 
@@ -77,7 +77,7 @@ def test_two_in_one_folder_never_cross(world, start, profile):
     editor.wait_responses(4)
     for name, own in zip(names, ["first", "second"], strict=True):
         editor.command(f"Llm use {name}")
-        editor.wait_notice(f"the target is {name} ")
+        editor.wait_kind("agent.target", naming=f" {name} ")
         assert (
             editor.pull("1:2")
             == f"Reply to: for both\n\n--- Response 2 ---\n\nReply to: for the {own}"

@@ -12,7 +12,10 @@ from tests.conformance.profiles.claude import PROFILE
 from tests.harness import dialog
 
 LEFT, DOWN, UP = "\x1b[D", "\x1b[B", "\x1b[A"
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
+    "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 on_tmux = pytest.mark.parametrize("backend", ["tmux"])
 
 
@@ -73,9 +76,9 @@ def subagent(world, editor):
     press(editor, DOWN, "enter to view")
     press(editor, "\r", "Message @")
     editor.send("for the main one")
-    editor.wait_notice("a subagent is in view")
+    editor.wait_kind("held.subagent")
     editor.command("Llm interrupt")
-    editor.wait_notice("it was not interrupted")
+    assert "not interrupted" in editor.wait_kind("warned.other")
     press(editor, UP, "enter to view")
     editor.agent_type("\r")
     answered(editor, "for the main one")
@@ -88,7 +91,7 @@ def subagent(world, editor):
 def agents_view(world, editor):
     press(editor, LEFT, "describe a task")
     editor.send("after the move")
-    editor.wait_notice("its agents view is open")
+    assert "agents view" in editor.wait_kind("held.view")
     editor.agent_type("\x1b")
     answered(editor, "after the move")
     assert editor.pull() == "Reply to: after the move"
@@ -138,7 +141,7 @@ def test_a_wrapper_that_drops_our_arguments_and_vim_mode_with_a_draft(world, sta
     (world.home / ".bashrc").write_text(alias + "unset CLAUDE_CODE_PLUGIN_DIRS\n")
     editor.send("[[run]]")
     editor.send("held")
-    editor.wait_notice("its wrapper drops our arguments")
+    editor.wait_kind("held.permission", naming="wrapper")
     # As the first release's `:Llm setup claude` wrote it.
     command = (
         f'test -z "$LAZY_LLM_HOOK_PYTHON" && exec {hooks.PYTHON} -SI {hooks.PLUGIN}/hook.py; exit 0'
@@ -165,4 +168,4 @@ def test_screen_reader_mode_with_no_transcript(world, start):
     world.until((world.project / "made-by-agent.txt").exists)
     editor.wait_state("READY")
     assert editor.queue() == []
-    steps.pull_error(editor, "", "CLAUDE_CODE_SKIP_PROMPT_HISTORY is set")
+    steps.pull_error(editor, "", "CLAUDE_CODE_SKIP_PROMPT_HISTORY is set", "error.Unrecorded")

@@ -31,7 +31,7 @@ def set_up(editor):
     editor.command("Llm setup claude")
     editor.until(lambda: editor.nvim.current.buffer.options["filetype"] == "diff")
     editor.keys("y")
-    editor.wait_notice("wrote")
+    editor.wait_kind("setup.written")
 
 
 def test_each_of_several_calls_is_shown_whole_and_settled_by_itself(world, editor):
@@ -125,13 +125,13 @@ def test_a_copy_with_no_hook_is_answered_in_its_pane_and_the_fix_is_said_once(wo
         lambda: any("our hook" in agent.get("hold", "") for agent in editor.request("list"))
     )
     editor.command("Llm answer")
-    assert editor.wait_notice("must be answered in its own pane").count(":Llm setup") == 1
+    assert editor.wait_kind("question.in_pane").count(":Llm setup") == 1
 
 
 def test_a_timeout_leaves_the_request_open(world, start):
     editor = start(options={"question_timeout": 1})
     editor.send("[[run]]")
-    editor.wait_notice("time ran out")
+    editor.wait_kind("question.timed_out")
     assert PROFILE.permission in editor.agent_screen()
     editor.lua("require('lazy_llm.config').options.question_timeout = nil")
     editor.command("Llm answer")

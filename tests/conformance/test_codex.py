@@ -1,4 +1,4 @@
-"""What is peculiar to Codex: its daemon, its folder, its two question tools, and forks of a conversation."""
+"""What is peculiar to Codex: its daemon, its folder, its two question tools, and its forks."""
 
 import json
 from contextlib import suppress
@@ -120,7 +120,7 @@ def test_after_setup_a_launched_copy_keeps_the_daemon(world, start):
     editor.command("Llm setup codex")
     editor.until(lambda: editor.nvim.current.buffer.options["filetype"] == "diff")
     editor.keys("y")
-    editor.wait_notice("wrote")
+    editor.wait_kind("setup.written")
     assert editor.ask("[[say rich]]") == reply("rich")
     assert daemon_writes(world)
     thread = next((world.home / ".codex").glob("sessions/*/*/*/*.jsonl")).stem[-36:]
@@ -157,7 +157,10 @@ def test_history_follows_a_fork_and_rewinds(world, editor):
         choose(editor, "Browsing")
         editor.until(lambda: "draft" in editor.agents()["codex"].get("hold", ""))
         editor.agent_type(PROFILE.erase)
-    expected = "Reply to: three\n\n--- Response 2 ---\n\nReply to: two\n\n--- Response 3 ---\n\nReply to: one"
+    expected = (
+        "Reply to: three\n\n--- Response 2 ---\n\nReply to: two\n\n"
+        "--- Response 3 ---\n\nReply to: one"
+    )
     assert editor.pull("1:3") == expected
     steps.pull_error(editor, "4", "there are 3 responses")
 
@@ -226,7 +229,7 @@ def test_the_shaded_box_of_a_terminal_that_tells_its_colours(world, start):
     assert "────" not in editor.agent_screen()
     steps.type_draft(editor, "half a thought")
     editor.send("[[run]]")
-    editor.wait_notice("draft")
+    editor.wait_kind("held.draft")
     editor.agent_type(PROFILE.erase)
     dialog.wait(editor, "touch made-by-agent.txt")
     assert world.received() == ["hello", "[[run]]"]
@@ -238,7 +241,7 @@ def test_the_path_of_an_image_stays_text(world, editor):
         b"GIF89a\1\0\1\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
     )
     editor.ask("dot.gif")
-    editor.wait_notice("backticks")
+    assert "backticks" in editor.wait_kind("prompt.altered")
     assert world.received() == ["`dot.gif`"]
 
 
@@ -265,7 +268,8 @@ def test_codex_knows_each_command_that_is_listed(world, editor):
     assert {"$home-agents", "$home-codex", "$project-agents", "$project-codex"} < set(listed)
     for name in listed:
         editor.agent_type(name)
-        entry = f"{name.removeprefix('$')}  "  # in the menu a description follows, as it does not in the box
+        # In the menu a description follows, as it does not in the box.
+        entry = f"{name.removeprefix('$')}  "
         editor.until(
             lambda entry=entry: any(
                 entry in row.rstrip() for row in editor.agent_screen().split("\n")

@@ -48,7 +48,7 @@ def test_an_interrupt_leaves_the_draft_and_the_vim_mode(world, start):
     interrupt(["/m"], ["› /model  "], "INSERT")  # with a popup open
     editor.agent_type("X")
     editor.until(lambda: "› /mX" in editor.agent_screen())
-    assert not [notice for notice in editor.notices() if "not stopped" in notice]
+    assert not editor.notices("warned.no_effect")
 
 
 def test_a_blocking_question_with_the_keys_of_the_projects_config(world, start):
@@ -79,7 +79,7 @@ def test_a_blocking_question_with_the_keys_of_the_projects_config(world, start):
     editor.send("[[stall]]")
     editor.wait_state("BUSY")
     editor.command("Llm interrupt")
-    editor.wait_notice("interrupt_turn has changed since it started")
+    assert "interrupt_turn has changed" in editor.wait_kind("warned.no_effect")
 
 
 def test_a_subagent_holds_prompts_only_while_it_is_in_view(world, backend):
@@ -100,10 +100,10 @@ def test_a_subagent_holds_prompts_only_while_it_is_in_view(world, backend):
     choose(editor, "› 2.")
     editor.until(lambda: "Viewing sub-agent" in editor.agent_screen())
     editor.send("for the main agent")
-    editor.wait_notice("subagent is in view")
+    editor.wait_kind("held.subagent")
     assert editor.pull() == "Reply to: meanwhile"
     editor.command("Llm interrupt")
-    editor.wait_notice("not interrupted")
+    assert "not interrupted" in editor.wait_kind("warned.other")
     editor.agent_type("\x1b[1;3D")
     assert editor.wait_responses(3)[2] == "Reply to: for the main agent"
 
@@ -123,7 +123,7 @@ def test_a_remote_conversation_is_sent_to_and_a_pull_says_why_it_cannot_be_read(
     editor.send("two")
     world.until(lambda: world.received() == ["one", "two"])
     editor.until(lambda: editor.queue() == [])
-    steps.pull_error(editor, "", "--remote")
+    steps.pull_error(editor, "", "--remote", "error.Unrecorded")
 
 
 def test_setup_keeps_the_bytes_of_the_config(world, backend):
@@ -133,5 +133,5 @@ def test_setup_keeps_the_bytes_of_the_config(world, backend):
     editor.command("Llm setup codex")
     editor.until(lambda: '+  "thread-id",' in editor.lines())
     editor.keys("y")
-    editor.wait_notice("wrote")
+    editor.wait_kind("setup.written")
     assert path.read_bytes().decode() == before.replace("why\r\n", 'why\r\n  "thread-id",\r\n')

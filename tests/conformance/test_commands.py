@@ -49,7 +49,9 @@ AGENTS = {
         "/git:ship",
         "project",
         {
-            ".gemini/commands/git/ship.toml": 'description = "Ship it"\nprompt = "Ship it to {{args}}"\n'
+            ".gemini/commands/git/ship.toml": (
+                'description = "Ship it"\nprompt = "Ship it to {{args}}"\n'
+            )
         },
         "Ship it to",
         ("/polish", ".gemini"),
@@ -124,7 +126,8 @@ def test_commands_go_through_the_queue(world, editor, profile, known):
     editor.wait_state("READY")
     assert not any(text.strip() == profile.clear for text in world.received())
 
-    # Open: from the picker, and as the first word of the prompt buffer, with more lines than a box shows.
+    # Open: from the picker, and as the first word of the prompt buffer, with more lines than a box
+    # shows.
     count = len(world.received())
     pick(world, editor, known.name, "production")
     wait_received(world, "production")
@@ -146,7 +149,8 @@ def test_commands_go_through_the_queue(world, editor, profile, known):
 
     # Inserted, it stays in the box for the user to submit.
     editor.lua(
-        "require('lazy_llm').setup(vim.tbl_extend('force', require('lazy_llm.config').options, ...))",
+        "require('lazy_llm').setup("
+        "vim.tbl_extend('force', require('lazy_llm.config').options, ...))",
         {"submit_commands": False},
     )
     pick(world, editor, known.name, "inserted")

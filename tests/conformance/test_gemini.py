@@ -87,7 +87,7 @@ def test_a_copy_whose_empty_session_another_deleted_keeps_its_own_history(world,
     world.until(lambda: not first.source.exists())
     editor.ask("hi")
     editor.command("Llm use gemini")
-    editor.wait_notice("the target is gemini ")
+    editor.wait_kind("agent.target", naming=" gemini ")
     steps.pull_error(editor, "", "no responses yet")
     editor.ask("for the first")
     assert editor.pull() == "Reply to: for the first"
@@ -189,7 +189,7 @@ def test_a_command_waits_until_it_is_loaded_and_never_goes_as_text(world, editor
     editor.wait_responses(1)
     (folder / "late.toml").write_text('prompt = "Late"\n')
     editor.request("send", id="late", parts=["/late"], kind="command")
-    editor.wait_notice("has not loaded that command")
+    assert "not loaded" in editor.wait_kind("unsent.other")
     editor.ask("still ready")
     assert world.received() == ["Early bird", "still ready"]
 
@@ -264,11 +264,14 @@ def test_a_title_that_a_resize_left_behind_does_not_hold_the_queue(world, editor
 
 
 def test_code_is_not_rewritten_for_a_file_whose_name_holds_a_decorator(world, editor):
-    code = "```python\n@cache\ndef f(m, n):\n    return m@n  # bob@example.com\n\n@a\ndef g(): pass\n```"
+    code = (
+        "```python\n@cache\ndef f(m, n):\n    return m@n  # bob@example.com\n\n"
+        "@a\ndef g(): pass\n```"
+    )
     editor.ask(code)
     (world.project / "cache_config.py").write_text("SIZE = 1\n")
     editor.ask(code)
-    editor.wait_notice("such words get a backslash")
+    assert "@word" in editor.wait_kind("prompt.altered")
     editor.ask(f"see @cache_config.py and\n{code}")
     shielded = code.replace("@", "\\@")
     assert world.received() == [code, shielded, f"see @cache_config.py and\n{shielded}"]

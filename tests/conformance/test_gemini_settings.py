@@ -72,7 +72,9 @@ def test_a_shell_gets_no_prompt_and_the_end_of_a_task_is_a_response_of_its_own(w
     editor.agent_type("\t")
     shows(editor, "to unfocus)")
     editor.command("Llm interrupt")
-    editor.wait_notice("a shell in it has the keyboard, so it was not interrupted")
+    notice = editor.wait_kind("warned.other")
+    assert "not interrupted" in notice
+    assert "a shell" in notice
     editor.agent_type("\x02")  # to the background
     editor.wait_responses(1)
     assert editor.ask("meanwhile") == "Reply to: meanwhile"
@@ -80,7 +82,7 @@ def test_a_shell_gets_no_prompt_and_the_end_of_a_task_is_a_response_of_its_own(w
     editor.agent_type("\x02")
     shows(editor, "(Focused)")
     editor.send("held")
-    editor.wait_notice("a shell in it has the keyboard")
+    editor.wait_kind("held.shell")
     editor.agent_type("\x02")
     editor.wait_responses(3)
     editor.agent_type("\x02")
@@ -105,7 +107,7 @@ def test_screen_reader_mode_works_up_to_its_dialogs(world, start):
     editor.command("Llm interrupt")
     shows(editor, "Allow once")
     editor.send("after")
-    editor.wait_notice("in its screen-reader mode that is settled in its pane")
+    editor.wait_kind("held.dialog", naming="settled in its pane")
     editor.agent_type("\x1b")
     editor.until(lambda: editor.events("Response")[-1]["text"] == "Reply to: after")
     steps.command(editor, "/clear")

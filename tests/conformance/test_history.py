@@ -31,7 +31,7 @@ def test_the_shell_sends_and_pulls_and_search_finds_it_afterwards(world, start, 
 
     editor = start()
     editor.command("Llm search! to: quince")
-    editor.wait_notice("1 match in")
+    assert "1 match in" in editor.wait_kind("search.finished")
     (entry,) = editor.nvim.call("getqflist")
     assert entry["module"].startswith(profile.name)
     assert entry["module"].endswith("response 1")

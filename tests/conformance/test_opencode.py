@@ -52,7 +52,7 @@ def test_sessions_of_one_title_are_told_apart_as_the_user_switches(world, start)
     steps.command(editor, "/sessions")
     editor.wait_state("WAITING")
     editor.send("back again")
-    editor.wait_notice("it shows a dialog")
+    editor.wait_kind("held.dialog")
     editor.until(lambda: editor.agent_screen().count("Scripted title") == 2)
     editor.agent_type("\x1b[B\r")
     editor.wait_responses(4)
@@ -78,7 +78,7 @@ def test_commands_run_and_text_that_looks_like_them_does_not(world, start):
     ]
     editor = start(options={"agents": {"opencode": {"cmd": command}}, "split": {"size": 0.7}})
     editor.request("send", id=uuid.uuid4().hex, parts=["/compact"], kind="command")
-    editor.wait_notice("only once a conversation has begun")
+    assert "/compact only once" in editor.wait_kind("unsent.other")
     texts = ["/git/greet Bob\nand\nall", "    indented\n\tand\nlong", "/new", "shot.png"]
     for text in texts:
         editor.ask(text)
@@ -94,7 +94,7 @@ def test_commands_run_and_text_that_looks_like_them_does_not(world, start):
 
     editor.wait_state("READY")
     editor.request("send", id=uuid.uuid4().hex, parts=["/redo"], kind="command")
-    editor.wait_notice("only after an /undo")
+    assert "/undo" in editor.wait_kind("unsent.other")
     editor.agent_type("\x18u")  # undo
     editor.until(lambda: "reverted" in editor.agent_screen() and seen(editor).draft)
     for name in (
@@ -209,7 +209,7 @@ def test_a_background_task_holds_nothing_and_its_view_does(world, start):
     editor.agent_type("\x18\x1b[B")
     editor.wait_state("WAITING")
     editor.send("for the parent")
-    editor.wait_notice("a subagent's session")
+    editor.wait_kind("held.subagent")
     assert editor.pull() == f"Reply to: `{address}`"
     editor.agent_type("\x1b[A")
     assert editor.wait_responses(4)[3] == "Reply to: for the parent"
@@ -286,5 +286,5 @@ def test_with_no_transcript_sends_are_confirmed_and_a_pull_says_why(world, start
     for prompt in prompts:
         editor.send(prompt)
     editor.until(lambda: world.received() == prompts and editor.queue() == [])
-    steps.pull_error(editor, "", cause)
-    assert not [notice for notice in editor.notices() if "unsent" in notice]
+    refusal = steps.pull_error(editor, "", cause, "error.Unrecorded")
+    assert editor.notices("unsent", "error") == [refusal]

@@ -17,7 +17,10 @@ def test_exact_responses_by_every_selector(editor):
     editor.wait_responses(4)
     assert editor.pull() == editor.pull("1") == "Reply to: typed by hand"
     assert editor.pull("4") == reply("rich")
-    expected = f"{reply('markers')}\n\n--- Response 3 ---\n\n{reply('long')}\n\n--- Response 4 ---\n\n{reply('rich')}"
+    expected = (
+        f"{reply('markers')}\n\n--- Response 3 ---\n\n{reply('long')}\n\n"
+        f"--- Response 4 ---\n\n{reply('rich')}"
+    )
     for selector in ("2:4", "2-4", "2 4", "2 : 4"):
         assert editor.pull(selector) == expected
     errors = {
@@ -35,9 +38,9 @@ def test_exact_responses_by_every_selector(editor):
 def test_errors_and_interrupts_neither_jam_nor_count(world, editor):
     editor.ask("first")
     editor.send("[[fail]]")
-    editor.wait_notice("ended with no response")
+    editor.wait_kind("warned.no_response")
     assert editor.pull() == "Reply to: first"
-    editor.wait_notice("answers an earlier one")
+    editor.wait_kind("pull.earlier")
     editor.send("after the error")
     editor.wait_responses(2)
     assert (
@@ -63,7 +66,10 @@ def test_history_follows_compact_resume_and_clear(world, start, profile):
     editor.ask("[[say rich]]")
     steps.command(editor, profile.compact)
     editor.ask("three")
-    expected = f"Reply to: three\n\n--- Response 2 ---\n\n{reply('rich')}\n\n--- Response 3 ---\n\nReply to: one"
+    expected = (
+        f"Reply to: three\n\n--- Response 2 ---\n\n{reply('rich')}\n\n"
+        "--- Response 3 ---\n\nReply to: one"
+    )
     assert editor.pull("1:3") == expected
     steps.pull_error(editor, "4", "there are 3 responses")
     steps.command(editor, profile.exit)

@@ -1,4 +1,7 @@
-"""The agent's own questions and permission requests are answered in Neovim, and the model gets just that answer."""
+"""The agent's own questions and permission requests are answered in Neovim.
+
+The model gets just that answer.
+"""
 
 import pytest
 
@@ -139,7 +142,7 @@ def test_a_hand_started_agent_is_answered_in_the_dialog(world, profile, backend)
         editor.command(f"Llm setup {profile.name}")
         editor.until(lambda: editor.nvim.current.buffer.options["filetype"] == "diff")
         editor.keys("y")
-        editor.wait_notice("wrote")
+        editor.wait_kind("setup.written")
     steps.start_by_hand(editor, backend, profile.name, *next(iter(profile.question_tools), ()))
     editor.command(f"Llm use {profile.name}")
     editor.wait_state("READY")

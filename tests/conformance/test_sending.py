@@ -14,7 +14,7 @@ def test_cold_start_then_three_sends_during_a_turn(world, editor):
     for word in ("one", "two", "three"):
         editor.command(f"LlmSend {word}")
     editor.wait_state("BUSY", queued=3)
-    editor.wait_notice("held: it is working")
+    editor.wait_kind("held.working")
     steps.pull_error(editor, "5", "still writing")
     assert world.received() == [first]
     steps.open_gate(world, "go")
@@ -50,9 +50,9 @@ def test_text_stays_text(world, editor, profile):
     editor.lua(r"require('lazy_llm').send('a\27[201~\3b\r\nc\255d\tx')")
     editor.wait_responses(len(texts) + 1)
     assert world.received()[-1] == f"a␛[201~␃b\nc\\xffd{profile.tab}x"
-    editor.wait_notice("visible text")
+    editor.wait_kind("prompt.altered", naming="␛")
     if profile.tab != "\t":
-        editor.wait_notice("tab")
+        editor.wait_kind("prompt.altered", naming="tab")
     assert not (world.project / "x").exists()
 
 
@@ -69,10 +69,10 @@ def test_a_send_waits_at_a_permission_dialog(world, editor, profile):
     editor.wait_state("WAITING")
     editor.until(lambda: profile.permission in editor.agent_screen())
     editor.send("1")
-    editor.wait_notice("the prompt is held: it ")
+    editor.wait_kind("held.permission")
     editor.wait_state("WAITING", queued=1)
     editor.request("queue.resend", id=editor.request("queue.list")[0]["id"], force=True)
-    editor.wait_notice("cannot be forced")
+    editor.wait_kind("warned.not_forced")
     assert profile.permission in editor.agent_screen()
     editor.agent_type(profile.deny)
     world.until(lambda: world.received() == ["do it [[run]]", "1"])
@@ -83,13 +83,16 @@ def test_a_send_waits_at_the_trust_dialog(world, start, profile):
     editor = start(env={"RIG_FIRST_RUN": "1"})
     editor.send("hello")
     editor.wait_state("WAITING", queued=1)
-    editor.wait_notice("trust")
+    editor.wait_kind("held.trust")
     assert profile.trust in editor.agent_screen()
     assert world.received() == []
     pressed = [None]
 
     def accept():
-        """Claude Code ignores an early Enter and undoes an early move, maybe unseen. So only a move is repeated."""
+        """Claude Code ignores an early Enter and undoes an early move, maybe unseen.
+
+        So only a move is repeated.
+        """
         screen = editor.agent_screen()
         keys = next((keys for keys, before in profile.accept_trust if before in screen), None)
         if keys and (keys != pressed[-1] or "\r" not in keys):
@@ -105,7 +108,7 @@ def test_a_draft_holds_the_queue_and_copy_mode_does_not(world, editor, profile, 
     editor.ask("first")
     steps.type_draft(editor, "half a thought")
     editor.send("second\n!touch x")
-    editor.wait_notice("draft")
+    editor.wait_kind("held.draft")
     assert "half a thought" in editor.agent_screen()
     assert world.received() == ["first"]
     editor.agent_type(profile.erase)
@@ -131,7 +134,7 @@ def test_the_queue_goes_on_after_an_interrupt_before_any_output(world, editor):
         world.until(lambda count=count: world.received()[count + 1 :])
         assert world.received()[count:] == [stalled, "next"]
         editor.wait_state("READY")
-    assert not [notice for notice in editor.notices() if "ended with no response" in notice]
+    assert not editor.notices("warned.no_response")
 
 
 def test_ctrl_z_without_a_shell_does_not_strand_it(world, editor):
@@ -154,7 +157,7 @@ def test_the_queue_of_a_killed_agent_is_kept(world, editor):
     editor.wait_state("BUSY", queued=2)
     for process in editor.agent_processes():
         steps.kill(process)
-    editor.wait_notice("2 prompts are unsent")
+    assert "2 prompts" in editor.wait_kind("unsent.exited")
     editor.wait_state("CLOSED")
     assert editor.queue() == [("unsent", "one"), ("unsent", "two")]
     editor.request("queue.resend", id=editor.request("queue.list")[1]["id"])

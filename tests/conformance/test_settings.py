@@ -71,6 +71,4 @@ def test_the_main_job(world, start, profile, settings):
     steps.command(editor, profile.clear)
     assert editor.ask("after a command") == "Reply to: after a command"
     assert editor.queue() == []
-    assert not [
-        notice for notice in editor.notices() if "unsent" in notice or "not recognised" in notice
-    ]
+    assert not editor.notices("unsent", "error", "held.unrecognised")

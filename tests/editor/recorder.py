@@ -1,4 +1,4 @@
-"""The demo agent, which here logs each prompt to ~/received and stays busy on "hold" until ~/go exists."""
+"""The demo agent. It logs each prompt to ~/received, and "hold" keeps it busy until ~/go exists."""
 
 import importlib.util
 import json

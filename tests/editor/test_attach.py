@@ -41,7 +41,8 @@ def test_a_tie_is_put_to_the_user(world, scripted, running):
     panes = [running(), running()]
     editor = scripted()
     editor.lua(
-        "vim.ui.select = function(items, o, done) Items, Done, Shown = items, done, o.format_item(items[2]) end"
+        "vim.ui.select = function(items, o, done) "
+        "Items, Done, Shown = items, done, o.format_item(items[2]) end"
     )
     editor.send("cancelled")
     editor.until(lambda: editor.lua("return Done ~= nil"))
@@ -79,7 +80,7 @@ def test_a_named_pane_that_holds_only_a_shell_gets_nothing(world):
     world.type(pane, "PS1='> '\r")
     editor = world.editor(env={"AI_PANE": pane})
     editor.send("touch x")
-    editor.wait_notice("no agent is installed")
+    assert "no agent is installed" in editor.wait_kind("error.LlmError")
     assert "touch x" not in world.screen(pane)
 
 

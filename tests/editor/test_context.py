@@ -8,7 +8,8 @@ from tests.editor.composing import edit, open_editor, received, sent_by, wait_li
 
 CODE = 'local x = "{file}"\n\nlocal function add(a, b)\n  return a + b\nend\n'
 DIAGNOSE = """vim.diagnostic.set(vim.api.nvim_create_namespace("t"), 0, {
-  { lnum = 3, col = 9, message = "odd", severity = 2 }, { lnum = 0, col = 6, message = "unused", source = "lint" } })"""
+  { lnum = 3, col = 9, message = "odd", severity = 2 }, \
+{ lnum = 0, col = 6, message = "unused", source = "lint" } })"""
 
 
 def quote(place, text):
@@ -37,12 +38,15 @@ def git(world, *arguments):
 def test_each_placeholder_expands(editor):
     editor.lua(DIAGNOSE)
     editor.lua(
-        "vim.fn.setqflist({ { filename = 'b.c', lnum = 7, text = 'boom' }, { text = 'make: stop' } })"
+        "vim.fn.setqflist({ { filename = 'b.c', lnum = 7, text = 'boom' }, "
+        "{ text = 'make: stop' } })"
     )
     editor.command("badd c.txt")
     for keys, expected in {
         "4G:LlmSend see {file} at {position}.": "see src/a.lua at src/a.lua:4.",
-        ":LlmSend {diagnostics}": "- src/a.lua:1:7: error: unused (lint)\n- src/a.lua:4:10: warn: odd",
+        ":LlmSend {diagnostics}": (
+            "- src/a.lua:1:7: error: unused (lint)\n- src/a.lua:4:10: warn: odd"
+        ),
         ":LlmSend {quickfix}": "- b.c:7: boom\n- make: stop",
         ":LlmSend {buffers}": "- src/a.lua\n- c.txt",
         ":1LlmSend {selection} in {position}": quote("line 1", 'local x = "{file}"')
@@ -77,7 +81,10 @@ def test_the_prompt_buffer_expands_against_the_code_window_when_it_is_sent(edito
 
 
 def test_other_braces_and_code_are_left_alone(editor):
-    kept = "{nope} {} { file } ${file} {{file}} `f'{file}'` ``a`{file}``\n````\n```\n{file}\n````\n- ~~~\n  {diff}\n  ~~~"
+    kept = (
+        "{nope} {} { file } ${file} {{file}} `f'{file}'` ``a`{file}``\n"
+        "````\n```\n{file}\n````\n- ~~~\n  {diff}\n  ~~~"
+    )
     editor.keys(" llmo")
     editor.nvim.current.buffer[:] = f"{kept}\na ` {{file}}".split("\n")
     assert sent_by(editor, ":w<CR>") == f"{kept}\na ` src/a.lua"
@@ -87,7 +94,7 @@ def test_other_braces_and_code_are_left_alone(editor):
 
 def wait_empty(editor, name):
     if name == "diff":  # the host runs git, so it is the one to say
-        editor.wait_notice("{diff} is empty")
+        assert "{diff} is empty" in editor.wait_kind("error.LlmError")
     else:
         assert f"{{{name}}}" in editor.wait_kind("placeholder.empty")
 
@@ -109,7 +116,7 @@ def test_an_empty_placeholder_is_named_and_the_text_stays(world, editor):
 
 def test_diff_has_staged_and_unstaged_changes(world, editor):
     editor.keys(":LlmSend {diff}<CR>")
-    editor.wait_notice("not a git repository")
+    assert "not a git repository" in editor.wait_kind("error.LlmError")
     git(world, "init")
     git(world, "add", ".")
     assert "+local function add(a, b)" in sent_by(editor, ":LlmSend {diff}<CR>")
@@ -152,7 +159,9 @@ def test_library_prompts_take_the_selection_or_the_file(editor):
         quote("line 1", "unsaved")
     )
     editor.keys(":Llm command nope<CR>")
-    editor.wait_notice("nope is neither a command of recorder nor a library prompt")
+    notice = editor.wait_kind("error.UnknownCommand")
+    assert "nope" in notice
+    assert "recorder" in notice
     editor.until(lambda: editor.queue() == [])
 
 

@@ -147,7 +147,7 @@ def test_conditions_bounds_and_patterns(editor):
 def test_a_runaway_pattern_is_named_and_the_dialog_goes_on(editor):
     ask(editor, question("Name?", "One", "Two", pattern=r"(\w+ ?)+"))
     editor.keys("3<CR>" + "word" * 20 + "!<CR>")
-    editor.wait_notice("took over 3 s")
+    assert "3 s" in editor.wait_kind("error.Runaway")
     editor.keys("1<CR>")
     assert output(editor)["answers"] == {"Name?": "One"}
 
@@ -220,7 +220,7 @@ def test_the_manifest_lists_the_function_and_its_stub_works(world):
     editor = world.editor(env=env)
     for shared, prelude in enumerate((provider, "delfunction LlmAskUserQuestion")):
         editor.command(f"{prelude} | call LlmAskUserQuestion({{}})")
-        editor.wait_notice("questions: field required")
+        assert "questions: field required" in editor.wait_kind("error.LlmError")
         assert editor.nvim.call("remote#host#IsRunning", "python3") == shared
 
 
@@ -255,9 +255,8 @@ def test_bad_input_and_no_ui_are_errors(world):
 
 def test_a_dialog_outlives_a_crash_of_the_host(editor):
     ask(editor, COLOUR)
-    os.kill(
-        editor.host_pid(), signal.SIGSTOP
-    )  # so that a request which fails in silence is still open
+    # So that a request which fails in silence is still open.
+    os.kill(editor.host_pid(), signal.SIGSTOP)
     editor.lua("local host = require('lazy_llm.host'); host.request('list', {}, nil, host.quietly)")
     os.kill(editor.host_pid(), signal.SIGKILL)
     editor.wait_kind("host.crashed")

@@ -17,7 +17,8 @@ session = {"sessionId": "s", "startedAt": time.time() * 1000, "status": "idle"}
 record = {"type": "speech", "uuid": "a", "message": {"words": "hi"}}
 (home / "projects/p/s.jsonl").write_text(json.dumps(record) + "\n" if known_screen else "")
 tty.setraw(0)
-print("an old answer\r\n" + ("─" * 20 + "\r\n❯\u00a0\r\n" + "─" * 20 if known_screen else "~> "), end="", flush=True)
+box = "─" * 20 + "\r\n❯\u00a0\r\n" + "─" * 20 if known_screen else "~> "
+print("an old answer\r\n" + box, end="", flush=True)
 typed = os.read(0, 999)
 while not typed.endswith(b"\r"):
     typed += os.read(0, 999)
@@ -34,12 +35,12 @@ def test_the_queue_is_held_and_there_is_a_way_out(world, drift, words):
     (world.bin / "claude").chmod(0o755)
     editor = world.editor(env={"DRIFT": drift})
     editor.send("hello")
-    notice = editor.wait_notice(words)
-    for part in ("held", "Claude Code 9.0.0, tested with", ":Llm queue", ":Llm scrape"):
+    notice = editor.wait_kind("held.unrecognised")
+    for part in (words, "Claude Code 9.0.0, tested with", ":Llm queue", ":Llm scrape"):
         assert part in notice
     assert not (world.project / "typed").exists()
     if drift == "transcript":
-        steps.pull_error(editor, "", ":Llm scrape")
+        steps.pull_error(editor, "", ":Llm scrape", "error.NotUnderstood")
     editor.command("Llm scrape")
     editor.until(lambda: "an old answer" in editor.lines())
     editor.request("queue.resend", id=editor.request("queue.list")[0]["id"], force=True)

@@ -50,9 +50,8 @@ def test_mode_window_and_cursor_stay_as_they_were(editor, keys, mode):
         editor.command(habit)
     press(editor, "w" + keys, mode)
     before = place(editor)
-    editor.lua(
-        "require('lazy_llm.send').submit({ 'hello' })"
-    )  # as if the keys had come just after :LlmSend
+    # As if the keys had come just after :LlmSend.
+    editor.lua("require('lazy_llm.send').submit({ 'hello' })")
     editor.wait_responses(1)
     assert place(editor) == before
     for command, windows in (("toggle", 1), ("toggle", 2), ("close", 1)):
@@ -135,7 +134,8 @@ def test_a_selection_leaves_the_clipboard_alone(editor):
     editor.lua("""
         Used = 0
         local function use() Used = Used + 1 return { "copied" } end
-        vim.g.clipboard = { name = "test", copy = { ["+"] = use, ["*"] = use }, paste = { ["+"] = use, ["*"] = use } }
+        vim.g.clipboard = { name = "test", copy = { ["+"] = use, ["*"] = use }, \
+paste = { ["+"] = use, ["*"] = use } }
         vim.fn.setreg('"', "mine")
         vim.o.clipboard, vim.o.selection = "unnamedplus", "exclusive"
     """)

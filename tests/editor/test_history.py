@@ -119,9 +119,9 @@ def test_with_no_history_each_tool_says_so(world):
     editor = world.editor(options={"agent": "demo"})
     for command in ("history", "code", "diff", "export", "handoff claude"):
         editor.command(f"Llm {command}")
-        assert editor.wait_notice("yet; it is not running").startswith(
-            "lazy-llm: demo: there are no "
-        )
+        notice = editor.wait_kind("error.LlmError")
+        assert notice.startswith("lazy-llm: demo: there are no ")
+        assert "not running" in notice
     assert (len(editor.nvim.windows), list(world.project.iterdir())) == (1, [])
 
 
@@ -136,7 +136,7 @@ def test_code_is_pulled_or_yanked_and_chosen_among_several(world, scripted):
     editor.command("Llm code")
     editor.until(lambda: editor.lines() == ["", "x = 1"])
     editor.command("Llm code 3")
-    editor.wait_notice("response 3 has no fenced code block")
+    assert "response 3 has no fenced" in editor.wait_kind("error.LlmError")
     editor.command("Llm code! 2")
     shows(editor, "1: md, 3 lines: ```", "2: sh, 1 line: ls")
     world.type(editor.pane, "1\r")
@@ -149,7 +149,7 @@ def test_diff_compares_two_agents_and_keeps_the_target(editor):
     editor.until(lambda: editor.status()["agent"] == "demo")
     editor.ask("hello")
     editor.command("Llm diff mine:9 1")
-    editor.wait_notice("mine: no response 9")
+    assert "mine: no response 9" in editor.wait_kind("error.LlmError")
     editor.command("Llm diff mine:2 demo:1")
     assert diffed(editor) == [
         ("mine:2", "Reply to: two", True),
@@ -162,7 +162,7 @@ def test_export_overwrites_only_with_a_bang(world, editor):
     path = world.project / "my notes.json"
     path.write_text("precious")
     editor.command(r"Llm export my\ notes.json")
-    editor.wait_notice("`:Llm export!` overwrites it")
+    assert ":Llm export!" in editor.wait_kind("error.LlmError")
     assert path.read_text() == "precious"
     editor.command("Llm export! my notes.json")
     assert " my notes.json" in editor.wait_kind("export.written")
@@ -173,7 +173,7 @@ def test_export_overwrites_only_with_a_bang(world, editor):
     assert " code.txt" in editor.wait_kind("export.written")
     for name in ("missing/out.md", "missing/"):
         editor.command(f"Llm export {name}")
-        editor.wait_notice("there is no folder")
+        assert "no folder" in editor.wait_kind("error.LlmError")
     editor.command("Llm export $HOME/")
     assert " ~/mine-" in editor.wait_kind("export.written")
     editor.command("Llm export")
@@ -190,13 +190,13 @@ def test_a_handoff_reaches_the_other_agent_verbatim(world, scripted):
         editor.ask(text)
     editor.command("Llm handoff")
     editor.wait_kind("handoff.usage")
-    for line, words in {
-        "nobody": "no agent is named",
-        "mine": "own",
-        "other 9": "no response",
+    for line, (kind, words) in {
+        "nobody": ("error.UnknownAgent", "nobody"),
+        "mine": ("error.LlmError", "own"),
+        "other 9": ("error.LlmError", "no response 9"),
     }.items():
         editor.command(f"Llm handoff {line}")
-        editor.wait_notice(words)
+        assert words in editor.wait_kind(kind)
     assert editor.status()["agent"] == "mine"
     editor.command("Llm handoff other 1:2")
     assert "other" in editor.wait_kind("agent.target")

@@ -70,7 +70,8 @@ def test_the_statusline_follows_the_agent(world):
     end_turn(world, editor)
     world.until(lambda: "<recorder READY>" in world.screen(editor.pane))
     editor.lua(
-        "require('lazy_llm.state').update({ { agent = '5%f', state = 'READY', queued = 0 } }, '5%f')"
+        "require('lazy_llm.state').update("
+        "{ { agent = '5%f', state = 'READY', queued = 0 } }, '5%f')"
     )
     world.until(lambda: "<5%f READY>" in world.screen(editor.pane))
 

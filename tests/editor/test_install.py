@@ -53,7 +53,7 @@ def test_first_use_builds_a_venv_and_keeps_what_was_asked(world, checkout, insta
         editor.command("LlmSend two")
         editor.until(lambda: len(editor.events("Response")) == 2, seconds=BUILD_SECONDS)
         assert [event["prompt"] for event in editor.events("Response")] == ["one", "two"]
-        built = any(f"with {installer}" in notice for notice in editor.notices())
+        built = any(f"with {installer}" in notice for notice in editor.notices("venv.progress"))
         editor.kill()
         return built, list((world.home / ".local/share/nvim/lazy-llm").glob("venv-*"))
 
@@ -191,7 +191,9 @@ def test_a_library_that_an_upgrade_added_is_named_with_the_fix(world):
     python = world.script("lacking", f'exec {sys.executable} "$1" "$2" "{blocked}$3" "$4"')
     editor = world.editor(options={"python": python})
     editor.command("Llm setup codex")
-    assert "-m pip install ." in editor.wait_notice("the Python package tomlkit is missing")
+    notice = editor.wait_kind("error.ModuleNotFoundError")
+    assert "package tomlkit" in notice
+    assert "-m pip install ." in notice
     assert "the Python package tomlkit is missing" in health(editor)
 
 
@@ -231,7 +233,7 @@ def test_a_bad_option_is_named(world, options, words):
     editor = world.editor(options=options)
     assert words in health(editor)
     editor.command("Llm status")
-    editor.wait_notice(words)
+    assert words in editor.wait_kind("error.BadOption")
 
 
 def test_default_keys_yield_to_the_users_and_can_be_turned_off(world):

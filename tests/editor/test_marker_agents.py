@@ -22,14 +22,14 @@ def test_osc_133_means_ready(world, scripted, backend):
     assert [editor.ask(word) for word in ("one", "two")] == ["Reply to: one", "Reply to: two"]
     steps.type_draft(editor, "half")
     editor.send("three")
-    editor.wait_notice("draft")
+    editor.wait_kind("held.draft")
 
 
 def test_a_program_without_a_line_editor(world, scripted, backend):
     editor = scripted(backend, world.repl("lines", ready=["^> $"]))
     assert editor.ask("one\ntwo") == "Reply to: one"
     editor.send("x" * 5000)
-    editor.wait_notice("would cut a line")
+    assert "cut a line" in editor.wait_kind("unsent.other")
     assert world.received() == ["one\ntwo"]
 
 
@@ -37,14 +37,14 @@ def test_waiting_patterns_and_drafts_hold_the_queue(world, scripted, backend):
     editor = scripted(backend)
     editor.send("dialog")
     editor.send("next")
-    editor.wait_notice("`waiting` pattern")
+    assert "`waiting`" in editor.wait_kind("held.dialog")
     editor.wait_state("WAITING", queued=1)
     editor.command("Llm key n")
     editor.wait_responses(2)
     assert world.received("tool_result") == ["n"]
     steps.type_draft(editor, "half")
     editor.send("last")
-    editor.wait_notice("draft")
+    editor.wait_kind("held.draft")
     editor.keys(" llmk<C-u>")
     editor.wait_responses(3)
     assert world.received() == ["dialog", "next", "last"]
@@ -54,7 +54,7 @@ def test_a_busy_pattern_overrules_ready(world, scripted):
     editor = scripted(agent=world.repl(ready=["^>"], busy=["to: working"]))
     editor.send("working")
     editor.send("next")
-    editor.wait_notice("it is working")
+    editor.wait_kind("held.working")
     assert world.received() == ["working"]
 
 

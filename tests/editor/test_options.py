@@ -36,7 +36,7 @@ def test_the_type_names_every_option(declared):
 
 
 def test_python_has_the_same_options_and_defaults(editor, declared):
-    python = {"log_level": "info"} | Config().model_dump()
+    python = Config().model_dump()
     assert {name for name, option in declared.items() if option.get("host")} == set(python)
     assert for_host(editor) == {
         name: value for name, value in python.items() if value not in (None, {})

@@ -58,13 +58,15 @@ def test_every_command_follows_cd(world, scripted, other, backend):
     editor.command(f"cd {other}")
     assert (statusline(editor), editor.status()["state"]) == ("", "CLOSED")
     editor.command("Llm interrupt")
-    editor.wait_notice("nothing to interrupt")
+    editor.wait_kind("error.NotWorking")
     editor.command("LlmPull")
-    assert editor.wait_notice("it is not running in ").endswith(f"/{other.name}")
+    notice = editor.wait_kind("error.LlmError")
+    assert "not running" in notice
+    assert notice.endswith(f"/{other.name}")
     editor.command("Llm broadcast to nobody")
-    editor.wait_notice("no agent is running")
+    editor.wait_kind("error.NotRunning")
     editor.command("Llm close mine")
-    editor.wait_notice(f"`:Llm close {first}` closes it")
+    assert f"`:Llm close {first}`" in editor.wait_kind("error.LlmError")
     steps.open_gate(world, "go")
     editor.wait_responses(2)
 
@@ -81,7 +83,7 @@ def test_every_command_follows_cd(world, scripted, other, backend):
     assert statusline(editor) == "mine READY"
     editor.until(lambda: editor.events("State")[-1]["agent"] == "mine")
     assert editor.pull() == "Reply to: at work [[hold go]]"
-    assert not any("this project" in notice for notice in editor.notices())
+    assert not editor.notices("prompt.foreign")
 
 
 def test_tabs_and_windows_keep_their_targets_through_a_crash(world, scripted, other):
@@ -115,7 +117,7 @@ def test_use_chooses_for_one_project(world, scripted, other):
     assert editor.status()["agent"] == "mine"
     editor.command(f"cd - | Llm use {first}")
     assert asked_in(editor, "on purpose") == str(world.project)
-    editor.wait_notice(f"goes to mine, which works in {world.project}, not in this project")
+    assert f"mine, which works in {world.project}," in editor.wait_kind("prompt.foreign")
     editor.agent_type("\x04")
     editor.wait_state("CLOSED")
     assert asked_in(editor, "its own") == str(other)
@@ -140,7 +142,7 @@ def test_with_no_cd_an_agent_in_this_window_is_taken_with_a_notice(world, script
     pane = by_hand(world, other)
     editor = scripted()
     assert asked_in(editor, "hello") == str(other)
-    editor.wait_notice(f"which works in {other}, not in this project")
+    assert f"works in {other}," in editor.wait_kind("prompt.foreign")
     editor.command(f"cd {other} | cd -")
     editor.ask("again")
     assert editor.terminal() == pane
@@ -217,7 +219,7 @@ def test_a_draft_stays_with_its_project_and_an_empty_prompt_buffer_moves_on(worl
     editor.nvim.current.buffer[:] = ["written at home"]
     editor.command(f"cd {other}")
     editor.command("write")
-    editor.wait_notice(f"which works in {world.project}, not in this project")
+    assert f"works in {world.project}," in editor.wait_kind("prompt.foreign")
     editor.wait_responses(1)
     editor.until(lambda: editor.nvim.current.buffer.name == f"lazy-llm://prompt{other}")
     editor.nvim.current.buffer[:] = ["written away"]
@@ -233,11 +235,11 @@ def test_a_resent_prompt_goes_to_its_own_project(world, scripted, other):
     editor.send("kept")
     editor.wait_state("BUSY", queued=1)
     editor.command("Llm close")
-    editor.wait_notice("unsent")
+    editor.wait_kind("unsent.closed")
     editor.command(f"cd {other}")
     editor.ask("away")
     editor.request("queue.resend", id=editor.request("queue.list")[0]["id"])
-    editor.wait_notice(f"which works in {world.project}, not in this project")
+    assert f"works in {world.project}," in editor.wait_kind("prompt.foreign")
     editor.wait_responses(2)
     assert "kept" not in editor.agent_screen()
     editor.command("cd -")

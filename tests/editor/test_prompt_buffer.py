@@ -43,7 +43,7 @@ def test_text_typed_while_the_host_starts_stays(world):
 def test_the_text_stays_when_it_cannot_be_sent(world):
     editor = world.editor()
     editor.keys(" llmoiprecious<Esc>:w<CR>")
-    editor.wait_notice("no agent is installed")
+    assert "no agent is installed" in editor.wait_kind("error.LlmError")
     assert editor.lines() == ["precious"]
     assert editor.queue() == []
 

@@ -77,7 +77,7 @@ def test_a_response_being_written_is_said_to_be_so(world, editor):
         lambda: "Reply to: slow" in editor.agent_screen() and editor.status()["state"] == "BUSY"
     )
     assert "Reply to: slowly [[hold go]]".startswith(editor.pull())
-    editor.wait_notice("still being written")
+    editor.wait_kind("pull.partial")
     open_gate(world, "go")
     editor.wait_responses(4)
     assert editor.pull() == "Reply to: slowly [[hold go]]"

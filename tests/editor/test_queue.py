@@ -48,7 +48,7 @@ def test_the_queue_is_in_reach_during_a_send_and_nothing_overtakes_one_that_fail
     editor.command("Llm status")
     assert "2 queued" in editor.wait_kind("status.agents")
     assert editor.queue() == [("waiting", "one"), ("waiting", "two")]
-    editor.wait_notice("the prompt before it was not sent")
+    editor.wait_kind("unsent.behind")
     assert editor.queue() == [("unsent", "one"), ("unsent", "two")]
     assert len(world.received("paste")) == 1
 
@@ -56,7 +56,9 @@ def test_the_queue_is_in_reach_during_a_send_and_nothing_overtakes_one_that_fail
 def test_a_stale_prompt_is_kept_and_can_be_forced(world, scripted, backend):
     editor = scripted(backend, world.repl("mute"), {"stale_after": 0.5})
     editor.send("hello")
-    assert "not ready within 0.5 s" in editor.wait_notice("1 prompt is unsent")
+    notice = editor.wait_kind("unsent.stale")
+    assert "1 prompt " in notice
+    assert "0.5 s" in notice
     editor.until(lambda: "nothing that matches" in editor.agent_screen())
     assert world.received() == []
     editor.command("Llm queue")
@@ -73,7 +75,7 @@ def test_prompts_survive_a_killed_editor_and_are_never_sent_unasked(world, scrip
     steps.open_gate(world, "go")
     editor = scripted()
     editor.ask("new")
-    editor.wait_notice("3 unsent")
+    assert "3 unsent" in editor.wait_kind("unsent.earlier")
     editor.command("Llm queue")
     editor.until(lambda: listed(editor) == ["one", "two", "three"])
     editor.keys("3Gr")
@@ -84,7 +86,7 @@ def test_a_crashed_host_restarts_and_attaches_again(world, busy):
     pane = busy.terminal()
     os.kill(busy.host_pid(), signal.SIGKILL)
     busy.wait_kind("host.crashed")
-    busy.wait_notice("3 unsent")
+    assert "3 unsent" in busy.wait_kind("unsent.earlier")
     steps.open_gate(world, "go")
     busy.wait_state("READY")
     assert busy.ask("after") == "Reply to: after"
@@ -92,16 +94,16 @@ def test_a_crashed_host_restarts_and_attaches_again(world, busy):
 
 
 @pytest.mark.parametrize(
-    ("cmd", "words"),
+    ("cmd", "kind", "words"),
     [
-        (["no-such-program"], "not an executable"),
-        (["sh", "-c", "echo bad flag; exit 2"], "saying: bad flag"),
+        (["no-such-program"], "unsent.not_started", "not an executable"),
+        (["sh", "-c", "echo bad flag; exit 2"], "unsent.exited", "saying: bad flag"),
     ],
 )
-def test_an_agent_that_cannot_start_says_why(scripted, backend, cmd, words):
+def test_an_agent_that_cannot_start_says_why(scripted, backend, cmd, kind, words):
     editor = scripted(backend, {"cmd": cmd})
     editor.send("hello")
-    assert "unsent" in editor.wait_notice(words)
+    assert words in editor.wait_kind(kind)
     editor.wait_state("CLOSED")
     assert editor.queue() == [("unsent", "hello")]
 
@@ -110,7 +112,7 @@ def test_an_agent_that_cannot_start_says_why(scripted, backend, cmd, words):
 def adrift(world, scripted, backend):
     editor = scripted(backend, world.repl("adrift", ready=["^>"]))
     editor.send("hello")
-    editor.wait_notice("it has no terminal")
+    editor.wait_kind("held.no_terminal")
     return editor
 
 
@@ -123,7 +125,7 @@ def test_an_agent_that_has_yet_to_get_its_terminal_is_opening(adrift):
 
 def test_an_agent_that_drops_its_terminal_as_it_exits_is_quoted(adrift):
     adrift.agent_type("q")
-    assert "exited, saying:" in adrift.wait_notice("bad flag")
+    assert "bad flag" in adrift.wait_kind("unsent.exited")
     adrift.wait_state("CLOSED")
     assert adrift.states() == ["OPENING", "CLOSED"]
 
@@ -132,10 +134,10 @@ def test_a_failed_open_keeps_the_target_and_a_closed_target_is_shown(scripted):
     editor = scripted()
     editor.ask("one")
     editor.command("Llm open claude")
-    editor.wait_notice("not an executable")
+    assert "'claude' is not an executable" in editor.wait_kind("warned.not_started")
     assert editor.ask("two") == "Reply to: two"
     editor.command("Llm use %99")
-    editor.wait_notice("no agent runs in pane %99")
+    assert "%99" in editor.wait_kind("error.NotRunning")
     editor.command("Llm use claude")
     editor.command("Llm status")
     assert "claude  CLOSED  [target]" in editor.wait_kind("status.agents")
@@ -146,7 +148,7 @@ def test_a_corrupt_prompt_is_set_aside_and_named(world, scripted):
     (world.state / "outbox" / "1.json").write_text('{"text": "precious')
     editor = scripted()
     editor.ask("hello")
-    notice = editor.wait_notice("corrupt")
+    notice = editor.wait_kind("prompt.corrupt")
     (path,) = (world.state / "outbox").glob("*corrupt*")
     assert str(path) in notice
     assert "precious" in path.read_text()
@@ -155,7 +157,7 @@ def test_a_corrupt_prompt_is_set_aside_and_named(world, scripted):
 def test_a_dead_pane_that_remains_is_closed(world, busy):
     world.tmux("set-option", "-g", "remain-on-exit", "on")
     steps.kill(busy.agent_processes()[0])
-    busy.wait_notice("3 prompts are unsent")
+    assert "3 prompts" in busy.wait_kind("unsent.exited")
     assert busy.ask("anew") == "Reply to: anew"
 
 
@@ -163,7 +165,7 @@ def test_an_unwritable_state_folder_loses_nothing(world, scripted):
     (world.root / "file").touch()
     editor = scripted(env={"XDG_STATE_HOME": str(world.root / "file")})
     editor.send("hello")
-    editor.wait_notice("kept in :Llm queue")
+    assert "kept in :Llm queue" in editor.wait_kind("error.FileExistsError")
     assert editor.queue() == [("unsent", "hello")]
 
 
@@ -173,4 +175,4 @@ def test_prompts_written_while_the_host_starts_are_not_called_unsent(scripted):
     for text in ("one", "two"):
         editor.send(text)
     editor.wait_responses(2)
-    assert not [notice for notice in editor.notices() if "unsent" in notice]
+    assert not editor.notices("unsent", "error")

@@ -56,7 +56,7 @@ def test_one_that_was_started_by_hand_is_used_and_its_shell_is_not(world, backen
     editor.agent_type("\x1a", label)
     editor.until(lambda: "Stopped" in editor.agent_screen(label))
     editor.send("touch x")
-    editor.wait_notice("suspended")
+    editor.wait_kind("held.suspended")
     editor.agent_type("kill -9 %1\r", label)
     editor.wait_state("CLOSED")
     assert editor.queue() == [("unsent", "touch x")]
@@ -71,7 +71,7 @@ def test_a_suspended_relay_holds_the_queue(world):
     editor.agent_processes()[1].send_signal(signal.SIGSTOP)
     editor.until(lambda: "Stopped" in world.screen(pane))
     editor.send("touch x")
-    editor.wait_notice("suspended")
+    editor.wait_kind("held.suspended")
     assert "touch x" not in world.screen(pane)
 
 
@@ -81,7 +81,7 @@ def test_the_inner_terminal_says_how_a_launched_one_reads(world, scripted, backe
     assert editor.ask("one\ntwo") == "Reply to: one"
     editor.send("x" * 5000)
     if mode == "lines":
-        editor.wait_notice("would cut a line")
+        assert "cut a line" in editor.wait_kind("unsent.other")
     else:
         editor.wait_responses(2)
     assert world.received() == ["one\ntwo", "x" * 5000][: 1 if mode == "lines" else 2]

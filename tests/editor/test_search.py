@@ -30,7 +30,7 @@ def test_a_match_opens_at_its_line_and_column(world, scripted):
     editor.command("Llm search medlar")
     assert "no matches" in editor.wait_kind("search.finished")
     editor.command("Llm search a(")
-    editor.wait_notice("not a Python regular expression")
+    assert "regular expression" in editor.wait_kind("error.LlmError")
     assert len(entries(editor)) == 3
 
 
@@ -91,7 +91,9 @@ def test_a_runaway_pattern_is_named_and_the_host_lives_on(world):
     records.claude(world, "long", [("hello", "word " * 60)])
     editor = world.editor()
     editor.command(r"Llm search! (\w+\s*)+\d")
-    assert "repeat inside a repeat" in editor.wait_notice("took over 3 s")
+    notice = editor.wait_kind("error.Runaway")
+    assert "3 s" in notice
+    assert "repeat inside a repeat" in notice
     editor.command(r"Llm search! (w\w+ ){60}$")
     assert "1 match" in editor.wait_kind("search.finished")
     assert not [

@@ -51,11 +51,12 @@ def test_each_visual_mode_sends_exactly_the_selection(scripted, sent):
 def test_text_stays_text(world, scripted, sent, backend):
     editor = scripted(backend)
     editor.lua(
-        r"vim.api.nvim_buf_set_lines(0, 0, -1, false, {'!a\27[201~\3\0', '\255 #{pane_id};\r', '/x \\'})"
+        r"vim.api.nvim_buf_set_lines(0, 0, -1, false, "
+        r"{'!a\27[201~\3\0', '\255 #{pane_id};\r', '/x \\'})"
     )
     editor.keys(" llms")
     assert sent() == "!a␛[201~␃␀\n\\xff #{pane_id};\n/x \\"
-    editor.wait_notice("visible text")
+    assert "␛" in editor.wait_kind("prompt.altered")
 
 
 def test_one_megabyte_is_sent_and_more_is_refused(world, scripted, sent, backend):

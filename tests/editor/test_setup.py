@@ -48,10 +48,10 @@ def test_a_file_that_changed_or_is_damaged_is_left_alone(world, settings):
     preview(editor)
     settings.write_text('{"new": 1}')
     editor.keys("y")
-    editor.wait_notice("has changed since")
+    assert "has changed" in editor.wait_kind("error.LlmError")
     assert settings.read_text() == '{"new": 1}'
     for text in ("{broken", "[]", '{"hooks": 3}'):
         settings.write_text(text)
         editor.command("Llm setup claude")
-        editor.wait_notice("left alone")
+        assert "left alone" in editor.wait_kind("error.LlmError")
         assert settings.read_text() == text

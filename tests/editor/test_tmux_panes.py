@@ -1,4 +1,7 @@
-"""What differs between releases of tmux, and where panes go. CI runs these on the oldest and on the newest."""
+"""What differs between releases of tmux, and where panes go.
+
+CI runs these on the oldest and on the newest.
+"""
 
 import sys
 
@@ -58,9 +61,8 @@ def test_scrollback_lasts_for_each_agent_and_the_users_limit_comes_back(world, s
     second = open_another(editor, "mine-2")
     editor.command("Llm close")
     editor.until(lambda: second not in world.panes())
-    world.tmux(
-        "set-option", "-g", "history-limit", "2000"
-    )  # as when the user's config is read again
+    # As when the user's config is read again.
+    world.tmux("set-option", "-g", "history-limit", "2000")
     editor.command("Llm use mine")
     assert editor.ask("[[say long]]") == reply("long")
     editor.agent_type("\x03")

@@ -97,7 +97,7 @@ def test_invalid_json_gets_a_notice_and_the_error_can_go_back(world):
     editor = parrot(
         world, "<tool_use><name>AskUserQuestion</name><parameters>{oops</parameters></tool_use>"
     )
-    editor.wait_notice("not valid JSON")
+    assert "JSON" in editor.wait_kind("question.invalid")
     dialog.enter(editor, "Send the error back")
     editor.keys("<CR>")
     editor.wait_responses(2)

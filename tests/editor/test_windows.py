@@ -13,9 +13,8 @@ def test_tmux_split_toggle_focus_and_close(world, scripted):
 
     home = ask("#{window_id}")
     assert ask("#{pane_top} #{pane_height} #{pane_active}") == "0 12 0"
-    lasts = "new-pane" in world.tmux(
-        "list-commands"
-    )  # from tmux 3.7, a pane needs the limit for as long as it lives
+    # From tmux 3.7, a pane needs the limit for as long as it lives.
+    lasts = "new-pane" in world.tmux("list-commands")
     assert ("history-limit" in world.tmux("show-options", "-t", "main")) == lasts
     editor.keys(" llmt")
     editor.until(lambda: ask("#{window_id}") != home)
@@ -61,7 +60,7 @@ def test_a_send_can_move_focus(world, scripted):
 def test_interrupt(world):
     editor = world.editor(options={"agent": "demo"})
     editor.command("Llm interrupt")
-    editor.wait_notice("nothing to interrupt")
+    editor.wait_kind("error.NotWorking")
     editor.send("sleep 600")
     editor.wait_state("BUSY")
     editor.command("Llm interrupt")
@@ -84,13 +83,16 @@ def test_an_agents_terminal_is_adopted_and_any_other_starts_no_python(world, scr
 
 
 @pytest.mark.parametrize(
-    ("line", "words"),
-    [("Llm open nobody", "no agent is named"), ("Llm key abc", "not one key")],
+    ("line", "kind", "cause"),
+    [
+        ("Llm open nobody", "error.UnknownAgent", "'nobody'"),
+        ("Llm key abc", "error.UnknownKey", "'abc'"),
+    ],
 )
-def test_bad_commands_name_the_cause(scripted, line, words):
+def test_bad_commands_name_the_cause(scripted, line, kind, cause):
     editor = scripted()
     editor.command(line)
-    editor.wait_notice(words)
+    assert cause in editor.wait_kind(kind)
 
 
 def test_an_unknown_subcommand_is_named(scripted):
@@ -114,9 +116,9 @@ def test_a_suspended_agent_gets_nothing(world, scripted):
     world.type(pane, "\x1a")
     editor.until(lambda: "Stopped" in world.screen(pane))
     editor.send("touch x")
-    editor.wait_notice("suspended")
+    editor.wait_kind("held.suspended")
     steps.kill(editor.agent_processes()[-1])
-    editor.wait_notice("unsent")
+    editor.wait_kind("unsent.exited")
     assert "touch x" not in world.screen(pane)
 
 

@@ -1,4 +1,4 @@
-"""A clock whose threads run one at a time, in a seeded order, and whose time passes only in waits."""
+"""A clock whose threads run one at a time, in a seeded order. Its time passes only in waits."""
 
 import random
 import threading

@@ -19,11 +19,11 @@ class Shell:
     def __init__(self, world):
         self.world, self.env = world, world.inside(world.panes()[0])
         for name, module, function in ENTRY_POINTS:
-            code = f"import sys; sys.argv[0] = {name!r}; sys.path[0] = {str(ROOT)!r}; import {module} as m"
-            world.script(
-                name,
-                f'exec {shlex.join([sys.executable, "-c", f"{code}; sys.exit(m.{function}())"])} "$@"',
+            code = (
+                f"import sys; sys.argv[0] = {name!r}; sys.path[0] = {str(ROOT)!r}; "
+                f"import {module} as m; sys.exit(m.{function}())"
             )
+            world.script(name, f'exec {shlex.join([sys.executable, "-c", code])} "$@"')
 
     def start(self, name, *arguments, env=None, cwd=None, **streams):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams

@@ -6,7 +6,8 @@ for _, window in ipairs(vim.api.nvim_list_wins()) do
   if vim.bo[buffer].filetype == "lazy_llm_dialog" then
     local lines = vim.api.nvim_buf_get_lines(buffer, 0, -1, false)
     local title = vim.api.nvim_win_get_config(window).title[1][1]
-    return { text = title .. "\\n" .. table.concat(lines, "\\n"), focused = window == vim.api.nvim_get_current_win() }
+    return { text = title .. "\\n" .. table.concat(lines, "\\n"), \
+focused = window == vim.api.nvim_get_current_win() }
   end
 end
 """

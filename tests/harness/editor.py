@@ -122,22 +122,24 @@ class Editor:
         self.wait_state("READY")
         return response
 
-    def notices(self):
-        return self.lua("return Seen.notices")
-
-    def wait_notice(self, words):
-        """The first notice with these words. It is used up, so that it cannot satisfy a later wait."""
-        __tracebackhide__ = True
-        return self.until(lambda: self.lua("return Seen.take(...)", words))
+    def notices(self, *kinds):
+        """The text of every notice so far, or of those of these kinds, used up or not."""
+        if not kinds:
+            return self.lua("return Seen.notices")
+        return self.lua("return Seen.of_kinds({ ... })", *kinds)
 
     def kinds(self):
         """The kind of each of `notices()`; empty where it has none."""
         return self.lua("return Seen.kinds")
 
-    def wait_kind(self, kind):
-        """The text of the first notice of this kind, or of one under it ("held" takes "held.draft"). It is used up."""
+    def wait_kind(self, kind, naming=""):
+        """The text of the first notice of this kind, or of one under it.
+
+        "held" takes "held.draft". The notice is used up, so that it cannot satisfy a later wait.
+        Where others of the kind may come first, `naming` is a datum that tells this one from them.
+        """
         __tracebackhide__ = True
-        return self.until(lambda: self.lua("return Seen.take_kind(...)", kind))
+        return self.until(lambda: self.lua("return Seen.take_kind(...)", kind, naming))
 
     def lines(self):
         return self.nvim.current.buffer[:]

@@ -7,12 +7,8 @@ from pathlib import Path
 from lazy_llm.terminals.base import Screen
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
-PROMPTS = [
-    "[[say markers]]",
-    "[[run]]",
-    "slowly [[hold go100]]",
-    "[[say rich]]",
-]  # in each transcript, newest first
+# In each transcript, newest first.
+PROMPTS = ["[[say markers]]", "[[run]]", "slowly [[hold go100]]", "[[say rich]]"]
 
 
 def screens(agent, name):

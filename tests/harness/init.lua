@@ -15,25 +15,30 @@ rawset(vim, "notify", function(message, _, options)
   table.insert(seen.kinds, options and options.lazy_llm_kind or "")
 end)
 
-local function take(matches)
+local function is_of(at, kind)
+  return vim.startswith(seen.kinds[at] .. ".", kind .. ".")
+end
+
+function seen.take_kind(kind, naming)
   for at, notice in ipairs(seen.notices) do
-    if not taken[at] and matches(notice, seen.kinds[at]) then
+    if not taken[at] and is_of(at, kind) and notice:find(naming, 1, true) then
       taken[at] = true
       return notice
     end
   end
 end
 
-function seen.take(words)
-  return take(function(notice)
-    return notice:find(words, 1, true)
-  end)
-end
-
-function seen.take_kind(wanted)
-  return take(function(_, kind)
-    return kind == wanted or vim.startswith(kind, wanted .. ".")
-  end)
+function seen.of_kinds(kinds)
+  local found = {}
+  for at, notice in ipairs(seen.notices) do
+    for _, kind in ipairs(kinds) do
+      if is_of(at, kind) then
+        table.insert(found, notice)
+        break
+      end
+    end
+  end
+  return found
 end
 
 function seen.request(method, params)

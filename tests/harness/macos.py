@@ -1,4 +1,6 @@
-"""Makes Linux act as macOS does where our code can tell. As a program, it stands in for `python -I -c`.
+"""Makes Linux act as macOS does where our code can tell.
+
+As a program, it stands in for `python -I -c`.
 
 `ps` is the real one. psutil's start times pass through a copy of its rule for clock steps, file
 events come only when a writer closes, and kqueue is built on inotify and pidfds.

@@ -1,8 +1,10 @@
-"""A marker agent that answers from the rig's script. Usage: repl.py LOG [osc133 | lines | mute | deaf | adrift]
+"""A marker agent that answers from the rig's script.
 
-The prompt "dialog" makes it ask a question that any key answers. With `deaf` it logs each paste and shows nothing.
-With `adrift` it has no controlling terminal until it reads a key, like any program just after its fork and as it
-exits; the key `q` makes it exit.
+Usage: repl.py LOG [osc133 | lines | mute | deaf | adrift]
+
+The prompt "dialog" makes it ask a question that any key answers. With `deaf` it logs each paste and
+shows nothing. With `adrift` it has no controlling terminal until it reads a key, like any program
+just after its fork and as it exits; the key `q` makes it exit.
 """
 
 import fcntl

@@ -1,9 +1,8 @@
 import os
 import time
 
-PATIENCE_SECONDS = float(
-    os.environ.get("LAZY_LLM_TEST_PATIENCE", 180)
-)  # only a failing test waits this long
+# Only a failing test waits this long.
+PATIENCE_SECONDS = float(os.environ.get("LAZY_LLM_TEST_PATIENCE", 180))
 
 
 def until(condition, explain=lambda: "", seconds=PATIENCE_SECONDS):

@@ -6,7 +6,8 @@
 [[stall]]      never begin the answer
 [[ask]]        call the agent's own question tool with QUESTIONS
 [[run]]        call the agent's shell tool with COMMAND, which needs permission
-[[call NAME]]  make the tool calls in replies/NAME.json, a list of [tool, input]; Anthropic dialect only
+[[call NAME]]  make the tool calls in replies/NAME.json, a list of [tool, input];
+               Anthropic dialect only
 [[steps]]      take the turn in STEPS: think, speak, run two commands, edit, list to-dos, conclude
 [[fail]]       answer with HTTP 400
 none           answer "Reply to: <the first line that is neither empty nor a marker>"

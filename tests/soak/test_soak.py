@@ -1,4 +1,4 @@
-"""Numbered prompts while things go wrong. SOAK_SEED and SOAK_PERCENT choose the run and its length."""
+"""Numbered prompts while things go wrong. SOAK_SEED chooses the run, SOAK_PERCENT its length."""
 
 import os
 import random
@@ -52,19 +52,16 @@ class Run:
         editor.send(self.sent[number][0])
 
     def settle(self, editor):
-        """Wait until nothing is waiting. A send that was cut short may leave a draft, which the user clears."""
+        """Wait until nothing is waiting. The user clears any draft left by a send cut short."""
 
         def idle():
             editor.request("list")  # it follows the sends in their lane
             agents = editor.agents().values()
             for agent in agents:
-                if "draft" in agent.get("hold", "") and any(
-                    "draft" in notice for notice in editor.notices()[-1:]
-                ):
+                if "draft" in agent.get("hold", "") and editor.kinds()[-1:] == ["held.draft"]:
                     self.world.tmux("copy-mode", "-q", "-t", agent["terminal"])
-                    editor.agent_type(
-                        "\x15\x7f\x0b", agent["terminal"]
-                    )  # a line, wherever the cursor is
+                    # A line, wherever the cursor is.
+                    editor.agent_type("\x15\x7f\x0b", agent["terminal"])
             waiting = any(status == "waiting" for status, _ in editor.queue())
             return not waiting and all(agent["state"] in ("READY", "CLOSED") for agent in agents)
 
@@ -92,9 +89,8 @@ class Run:
         received = self.world.received()
         numbers = [int(NUMBER.match(text)[1]) for text in received]
         assert [self.sent[number][0] for number in numbers] == received, "a prompt was mangled"
-        once = [
-            number for number in numbers if "[[fail]]" not in self.sent[number][0]
-        ]  # agents retry those
+        # Agents retry those.
+        once = [number for number in numbers if "[[fail]]" not in self.sent[number][0]]
         for sender in {sender for _, sender in self.sent.values()}:
             own = [number for number in once if self.sent[number][1] == sender]
             assert own == sorted(set(own)), "twice, or out of order"
@@ -112,7 +108,8 @@ class Run:
             assert any(words in unsent[number] for words in MAY_HAVE_ARRIVED), unsent[number]
         assert not (self.world.project / "made-by-agent.txt").exists(), "a dialog was answered"
         print(
-            f"{self.name}: {len(self.sent)} prompts, {len(set(numbers))} arrived, {len(unsent)} listed as unsent"
+            f"{self.name}: {len(self.sent)} prompts, {len(set(numbers))} arrived, "
+            f"{len(unsent)} listed as unsent"
         )
 
     def check_leftovers(self):
@@ -168,9 +165,8 @@ def test_every_prompt_arrives_once_or_is_listed(world, profile):
         deck = deck or run.random.sample(kinds, len(kinds))
         for _ in range(run.random.randint(1, 3 if profile else 12)):
             run.send(run.editor)
-        time.sleep(
-            run.random.random() ** 2 * 0.3
-        )  # no wait for anything: it varies where the fault strikes
+        # No wait for anything: it varies where the fault strikes.
+        time.sleep(run.random.random() ** 2 * 0.3)
         print(len(run.sent), deck[-1].__name__)
         deck.pop()(run)
         run.settle(run.editor)

@@ -106,7 +106,10 @@ def test_a_draft_is_seen_above_the_completion_menu():
 
 
 def test_a_subject_is_whole_and_is_not_another_copys():
-    logged = "> Tokens: 1 sent, 1 received.  \n> cat a \\    \n> b        \nrm -r build  \n> rm -r  \n> build  \n"
+    logged = (
+        "> Tokens: 1 sent, 1 received.  \n> cat a \\    \n> b        \n"
+        "rm -r build  \n> rm -r  \n> build  \n"
+    )
     above = ["Tokens: 1 sent, 1 received.", "", "cat a \\", "> b", "rm -r bu", "ild"]
     assert confirms.subject(logged, above) == "cat a \\\n> b\nrm -r build"
     assert confirms.subject("> rm -r build  \n", ["", "sudo rm -r build"]) is None
@@ -166,7 +169,8 @@ def test_a_cut_reply_waits_for_its_end(lone):
     lone.write("\nhalf of")
     assert (lone.responses(), lone.history.newest().done) == (["1"], False)
     lone.write(
-        " it\n\n> Tokens: 1k sent, 1 cache write, 2 cache hit, 3 received.\nCost: $0.01 message.  \n"
+        " it\n\n> Tokens: 1k sent, 1 cache write, 2 cache hit, 3 received.\n"
+        "Cost: $0.01 message.  \n"
     )
     assert lone.responses() == ["half of it", "1"]
 

@@ -118,7 +118,8 @@ def test_a_refusal_names_its_file_and_run_and_hides_no_other(tmp_path, damaged):
         (".aider.conf.yml", "chat-history-file:\n  a b.md\nlint-cmd: |\n  chat-history-file: no\n"),
         (
             ".env",
-            '\ufeffB=b\r\nAIDER_CHAT_HISTORY_FILE="${A:-a} ${B}.md"\r\nX="\nAIDER_CHAT_HISTORY_FILE=no"\n',
+            '\ufeffB=b\r\nAIDER_CHAT_HISTORY_FILE="${A:-a} ${B}.md"\r\n'
+            'X="\nAIDER_CHAT_HISTORY_FILE=no"\n',
         ),
     ],
 )

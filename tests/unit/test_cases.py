@@ -1,4 +1,7 @@
-"""Files in the shapes that other releases wrote, each read as a project's history. See fixtures/cases/README.md."""
+"""Files in the shapes that other releases wrote, each read as a project's history.
+
+See fixtures/cases/README.md.
+"""
 
 import json
 import os

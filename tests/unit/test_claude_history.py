@@ -50,7 +50,7 @@ OUTPUT = user("<local-command-stdout>done</local-command-stdout>")
 
 @pytest.fixture
 def turns(tmp_path):
-    """Oldest first. Records are numbered from 1, and each hangs on the one before unless it says otherwise."""
+    """Oldest first. Records are numbered from 1, and by default each hangs on the one before."""
 
     def turns(*records):
         path, parent = tmp_path / "session.jsonl", None
@@ -107,7 +107,8 @@ def test_what_the_user_did_not_ask_is_a_turn_only_once_it_is_answered(turns, cue
         [user("a skill's text", isMeta=True)],
         [
             user(
-                '<command-message>The "x" skill is running</command-message><command-name>x</command-name>'
+                '<command-message>The "x" skill is running</command-message>'
+                "<command-name>x</command-name>"
             )
         ],
         [command("/model"), OUTPUT],
@@ -247,7 +248,7 @@ def test_a_record_that_is_written_again_counts_once_and_where_it_was(read):
 
 @pytest.fixture
 def held(tmp_path):
-    """Writes a transcript that was held in these folders in turn, under the name of the first or of `under`."""
+    """Writes a transcript held in these folders in turn, named for the first or for `under`."""
 
     def held(name, *folders, under=None):
         units = re.sub("[\U00010000-\U0010ffff]", "--", str(under or folders[0]))

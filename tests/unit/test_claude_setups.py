@@ -126,12 +126,8 @@ OUTPUT = {"type": "system", "subtype": "local_command"}
         ([PROMPT, SAID], 5, "", State.BUSY),  # a Stop hook may go on with it
         ([PROMPT, OUTPUT], 5, "", State.BUSY),
         ([PROMPT], 5, "✻ Waiting for 1 background agent to finish", State.READY),
-        (
-            [PROMPT],
-            5,
-            "✻ Waiting for 1 background agent to finish…",
-            State.BUSY,
-        ),  # a spinner's verb
+        # A spinner's verb.
+        ([PROMPT], 5, "✻ Waiting for 1 background agent to finish…", State.BUSY),
         ([PROMPT], 5, "● Waiting for 1 background agent to finish", State.BUSY),
     ],
 )

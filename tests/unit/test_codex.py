@@ -315,7 +315,8 @@ def test_an_async_question_is_open_until_the_user_writes(tmp_path):
 
 def asked_for(home, shown, script):
     text = (
-        f"  Would you like to run the following command?\n\n  $ {shown}\n\n› 1. Yes, proceed (y)\n\n"
+        f"  Would you like to run the following command?\n\n  $ {shown}\n\n"
+        "› 1. Yes, proceed (y)\n\n"
         "  Press enter to confirm or esc to cancel"
     )
     found = permission.request(

@@ -1,4 +1,4 @@
-"""Rollouts from other releases of Codex, and from its features that write more than prompts and replies."""
+"""Rollouts from other Codex releases, and features that write more than prompts and replies."""
 
 import json
 import sqlite3

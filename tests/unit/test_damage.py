@@ -1,4 +1,7 @@
-"""Fuzzes the recorded transcripts: whatever a field holds, the result is turns that can be shown, or a message."""
+"""Fuzzes the recorded transcripts.
+
+Whatever a field holds, the result is turns that can be shown, or a message.
+"""
 
 import json
 from contextlib import closing, suppress

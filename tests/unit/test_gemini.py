@@ -385,7 +385,10 @@ def test_an_at_sign_is_escaped_only_where_a_file_would_be_found(tmp_path, git, t
 
 
 class InstantQuestion:
-    """A free-text question that draws at once, and like Gemini CLI takes an Enter close on a paste as a newline."""
+    """A free-text question that draws at once.
+
+    Like Gemini CLI, it takes an Enter close on a paste as a newline.
+    """
 
     def __init__(self):
         self.text, self.pasted, self.answer = "", 0, None

@@ -54,7 +54,8 @@ def test_an_answer_to_a_task_or_a_hook_is_a_turn_with_no_prompt(tmp_path, cue, s
         [
             prompt(
                 "x",
-                "I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:",
+                "I ran the following shell command:\n```sh\nls\n```\n\n"
+                "This produced the following result:",
             )
         ],
         [prompt("x", "User has manually exited Plan Mode. Switching to Default mode.")],

@@ -89,7 +89,10 @@ def agent(home, **files):
 
 
 def test_settings_are_named_as_the_cause(tmp_path):
-    text = '\ufeff// mine\r\n{"ui": {"accessibility": {"screenReader": true,}, "escapePastedAtSymbols": true}}'
+    text = (
+        '\ufeff// mine\r\n{"ui": {"accessibility": {"screenReader": true,}, '
+        '"escapePastedAtSymbols": true}}'
+    )
     gemini = agent(tmp_path, settings=text, keybindings="[]")
     assert (
         "screen-reader mode" in gemini.observe(recorded("reader-menu"), Context(time.time())).hold
@@ -134,11 +137,8 @@ def keymap(home, *changes):
             "submit",
             "ctrl+j",
         ),
-        (
-            ["-input.submit enter", "input.submit"],
-            "submit",
-            "enter",
-        ),  # a malformed file counts for nothing
+        # A malformed file counts for nothing.
+        (["-input.submit enter", "input.submit"], "submit", "enter"),
         (["basic.cancel ctrl+escape"], "interrupt", "ctrl+shift+escape"),
         (["-basic.cancel escape"], "cancel", None),
         (["-nav.dialog.down down", "nav.dialog.down n ctrl+n"], "down", "ctrl+n"),

@@ -337,9 +337,8 @@ def shown(binding, rows, title="OC | Same", view=IDLE):
 
 def test_recorded_screens_find_their_own_session(store):
     newer, older = (session.id for session in OpenCode.archive(PROJECT, store.env))
-    for screen in screens(
-        "opencode", "draft"
-    ):  # the two sessions differ in one prompt and in how long turns took
+    # The two sessions differ in one prompt and in how long turns took.
+    for screen in screens("opencode", "draft"):
         view = display.read(screen)
         expected = older if max(map(len, screen.lines)) <= 50 else newer
         assert shown(Binding(store.database), view.above, screen.title, view) == expected

@@ -66,7 +66,10 @@ def write(path, turns, escaped=False):
 
 
 def write_forked(path, turns, escaped):
-    """As Codex rollouts. Where a turn is marked, a new file takes over before its last block, which is dropped."""
+    """As Codex rollouts.
+
+    Where a turn is marked, a new file takes over before its last block, which is dropped.
+    """
     paths, records = {}, [{"type": "session_meta", "payload": {}}]
 
     def save(tail):

@@ -31,7 +31,8 @@ PROFILE = Profile(
     permission="Run shell command?",
     deny="n\r",
     clear="/clear",
-    compact="/tokens",  # Aider summarises by itself and has no command for it, so one that starts no turn stands in
+    # Aider summarises by itself and has no command for it, so one that starts no turn stands in.
+    compact="/tokens",
     exit="/exit",
     resume=("--restore-chat-history",),
     question_tools=(),

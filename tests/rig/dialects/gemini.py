@@ -66,7 +66,8 @@ def choose(parts: list[dict[str, Any]]) -> script.Move:
     texts = [part.get("text", "") for part in parts]
     if FILES_START in texts:
         texts = texts[: texts.index(FILES_START)]
-    # Turns that got no answer are merged into this one, so the newest prompt is the last part that is the user's.
+    # Turns that got no answer are merged into this one, so the newest prompt is the last part that
+    # is the user's.
     own = [text for text in texts if not text.startswith(INJECTED)]
     return script.on_prompt(own[-1]) if own else script.Move("Nothing to answer.")
 

@@ -1,6 +1,7 @@
 """The OpenAI chat completions API, as OpenCode and Aider use it.
 
-One more directive, which ends the prompt: [[tools]] [[NAME, ARGUMENTS], ...] makes those tool calls, all at once.
+One more directive, which ends the prompt: [[tools]] [[NAME, ARGUMENTS], ...] makes those tool
+calls, all at once.
 """
 
 from __future__ import annotations
@@ -13,7 +14,8 @@ from typing import Any
 import script
 
 SIDE_MODEL = "side"  # the launchers send titles, summaries and commit messages to this model
-COMPACTION = "Here is the conversation so far:\n\n<conversation>"  # OpenCode asks the main model for this summary
+# OpenCode asks the main model for this summary.
+COMPACTION = "Here is the conversation so far:\n\n<conversation>"
 TOOLS = "[[tools]]"
 TODOS = [{"content": text, "status": status, "priority": "low"} for text, status in script.TODOS]
 STEP_CALLS = {
@@ -95,9 +97,8 @@ def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
         yield chunk(
             {"tool_calls": [{"index": at, "id": call_id, "type": "function", "function": call}]}
         )
-    if (
-        not calls and move.action == "run"
-    ):  # Aider has no tools: it offers to run a fenced shell block
+    if not calls and move.action == "run":
+        # Aider has no tools: it offers to run a fenced shell block.
         yield chunk({"content": f"\n\n```bash\n{script.COMMAND}\n```\n"})
     if not calls and move.action == "good":
         yield chunk({"content": STEPS_AS_TEXT})

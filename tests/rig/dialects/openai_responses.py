@@ -1,6 +1,7 @@
 """The OpenAI Responses API, as Codex CLI speaks it.
 
-Beside [[run]], [[long]] asks for a command that is taller than any screen, and [[patch]] for a new file.
+Beside [[run]], [[long]] asks for a command that is taller than any screen, and [[patch]] for a
+new file.
 Beside [[ask]], [[wait]] keeps the turn going after an async question, until its answer comes.
 [[spawn]] starts a subagent, which works until the file "subagent" exists beside $RIG_LOG.
 """
@@ -17,11 +18,8 @@ from typing import Any
 import script
 
 USAGE = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
-INJECTED = (
-    "<environment_context>",
-    "<skill>",
-    "<turn_aborted>",
-)  # user-role messages that the user did not write
+# User-role messages that the user did not write.
+INJECTED = ("<environment_context>", "<skill>", "<turn_aborted>")
 LONG_COMMAND = "\n".join(
     [*(f"echo 'step {n}:  {'wide ' * 20}'" for n in range(80)), script.COMMAND]
 )
@@ -67,9 +65,8 @@ def choose(body: dict[str, Any]) -> script.Move:
                 return script.Move("Waiting for the answers.", seconds=600)
             return script.on_tool_result(text_of(item["output"]))
         if item.get("role") == "user" and text_of(item["content"]).startswith("<skill>"):
-            script.record(
-                "prompt", text_of(item["content"])
-            )  # what the prompt before it expands to
+            # What the prompt before it expands to.
+            script.record("prompt", text_of(item["content"]))
         if item.get("role") == "user" and not text_of(item["content"]).startswith(INJECTED):
             move = script.on_prompt(prompt := text_of(item["content"]))
             return script.Move("I will delegate.", "run") if "[[spawn]]" in prompt else move
@@ -126,7 +123,7 @@ def shell_call(tools: set[str], prompt: str) -> dict[str, Any]:
 
 
 def question_call(tools: set[str]) -> dict[str, Any]:
-    """Neither tool has multi-select. The async one returns at once; its answer comes as a later prompt."""
+    """Neither tool has multi-select. The async one returns at once; a later prompt answers it."""
     if "request_user_input" in tools:
         questions = [
             {
