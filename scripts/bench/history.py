@@ -107,11 +107,11 @@ def pulls(world: Any) -> Iterator[str]:
     sizes.append(_megabytes(editor))
     editor.keys("q")
     editor.command("Llm export all.md")
-    editor.wait_notice("all.md")
+    editor.wait_kind("export.written")
     sizes.append(_megabytes(editor))
     for command in ("Llm search retry", "Llm search! retry"):
         editor.command(command)
-        editor.wait_notice("5000 matches")
+        editor.wait_kind("search", "5000 matches")
         sizes.append(_megabytes(editor))
     what = "Host memory, the most after pulling response 10,000, `:Llm history`, export and search"
     yield row(what, f"{max(sizes):.0f} MB", "", "", "< 80 MB", max(sizes) < 80)
@@ -124,7 +124,7 @@ def _megabytes(editor: Any) -> float:
 def _search(editor: Any, word: str, number: int) -> float:
     editor.lua(TIMED_SEARCH, word)
     time.sleep(0.3)  # asking too soon would disturb what is being timed
-    editor.wait_notice("1 match in a search of 11 conversations")
+    editor.wait_kind("search.finished", "1 match in a search of 11 conversations")
     assert [entry["module"].split()[-2:] for entry in editor.nvim.call("getqflist")] == [
         ["prompt", str(number)]
     ]
