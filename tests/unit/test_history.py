@@ -82,16 +82,16 @@ def test_every_match_holds_the_required_words(pieces, texts):
         ("a pear", [["pear", "a"]]),
         ("pear.*plum|figs?", [["pear", "plum"], ["fig"]]),
         (r"\bpear\s+plum\.py\(", [["pear", "plum", "py"]]),
-        ("pears{0,2} plum", [["pear"]]),
-        ("[Pp]ear[0-9]+[^x]plum", [["ear"]]),
-        ("pears(?#)?", [["pear"]]),
-        ("pear(s)|plum", [[]]),
+        ("pears{0,2} plum", [["pear", "plum"]]),
+        ("[Pp]ear[0-9]+[^x]plum", [["plum", "ear"]]),
+        ("pears(?#)?", [[]]),
+        ("pear(s)|plum", [["pear"], ["plum"]]),
         ("(?x)pears ?", [[]]),
         (r"\x61pear", [[]]),
         ("théière", [["th", "re", "i"]]),
     ],
 )
-def test_words_are_required_only_from_the_plain_start_of_a_pattern(pattern, expected):
+def test_only_the_plain_words_of_a_pattern_are_required(pattern, expected):
     assert prefilter.required_words(search.parse(pattern)) == expected
 
 
