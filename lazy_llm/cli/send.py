@@ -129,6 +129,8 @@ def _respond(session: Session, dispatch: Dispatch) -> None:
         print(turn.response)
         if turn.caveat:
             say(f"{session.name}: {turn.caveat}")
+        if dispatch.cut_short(session, turn):
+            say(f"{session.name}: its turn was interrupted or failed, so this may not be all")
     if dispatch.prompt.kind == "command":
         return  # it need not answer, and may exit
     if exited and not (turn and turn.done):
@@ -180,9 +182,9 @@ def run(options: Namespace) -> None:
         if options.wait:
             _respond(session, dispatch)
     except Stopped:
-        session.close(Why.CLOSED("llm-send was interrupted"), patiently=True)
+        session.close(Why.DETACHED("llm-send was interrupted"), patiently=True)
         if prompt.status == "unsent":
             say(_unsent(prompt))
         raise
     finally:
-        session.close(Why.CLOSED("llm-send ended"), patiently=True)
+        session.close(Why.DETACHED("llm-send ended"), patiently=True)

@@ -29,6 +29,7 @@ class Why(Enum):
     # Why a prompt is unsent
     EXITED = "it exited"
     CLOSED = "it was closed"
+    DETACHED = "lazy-llm stopped following it"
     NOT_STARTED = "it could not be started"
     STALE = "the agent was not ready in time"
     BEHIND = "the prompt before it was not sent"

@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 from itertools import takewhile
 
+from lazy_llm.conversation.steps import End, Outcome
 from lazy_llm.conversation.turns import NotUnderstood, Turn
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
@@ -44,6 +45,10 @@ class Dispatch:
         ]
         # An agent may record it in other words.
         return ours[-1] if ours else new[0] if len(new) == 1 else None
+
+    def cut_short(self, session: Session, turn: Turn) -> bool:
+        last = next((step for step in session.conversation().steps() if step.turn == turn.id), None)
+        return isinstance(last, End) and last.outcome is not Outcome.DONE
 
     def hear(self, session: Session, event: events.Event) -> None:
         if common := notice(session, event):

@@ -101,6 +101,10 @@ class Driver:
         self.attachment.release()
         return [*news, *self._turns.close()]
 
+    def reconcile(self) -> list[News]:
+        adapter = self.attachment.adapter
+        return list(map(TurnedUp, receipts.turned_up(adapter))) if adapter else []
+
     def _follow_send(self, sender: Sender, seen: Observation) -> list[News]:
         if sender.arrived(seen):
             return self._land(e.Delivered())
@@ -148,7 +152,7 @@ class Driver:
                 self._unrecorded = False
                 if events or not self._reconciled:
                     self._reconciled = True
-                    events += map(TurnedUp, receipts.turned_up(adapter))
+                    events += self.reconcile()
             else:
                 events += self._turns.by_screen(seen, now, recorded=not adapter.scraped)
         except Unrecorded:

@@ -124,6 +124,7 @@ class Session:
 
         def queue() -> None:
             self._prompts[prompt.id] = prompt
+            self._note(f"prompt {prompt.id}: {'forced' if force else 'queued'}")
             if not force and (self._machine.queue or self.state in AT_WORK):
                 self._behind_turn.add(prompt.id)
             self._step(e.Queued(prompt.id, first, force))
@@ -158,6 +159,7 @@ class Session:
                 raise outbox.Taken("that prompt has left the queue")
             if self._machine.in_flight and prompt_id == self._machine.queue[0]:
                 raise outbox.Taken("that prompt is being sent")
+            self._note(f"prompt {prompt_id}: taken out of the queue")
             self._step(e.Withdrawn(prompt_id))
             return self._forget(prompt_id)
 
@@ -174,6 +176,7 @@ class Session:
 
         def interrupt() -> None:
             machine = self._machine
+            self._note("the user interrupts")
             if (
                 machine.in_flight
                 and machine.queue[0] in self._behind_turn
@@ -188,6 +191,7 @@ class Session:
     def answer(self, request_id: str, reply: Reply) -> None:
         def answer() -> None:
             if (request := self.request) and request.id == request_id:
+                self._note("the user answers")
                 self._errand(lambda driver: driver.answer(request, reply))
             else:
                 self._emit(Warned(Reason(str(NotAsked()))))
@@ -306,6 +310,8 @@ class Session:
                 case Landed(outcome, caveat):
                     self._caveat = caveat
                     self._land(outcome)
+                    if driver and not current and isinstance(outcome, e.Failed):
+                        self._await_last_record(driver)
                 case Prompt():
                     self.send(one, first=True)
                 case Unanswered():
@@ -313,6 +319,16 @@ class Session:
                 case _:
                     self.unanswered = self.unanswered and not isinstance(one, Responded)
                     self._emit(one)
+
+    def _await_last_record(self, driver: Driver) -> None:
+        """An agent that is closed in mid-send may record the prompt as it exits."""
+
+        def work() -> Callable[[], None]:
+            return partial(self._hear, driver, driver.reconcile())
+
+        if adapter := driver.attachment.adapter:
+            look = partial(self._run, work, lambda _: None)
+            adapter.seat.process.on_exit(partial(self._loop.post, look))
 
     def _ask(self, request: Request | None) -> None:
         if request != self.request:
@@ -331,7 +347,7 @@ class Session:
 
     def _land(self, outcome: e.Outcome) -> None:
         prompt = self._prompts[self._machine.queue[0]]
-        log.logger.info("%s: prompt %s: %s", self.name, prompt.id, _named(outcome))
+        self._note(f"prompt {prompt.id}: {_named(outcome)}")
         if isinstance(outcome, e.Delivered):
             self.unanswered = False
             with log.swallowing("removing a sent prompt", OSError):
@@ -345,6 +361,7 @@ class Session:
             if isinstance(effect, e.Shelve):
                 for prompt_id in effect.prompts:
                     outbox.shelve(self._prompts[prompt_id], effect.reason)
+                    self._note(f"prompt {prompt_id}: unsent ({_kind(effect.reason)})")
         self._publish(event)
         for effect in effects:
             match effect:
@@ -386,24 +403,31 @@ class Session:
         terminal = self._driver.attachment.terminal if self._driver else None
         self.status = Status(machine.state, machine.hold, queue, machine.in_flight, terminal)
         if (before.state, why(before.hold)) != (machine.state, why(machine.hold)):
-            hold = f" ({why(machine.hold).name.lower()})" if machine.hold else ""
-            log.logger.info(
-                "%s: %s%s, after: %s", self.name, machine.state.value, hold, _named(cause)
-            )
+            hold = f" (hold: {_kind(machine.hold)})" if machine.hold else ""
+            self._note(f"{machine.state.value}{hold}, after: {_named(cause)}")
         if self.status != before:
             self._emit(self.status)
 
+    def _note(self, words: str) -> None:
+        log.logger.info("%s: %s", self.name, words)
+
     def _emit(self, event: Event) -> None:
+        if isinstance(event, Warned):
+            self._note(f"warning ({_kind(event.reason)})")
         for listener in self._listeners:
             with log.swallowing(f"{self.name}: a listener", Exception):
                 listener(self, event)
+
+
+def _kind(reason: str) -> str:
+    return why(reason).name.lower()
 
 
 def _named(event: e.Event) -> str:
     """For the log, which takes no words that might quote the user or the agent."""
     match event:
         case e.Exited(reason) | e.Failed(reason) | e.Deferred(reason):
-            return f"{type(event).__name__} ({why(reason).name.lower()})"
+            return f"{type(event).__name__} ({_kind(reason)})"
         case e.Queued(prompt) | e.Withdrawn(prompt):
             return f"{type(event).__name__} {prompt}"
     return type(event).__name__

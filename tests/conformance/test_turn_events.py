@@ -1,8 +1,11 @@
 """A turn's start and end are told, whoever typed its prompt and whether or not it has text."""
 
+from subprocess import DEVNULL
+
 import pytest
 
 from tests.conformance import steps
+from tests.harness.commands import Shell
 
 pytestmark = pytest.mark.parametrize("backend", ["tmux"])
 
@@ -47,3 +50,17 @@ def test_a_prompt_forced_into_a_turn_arrives_once_and_leaves_the_list(world, edi
     editor.until(lambda: "Reply to: last" in [end["text"] for end in editor.events("TurnEnd")])
     assert [text.rpartition("\n")[2] for text in world.received()[1:]] == ["forced", "last"]
     assert not [kind for kind in editor.kinds() if kind.startswith("unsent")]
+
+
+def test_the_shell_says_when_a_response_was_cut_short(world, editor, profile):
+    editor.ask("first")
+    shell, text = Shell(world), "one two three four five six [[hold go]]"
+    whole = shell.finish(shell.start("llm-send", "-t", editor.terminal(), "--wait"), "second")
+    assert whole == (0, "Reply to: second\n", "")
+    process = shell.start("llm-send", "-t", editor.terminal(), "--wait", "-m", text, stdin=DEVNULL)
+    world.until(lambda: text in world.received())
+    editor.wait_state("BUSY")
+    editor.command("Llm interrupt")
+    status, output, errors = shell.finish(process)
+    # Some agents record no text of an interrupted response.
+    assert (status, "interrupt" in errors) == (0 if output else 1, True), errors

@@ -139,7 +139,7 @@ class Program:
         return True
 
     def on_exit(self, callback):
-        pass
+        self.listeners[object()] = lambda _: self.running or callback()
 
     def environ(self):
         return {}

@@ -25,8 +25,8 @@ def test_it_has_each_state_and_stage_but_no_text(path, agent, editor):
     editor.until(lambda: editor.sent() and editor.session.state is State.READY)
     text = path.read_text()
     stages = [line.rpartition(": ")[2] for line in text.split("\n") if f"prompt {prompt}" in line]
-    assert stages == ["pasted", "submitted", "Delivered"]
-    assert "fake: BUSY (working), after: Delivered" in text
+    assert stages == ["queued", "pasted", "submitted", "Delivered"]
+    assert "fake: BUSY (hold: working), after: Delivered" in text
     assert text.endswith("fake: READY, after: Seen\n")
     assert SECRET not in text
     assert path.stat().st_mode & 0o777 == 0o600

@@ -120,6 +120,17 @@ def test_closing_an_agent_in_mid_send_holds_nobody_up(clock, agent, tmp_path):
     assert editor.shelved() == [("unheard", Why.UNCONFIRMED)]
 
 
+def test_a_prompt_that_a_closed_agent_records_as_it_exits_leaves_the_list(agent, editor):
+    agent.hook_seconds = 1
+    editor.terminal.close = lambda: agent.after(2, lambda: agent.set(running=False))
+    editor.send("late")
+    editor.until(lambda: agent.hook_runs)
+    target.close(editor.caller)
+    editor.until(lambda: unsent() == ["late"])
+    editor.until(lambda: unsent() == [])
+    assert agent.received == ["late"]
+
+
 @pytest.mark.parametrize(("text", "draft"), [("?", "half a thought"), ("fix the test", "t")])
 def test_a_stranger_s_draft_gets_no_enter(agent, editor, text, draft):
     agent.attended = True
