@@ -106,7 +106,10 @@ def read_message(keys: Iterator[str]) -> str | None:
             break
         if key in "\x7f\x15":  # Backspace, Ctrl-U
             kept = message[:-1] if key == "\x7f" else ""
-            show("\b \b" * (len(message) - len(kept)))
+            erased = message[len(kept) :]
+            # A backspace cannot climb to the row above.
+            redrawn = "\n" + PROMPT + kept.replace("\n", "\n  ")
+            show(redrawn if "\n" in erased else "\b \b" * len(erased))
             message = kept
         elif key.startswith(PASTE_START) or key.isprintable():
             typed = key.removeprefix(PASTE_START).removesuffix(PASTE_END).replace("\r", "\n")

@@ -90,6 +90,12 @@ def _echoed(before: Screen, seen: Observation, text: str) -> bool:
     return not (found and markers.is_end(last)) or markers.is_end(last + after.partition("\n")[0])
 
 
+def _awaits_enter(screen: Screen) -> bool:
+    """The cursor is still on our end marker, as when a sender died before its Enter."""
+    below = screen.lines[screen.cursor[0] :] if screen.cursor else []
+    return bool(below) and markers.is_end(below[0]) and not "".join(below[1:]).strip()
+
+
 class Marker(Adapter):
     defaults: ClassVar[Mapping[Action, bytes]] = {"submit": keys.ENTER, "interrupt": b"\x03"}
     scraped = True
@@ -126,6 +132,9 @@ class Marker(Adapter):
     def observe(self, screen: Screen, context: Context) -> Observation:
         if screen.text != self._text:
             self._text, self._changed_at, self._cache.stale = screen.text, context.now, True
+        if _awaits_enter(screen):
+            self._came_up = True
+            return Observation(State.READY, draft=screen.text.rpartition("\n")[2].strip())
         seen = self._read(patterns.tail(screen.typed), patterns.tail(screen.lines), context)
         self._came_up = self._came_up or seen.state in (State.READY, State.WAITING)
         if self._cache.settled != (seen.state is State.READY):

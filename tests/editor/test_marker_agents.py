@@ -111,3 +111,15 @@ def test_a_commands_output_does_not_lengthen_the_last_response(scripted, backend
     assert editor.pull() == "Reply to: one"
     editor.ask("two")
     assert editor.pull("2") == "Reply to: one"
+
+
+def test_a_prompt_that_was_left_without_its_enter_is_a_draft(world):
+    editor = world.editor(options={"agent": "demo", "backend": "tmux"})
+    editor.ask("first")
+    editor.agent_type("\x1b[200~### PROMPT 2020-01-02 03:04:05\nleft\n### END PROMPT\x1b[201~")
+    editor.until(lambda: "left" in editor.agent_screen())
+    editor.send("second")
+    editor.wait_kind("held.draft")
+    editor.agent_type("\x15")
+    assert "second" in editor.wait_responses(2)[1]
+    assert editor.pull("2") == editor.wait_responses(2)[0]
