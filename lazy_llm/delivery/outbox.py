@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import secrets
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -103,20 +104,30 @@ class Taken(LlmError):
     """The prompt is no longer where it was listed."""
 
 
-def claim(prompt_id: str, new: bool = False) -> Prompt:
-    """Take an unsent prompt back as waiting. Of two editors that try, one gets it.
+def _still_unsent(prompt: Prompt | None) -> Prompt:
+    if prompt is None or prompt.status != "unsent":
+        raise Taken("that prompt has left the queue, or is being sent")
+    return prompt
 
-    A `new` one is what our own editor has just written, and no other may have had it since.
-    """
+
+def claim(prompt_id: str) -> Prompt:
+    """Take an unsent prompt back as waiting. Of two editors that try, one gets it."""
     with storage.locked("outbox"):
-        prompt = _unwritten.get(prompt_id) or _load(_path(prompt_id))
-        if new and (prompt is None or prompt.owner not in (None, Process.current())):
-            raise Taken("another editor has taken this prompt from :Llm queue")
-        if prompt is None or prompt.status != "unsent":
-            raise Taken("that prompt has left the queue, or is being sent")
+        prompt = _still_unsent(_unwritten.get(prompt_id) or _load(_path(prompt_id)))
         prompt = prompt.model_copy(update={"status": "waiting", "reason": ""})
-        save(prompt, durable=not new)
+        save(prompt)
         return prompt
+
+
+@contextmanager
+def claiming(prompt_id: str) -> Iterator[None]:
+    """Around the first change to what our Lua has written. No other editor may have had it."""
+    with storage.locked("outbox"):
+        prompt = _load(_path(prompt_id))
+        if prompt is None or prompt.owner not in (None, Process.current()):
+            raise Taken("another editor has taken this prompt from :Llm queue")
+        _still_unsent(prompt)
+        yield
 
 
 def retire(prompt: Prompt) -> bool:

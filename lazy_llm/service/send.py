@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal
 
@@ -87,11 +88,7 @@ def send(
     prompt = Prompt(
         id=id, text="", kind="text" if kind == "auto" else kind, project=str(caller.cwd)
     )
-    try:
-        if kept:
-            outbox.claim(id, new=True)
-    except (outbox.Taken, OSError) as error:
-        raise NotSent(error, kept=isinstance(error, OSError)) from None
+    claiming = outbox.claiming if kept else nullcontext
     try:
         parts = with_diffs(parts)
         prompt.text, caveat = text.clean("".join(spell(part, caller.cwd) for part in parts))
@@ -99,11 +96,14 @@ def send(
         if not sessions:
             raise NotRunning("no agent is running")
         for number, session in enumerate(sessions):
-            session.send(_prompt(session, f"{id}-{number}" if number else id, parts, kind, lookup))
+            spelled = _prompt(session, f"{id}-{number}" if number else id, parts, kind, lookup)
+            with nullcontext() if number else claiming(id):
+                session.send(spelled)
             warn_if_foreign(caller, session, Path(seen_from or caller.cwd))
     except Exception as error:
-        worth_keeping = bool(prompt.text) and not (held or isinstance(error, UnknownCommand))
-        with log.swallowing("putting a prompt away", OSError):
+        elsewhere = held or isinstance(error, UnknownCommand | outbox.Taken)
+        worth_keeping = bool(prompt.text) and not elsewhere
+        with log.swallowing("putting a prompt away", OSError, outbox.Taken), claiming(id):
             outbox.shelve(prompt, describe(error)) if worth_keeping else outbox.remove(prompt)
         if isinstance(error, Ambiguous):
             raise

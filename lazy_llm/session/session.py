@@ -124,11 +124,11 @@ class Session:
 
         def queue() -> None:
             self._prompts[prompt.id] = prompt
-            self._note(f"prompt {prompt.id}: {'forced' if force else 'queued'}")
             if not force and (self._machine.queue or self.state in AT_WORK):
                 self._behind_turn.add(prompt.id)
             self._step(e.Queued(prompt.id, first, force))
             del self._posted[prompt.id]
+            self._note(f"prompt {prompt.id}: {'forced' if force else 'queued'}")
 
         prompt.agent, prompt.project, prompt.status, prompt.reason = (
             self.name,
