@@ -66,12 +66,20 @@ class Word:
         letters = [self._spell(letter, *other) for letter, other in zip(word, others, strict=True)]
         choices = (b"|".join(map(re.escape, forms)) for forms in letters)
         self._exact = re.compile(b"".join(b"(?:%b)" % choice for choice in choices))
-        self._hints = self._spell(word, *"".join(others))  # a match holds one of these
+        # A match holds one of these. Those that begin alike are ruled out in one pass.
+        hints = self._spell(word, *"".join(others))
+        self._hints = [
+            (os.path.commonprefix(group), group)
+            for group in ([h for h in hints if h[0] == first] for first in {h[0] for h in hints})
+        ]
         self.most_bytes = sum(max(map(len, forms)) for forms in letters)
 
     def may_be_in(self, data: bytes) -> bool:
         text = translate(data, LOWER_CASE) if self._lowers else data
-        hinted = any(find(text, hint) >= 0 for hint in self._hints)
+        hinted = any(
+            start[:1] in text and find(text, start) >= 0 and any(find(text, h) >= 0 for h in group)
+            for start, group in self._hints
+        )
         return hinted and self._exact.search(text) is not None
 
     def _spell(self, *texts: str) -> set[bytes]:
