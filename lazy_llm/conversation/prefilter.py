@@ -69,7 +69,7 @@ class Word:
         # A match holds one of these. Those that begin alike are ruled out in one pass.
         hints = self._spell(word, *"".join(others))
         self._hints = [
-            (os.path.commonprefix(group), group)
+            (bytes(os.path.commonprefix(group) or b""), group)
             for group in ([h for h in hints if h[0] == first] for first in {h[0] for h in hints})
         ]
         self.most_bytes = sum(max(map(len, forms)) for forms in letters)
