@@ -66,20 +66,15 @@ class Word:
         letters = [self._spell(letter, *other) for letter, other in zip(word, others, strict=True)]
         choices = (b"|".join(map(re.escape, forms)) for forms in letters)
         self._exact = re.compile(b"".join(b"(?:%b)" % choice for choice in choices))
-        # A match holds one of these. Those that begin alike are ruled out in one pass.
-        hints = self._spell(word, *"".join(others))
-        self._hints = [
-            (bytes(os.path.commonprefix(group) or b""), group)
-            for group in ([h for h in hints if h[0] == first] for first in {h[0] for h in hints})
-        ]
+        self._plain, self._odd = self._spell(word), self._spell(*"".join(others))
+        self._odd_starts = {form[:2] for form in self._odd}  # one pass rules out every escape
         self.most_bytes = sum(max(map(len, forms)) for forms in letters)
 
     def may_be_in(self, data: bytes) -> bool:
         text = translate(data, LOWER_CASE) if self._lowers else data
-        hinted = any(
-            start[:1] in text and find(text, start) >= 0 and any(find(text, h) >= 0 for h in group)
-            for start, group in self._hints
-        )
+        odd = any(start[0] in text and find(text, start) >= 0 for start in self._odd_starts)
+        hints = self._plain | self._odd if odd else self._plain  # a match holds one of these
+        hinted = any(find(text, hint) >= 0 for hint in hints)
         return hinted and self._exact.search(text) is not None
 
     def _spell(self, *texts: str) -> set[bytes]:
