@@ -67,7 +67,7 @@ def test_scrollback_lasts_for_each_agent_and_the_users_limit_comes_back(world, s
     assert editor.ask("[[say long]]") == reply("long")
     editor.agent_type("\x03")
     editor.wait_state("CLOSED")
-    assert world.tmux("show-options", "-t", "main") == options
+    world.until(lambda: world.tmux("show-options", "-t", "main") == options)
 
 
 def test_a_hidden_agents_window_is_named_as_any_other(world, scripted):
