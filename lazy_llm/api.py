@@ -58,12 +58,16 @@ from lazy_llm.questions import form, tool_input
 from lazy_llm.questions.request import (
     Answers,
     Choice,
+    FileEdit,
     Item,
+    Offer,
     Permission,
     Pick,
     Questions,
+    Replacement,
     Reply,
     Request,
+    ShellCommand,
     Verdict,
 )
 from lazy_llm.system import files, folders, formats, interpreter, shells, storage
@@ -75,15 +79,15 @@ from lazy_llm.terminals.base import Launch, Screen, Terminal, TerminalGone
 
 __all__ = [
     "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
-    "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "Fixed", "Folded", "Item",
-    "Launch", "LazyTurn", "LlmError", "Log", "Look", "Manifest", "NotUnderstood", "Notice",
-    "NoticeKind", "Observation", "Opening", "Outcome", "Outline", "Permission", "Pick", "Plan",
-    "Process", "ProcessRule", "Prompt", "PromptStep", "Questions", "Reason", "Record", "Reply",
-    "Request", "Role", "Screen", "Seat", "SendPlan", "Setup", "Siftable", "SinceEnter", "Source",
-    "Span", "State", "Step", "Table", "Terminal", "TerminalGone", "Text", "Thinking", "Todo",
-    "ToolCall", "ToolResult", "Turn", "Unrecorded", "Verdict", "Why", "Words", "built_in",
-    "choosing", "clean", "commands", "describe", "dig", "drawn", "essence", "files", "fills",
-    "folders", "form", "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily",
-    "markers", "modified", "newest_first", "parse_time", "recorded_in", "shells", "span", "squeeze",
-    "storage", "tool_input", "tools",
+    "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "FileEdit", "Fixed", "Folded",
+    "Item", "Launch", "LazyTurn", "LlmError", "Log", "Look", "Manifest", "NotUnderstood", "Notice",
+    "NoticeKind", "Observation", "Offer", "Opening", "Outcome", "Outline", "Permission", "Pick",
+    "Plan", "Process", "ProcessRule", "Prompt", "PromptStep", "Questions", "Reason", "Record",
+    "Replacement", "Reply", "Request", "Role", "Screen", "Seat", "SendPlan", "Setup",
+    "ShellCommand", "Siftable", "SinceEnter", "Source", "Span", "State", "Step", "Table",
+    "Terminal", "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult", "Turn",
+    "Unrecorded", "Verdict", "Why", "Words", "built_in", "choosing", "clean", "commands",
+    "describe", "dig", "drawn", "essence", "files", "fills", "folders", "form", "formats", "home",
+    "interpreter", "join_blocks", "jsonl", "keys", "lazily", "markers", "modified", "newest_first",
+    "parse_time", "recorded_in", "shells", "span", "squeeze", "storage", "tool_input", "tools",
 ]  # fmt: skip

@@ -59,6 +59,7 @@ class Config(BaseModel):
     split: Split = Split()
     focus_on_send: bool = False
     stale_after: float = Field(default=30, gt=0)
+    changes: bool = True
     keep_days: float = Field(default=30, gt=0)
     log_level: Literal["info", "debug"] = "info"
 

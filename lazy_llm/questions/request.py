@@ -29,11 +29,57 @@ class Questions:
 
 
 @dataclass(frozen=True)
+class Replacement:
+    old: str
+    new: str
+    everywhere: bool = False
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """What a request would do to one file, in whichever of these forms the agent has it."""
+
+    path: str  # absolute
+    content: str | None = None  # its whole new text
+    replacements: tuple[Replacement, ...] = ()  # made in order
+    patch: str | None = None  # a unified diff, perhaps without its header or line numbers
+    deleted: bool = False
+    moved_to: str | None = None  # absolute
+
+
+@dataclass(frozen=True)
+class ShellCommand:
+    line: str
+    folder: str  # absolute
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A further way to allow: for the rest of the agent's run, or for a plan the mode to go on in.
+
+    It never writes to the agent's settings.
+    """
+
+    id: str
+    label: str
+    description: str = ""  # exactly what it covers
+
+
+@dataclass(frozen=True)
 class Permission:
+    """With `edits`, `command` or `plan`, they and `notes` are shown in place of `detail`."""
+
     id: str
     title: str  # what kind of thing is asked for, such as "Run a command"
     detail: str  # the full command, or the file and its change
     takes_reason: bool = False  # whether a denial can carry the user's words to the model
+    edits: tuple[FileEdit, ...] = ()
+    command: ShellCommand | None = None
+    plan: str | None = None  # Markdown
+    notes: tuple[str, ...] = ()  # all else that the request says
+    offers: tuple[Offer, ...] = ()
+    once: Choice | None = None  # in place of "Allow once", where a plain yes does more than that
+    amendable: bool = False  # whether the user may change what its one edit writes
 
 
 @dataclass(frozen=True)
@@ -59,8 +105,10 @@ class Cancel:
 
 @dataclass(frozen=True)
 class Verdict:
-    allow: bool  # once only
-    reason: str = ""
+    allow: bool  # once only, but for an offer
+    reason: str = ""  # for a plan it may have several lines
+    offer: str | None = None  # the id of one of the request's
+    content: str | None = None  # the file's whole text, as the user changed the proposal
 
 
 Request = Questions | Permission

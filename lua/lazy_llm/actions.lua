@@ -3,7 +3,7 @@
 ---@field desc string
 ---@field key? string its default key, after `<leader>llm`
 ---@field visual? boolean whether it is mapped in Visual mode too
----@field complete? "agent"|"file"|"command" what its argument is
+---@field complete? "agent"|"file"|"command"|"scope" what its argument is
 ---@field call? string its function, where that has another name
 ---@field command? false where another command does its job
 
@@ -25,6 +25,11 @@ return {
   previous = { desc = "Target the previous agent", key = "[" },
   broadcast = { desc = "Send one prompt to every agent", visual = true },
   answer = { desc = "Enter the dialog that waits for an answer", key = "a" },
+  allow = { desc = "Allow the request on show", key = "y", complete = "scope" },
+  deny = { desc = "Deny the request on show", key = "n" },
+  changes = { desc = "Review what a turn changed", key = "d" },
+  undo = { desc = "Take a turn's changes back" },
+  redo = { desc = "Reverse the last undo" },
   teach = { desc = "Tell the agent how to ask questions" },
   setup = {
     desc = "Set up a hand-started agent's config",

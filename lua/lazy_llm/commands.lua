@@ -81,6 +81,9 @@ local ARGUMENTS = {
   command = function()
     return require("lazy_llm.picker").names()
   end,
+  scope = function()
+    return { "session" }
+  end,
   file = function(lead)
     return vim.fn.getcompletion(lead, "file")
   end,

@@ -37,6 +37,7 @@ M.declared = {
   reload = { default = true, check = "boolean" },
   notices = { default = true, check = "boolean" },
   show_responses = { default = false, check = "boolean" },
+  changes = { default = true, check = "boolean", host = true },
   keep_days = { default = 30, check = "positive", host = true },
   log_level = { default = "info", choices = { "info", "debug" }, host = true },
 }

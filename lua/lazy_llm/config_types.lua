@@ -26,7 +26,8 @@
 ---@field reload? boolean reload buffers whose files an agent has changed
 ---@field notices? boolean say when an agent out of sight finishes or needs you
 ---@field show_responses? boolean show each finished response in a side window
----@field keep_days? number how long the state of a pane outlives it
+---@field changes? boolean record what each turn does to the project's files
+---@field keep_days? number how long a turn's changes are kept, and the state of a pane outlives it
 ---@field log_level? "info"|"debug" debug adds the screens that were not recognised
 
 ---It has one of `check`, `choices`, `fields` and `each`. Checks go by name, so that a `setup()`

@@ -100,6 +100,31 @@ function M.answer()
   require("lazy_llm.questions").answer()
 end
 
+---@param scope? "session" for the rest of the agent's run; without it, once
+function M.allow(scope)
+  require("lazy_llm.questions").allow(scope)
+end
+
+---@param reason? string
+function M.deny(reason)
+  require("lazy_llm.questions").deny(reason)
+end
+
+---@param selector? string|integer `N` or `START:END`; 1 is the newest turn that changed files
+function M.changes(selector)
+  require("lazy_llm.changes.review").open(selector)
+end
+
+---@param number? string|integer the newest turn that is not undone by default
+---@param options? lazy_llm.CallOptions `bang` does not ask
+function M.undo(number, options)
+  require("lazy_llm.changes.undo").undo(number, options)
+end
+
+function M.redo()
+  require("lazy_llm.changes.undo").redo()
+end
+
 function M.teach()
   require("lazy_llm.questions").teach()
 end
