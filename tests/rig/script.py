@@ -1,16 +1,19 @@
 """Decides what the scripted model answers, from directives in the newest user message.
 
-[[say NAME]]   answer with replies/NAME.md (or $RIG_REPLIES/NAME.md)
+[[say NAME]]   answer with the file NAME.md
 [[slow N]]     spread the answer over N seconds
 [[hold NAME]]  stop half way through the answer until the file NAME exists beside $RIG_LOG
 [[stall]]      never begin the answer
 [[ask]]        call the agent's own question tool with QUESTIONS
 [[run]]        call the agent's shell tool with COMMAND, which needs permission
-[[call NAME]]  make the tool calls in replies/NAME.json, a list of [tool, input];
-               Anthropic dialect only
+[[call NAME]]  make the tool calls in the file NAME.json, a list of [tool, input], all at once;
+               the input of Codex's apply_patch is a string. Aider has no tools: use [[say]].
 [[steps]]      take the turn in STEPS: think, speak, run two commands, edit, list to-dos, conclude
 [[fail]]       answer with HTTP 400
 none           answer "Reply to: <the first line that is neither empty nor a marker>"
+
+A file is looked for beside $RIG_LOG, and then in replies/ (or $RIG_REPLIES). So a test can write
+its own: `(world.root / "NAME.json").write_text(json.dumps([[tool, input]]))`.
 """
 
 from __future__ import annotations
@@ -22,7 +25,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 REPLIES = Path(os.environ.get("RIG_REPLIES", Path(__file__).parent / "replies"))
 COMMAND = "touch made-by-agent.txt"
@@ -60,7 +63,7 @@ class Move:
     action: Literal["say", "ask", "run", "fail", "good", "bad", "edit", "todo"] = "say"
     seconds: float = 0.0
     gate: Path | None = None
-    calls: Path | None = None
+    calls: tuple[tuple[str, Any], ...] = ()
     thinking: str = ""
 
     def chunks(self, count: int = 20) -> Iterator[str]:
@@ -99,6 +102,11 @@ def on_prompt(prompt: str) -> Move:
     )
 
 
+def read(name: str) -> str:
+    own = Path(os.environ.get("RIG_LOG", os.devnull)).with_name(name)
+    return (own if own.exists() else REPLIES / name).read_text(encoding="utf-8")
+
+
 def choose(prompt: str) -> Move:
     slow = re.search(r"\[\[slow ([\d.]+)\]\]", prompt)
     seconds = float(slow[1]) if slow else 0.0
@@ -113,11 +121,10 @@ def choose(prompt: str) -> Move:
     if "[[run]]" in prompt:
         return Move("I will create the file.", "run", seconds)
     if call := re.search(r"\[\[call ([\w-]+)\]\]", prompt):
-        return Move("I will use my tools.", "say", seconds, calls=REPLIES / f"{call[1]}.json")
+        calls = tuple(json.loads(read(f"{call[1]}.json")))
+        return Move("I will use my tools.", "say", seconds, calls=calls)
     if say := re.search(r"\[\[say ([\w-]+)\]\]", prompt):
-        return Move(
-            (REPLIES / f"{say[1]}.md").read_text(encoding="utf-8").rstrip("\n"), "say", seconds
-        )
+        return Move(read(f"{say[1]}.md").rstrip("\n"), "say", seconds)
     lines = (line.strip() for line in prompt.splitlines())
     first = next((line for line in lines if line and not line.startswith("### ")), "")
     return Move(f"Reply to: {first[:200]}", "say", seconds)

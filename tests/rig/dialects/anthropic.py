@@ -61,7 +61,7 @@ def next_move(body: dict[str, Any]) -> script.Move:
 
 def tool_calls(move: script.Move) -> list[Any]:
     if move.calls:
-        return json.loads(move.calls.read_text(encoding="utf-8"))
+        return list(move.calls)
     return [TOOL_CALLS[move.action]] if move.action in TOOL_CALLS else []
 
 

@@ -98,6 +98,7 @@ def stream(move: script.Move) -> Iterator[dict[str, Any]]:
         "todo": {"name": "write_todos", "args": {"todos": TODOS}},
     }
     made = [calls[move.action]] if move.action in calls else []
+    made += [{"name": name, "args": given} for name, given in move.calls]
     if listed := re.search(r"\[\[calls (\w+)\]\]", move.text):
         made = json.loads(Path(os.environ["RIG_LOG"]).with_name(listed[1]).read_bytes())
     yield candidate([{"functionCall": call} for call in made] or [{"text": ""}], last=True)

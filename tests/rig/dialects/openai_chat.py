@@ -91,7 +91,7 @@ def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
         yield chunk({"reasoning_content": move.thinking})
     for text in move.chunks():
         yield chunk({"content": text})
-    calls = given_calls(body) or list(filter(None, [tool_call(body, move)]))
+    calls = given_calls(body, move) or list(filter(None, [tool_call(body, move)]))
     for at, call in enumerate(calls):
         call_id = f"call_{uuid.uuid4().hex[:8]}"
         yield chunk(
@@ -106,14 +106,14 @@ def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
     yield "[DONE]"
 
 
-def given_calls(body: dict[str, Any]) -> list[dict[str, str]]:
+def given_calls(body: dict[str, Any], move: script.Move) -> list[dict[str, str]]:
     last = body["messages"][-1]
     given = (
         text_of(last).partition(TOOLS)[2] if last["role"] == "user" and body.get("tools") else ""
     )
     return [
         {"name": name, "arguments": json.dumps(arguments)}
-        for name, arguments in json.loads(given or "[]")
+        for name, arguments in move.calls or json.loads(given or "[]")
     ]
 
 

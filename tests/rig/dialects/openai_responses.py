@@ -144,7 +144,7 @@ def question_call(tools: set[str]) -> dict[str, Any]:
 
 def stream(move: script.Move, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
     key = uuid.uuid4().hex[:12]
-    phase = "final_answer" if move.action == "say" else "commentary"
+    phase = "final_answer" if move.action == "say" and not move.calls else "commentary"
     message = {
         "type": "message",
         "id": f"msg_{key}",
@@ -172,4 +172,7 @@ def stream(move: script.Move, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
         else:
             call = question_call(tools)
         yield {"type": "response.output_item.done", "item": call | {"call_id": f"call_{key}"}}
+    for at, (name, given) in enumerate(move.calls):
+        call = tool_call(tool_names(body), name, given) | {"call_id": f"call_{key}_{at}"}
+        yield {"type": "response.output_item.done", "item": call}
     yield {"type": "response.completed", "response": {"id": f"resp_{key}", "usage": USAGE}}
