@@ -27,6 +27,7 @@ UNSEEN = re.compile(
 OTHER = Choice("Other", "Type your own answer")
 ALLOW, DENY = Choice("Allow once"), Choice("Deny")
 REASON = Choice("Deny, and say why")
+FIRST_OFFER = 3  # the index after REASON's, which stays empty where the agent takes no reason
 
 Picks = Sequence[Pick | None]  # None for a question that was skipped
 
@@ -51,6 +52,7 @@ class Page:
     max: int | None = None
     pattern: str | None = None
     when: Condition | None = None
+    offers: tuple[Choice, ...] = ()  # they come after the place of `other`
 
 
 def page(item: Item) -> Page:
@@ -63,7 +65,10 @@ def page(item: Item) -> Page:
 def pages(request: Request) -> list[Page]:
     if isinstance(request, Permission):
         other = REASON if request.takes_reason else None
-        return [Page("permission", request.title, request.detail, (ALLOW, DENY), other, start=1)]
+        options = (request.once or ALLOW, DENY)
+        offers = tuple(Choice(offer.label, offer.description) for offer in request.offers)
+        text = request.plan or request.detail
+        return [Page("permission", request.title, text, options, other, start=1, offers=offers)]
     return [page(item) for item in request.items]
 
 
@@ -73,14 +78,16 @@ def _visible(text: str) -> str:
     ).expandtabs(4)
 
 
+def _drawable(choices: Sequence[Choice]) -> list[dict[str, str]]:
+    return [{"label": _visible(c.label), "description": _visible(c.description)} for c in choices]
+
+
 def drawable(one: Page) -> dict[str, Any]:
-    options = [
-        {"label": _visible(o.label), "description": _visible(o.description)} for o in one.options
-    ]
     return asdict(one) | {
         "header": " ".join(_visible(one.header).split()),
         "text": _visible(one.text),
-        "options": options,
+        "options": _drawable(one.options),
+        "offers": _drawable(one.offers),
     }
 
 
@@ -101,6 +108,9 @@ def reply(request: Request, picks: Picks | None) -> Reply:
     """`picks` is None where the user cancelled."""
     if isinstance(request, Permission):
         pick = (picks and picks[0]) or Pick()
+        for at, offer in enumerate(request.offers, FIRST_OFFER):
+            if pick == Pick((at,)):
+                return Verdict(True, offer=offer.id)
         return Verdict(pick == Pick((0,)), pick.text or "")
     return Cancel() if picks is None else Answers(tuple(pick or Pick() for pick in picks))
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lazy_llm.errors import LlmError
 from lazy_llm.questions import form, survey, tool_use
-from lazy_llm.questions.request import Choice, Item, Permission, Pick, Questions, Verdict
+from lazy_llm.questions.request import Choice, Item, Offer, Permission, Pick, Questions, Verdict
 
 OPTIONS = [{"label": label, "description": "why"} for label in "ABCDE"]
 ONE = {"question": "Which?", "header": "Twelve chars", "options": OPTIONS[:2]}
@@ -112,6 +112,16 @@ def test_only_allow_once_allows(picks):
     request = Permission("1", "Run", "ls", takes_reason=True)
     assert not form.reply(request, picks).allow
     assert form.reply(request, [Pick((0,))]) == Verdict(True)
+
+
+@pytest.mark.parametrize("takes_reason", [False, True])
+def test_offers_start_at_the_fourth_number(takes_reason):
+    request = Permission("1", "Run", "ls", takes_reason, offers=(Offer("all", "Allow all"),))
+    assert [form.reply(request, [Pick((at,))]) for at in (2, 3, 4)] == [
+        Verdict(False),
+        Verdict(True, offer="all"),
+        Verdict(False),
+    ]
 
 
 def test_nothing_in_a_command_is_hidden():

@@ -75,8 +75,8 @@ function M.bind(buffer, controls)
   end
 
   for step, keys in pairs({ [1] = { "j", "<Down>" }, [-1] = { "k", "<Up>" } }) do
-    map(keys, step > 0 and "Next option" or "Previous option", function(progress, _, marks)
-      progress:jump(marks.cursor + step)
+    map(keys, step > 0 and "Next option" or "Previous option", function(progress)
+      progress:move(step)
     end)
   end
   for number = 1, 9 do

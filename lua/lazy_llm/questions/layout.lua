@@ -51,14 +51,11 @@ end
 ---@return lazy_llm.Row[]
 local function option_rows(progress, width)
   local page, marks = progress:current()
-  local rows, choices = {}, vim.list_slice(page.options)
-  if page.other then
-    table.insert(choices, {
-      label = page.other.label,
-      description = marks.text ~= "" and marks.text or page.other.description,
-    })
+  local rows, choices = {}, progress:choices()
+  if page.other and marks.text ~= "" then
+    choices[#page.options + 1] = { label = page.other.label, description = marks.text }
   end
-  for at, choice in ipairs(choices) do
+  for at, choice in vim.spairs(choices) do
     local current = at == marks.cursor
     local box = page.kind ~= "multi" and "" or marks.ticked[at] and "[✓] " or "[ ] "
     local lead = ("%s %d. %s"):format(current and "❯" or " ", at, box)

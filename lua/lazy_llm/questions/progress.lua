@@ -10,6 +10,7 @@
 ---@field text string
 ---@field options lazy_llm.Choice[]
 ---@field other? lazy_llm.Choice
+---@field offers lazy_llm.Choice[] they come after the place of `other`, even where that is empty
 ---@field start integer
 ---@field min integer
 ---@field max? integer
@@ -48,18 +49,37 @@ function Progress:current()
   return self.pages[self.at], self.marks[self.at]
 end
 
+---@return table<integer, lazy_llm.Choice> by number, which may leave a gap
+function Progress:choices()
+  local page = self:current()
+  local choices = vim.list_slice(page.options)
+  choices[#page.options + 1] = page.other
+  for at, offer in ipairs(page.offers) do
+    choices[#page.options + 1 + at] = offer
+  end
+  return choices
+end
+
 ---@param option integer
+---@return boolean moved
 function Progress:jump(option)
-  local page, marks = self:current()
-  if option >= 1 and option <= #page.options + (page.other and 1 or 0) then
-    marks.cursor = option
+  local _, marks = self:current()
+  marks.cursor = self:choices()[option] and option or marks.cursor
+  return marks.cursor == option
+end
+
+---@param step 1|-1
+function Progress:move(step)
+  local _, marks = self:current()
+  if not self:jump(marks.cursor + step) then
+    self:jump(marks.cursor + 2 * step)
   end
 end
 
 ---@return boolean
 function Progress:on_other()
   local page, marks = self:current()
-  return marks.cursor > #page.options
+  return marks.cursor == #page.options + 1
 end
 
 function Progress:toggle()
@@ -113,8 +133,8 @@ function Progress:picks()
   local picks = {}
   for at, page in ipairs(self.pages) do
     local marks, options = self.marks[at], {}
-    for option = 1, #page.options do
-      options[#options + 1] = marks.ticked[option] and option - 1 or nil
+    for option in vim.spairs(marks.ticked) do
+      options[#options + 1] = option ~= #page.options + 1 and option - 1 or nil
     end
     local text = marks.ticked[#page.options + 1] and marks.text or nil
     picks[at] = self:applies(at) and { options = options, text = text } or { skipped = true }
