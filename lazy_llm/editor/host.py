@@ -62,11 +62,23 @@ def greet(context: Context, skip: list[str], now: float, reattach: list[dict[str
         context.notify(Notice("prompt.corrupt", words))
 
 
-def settle(context: Context, key: str, picks: RawPicks = None, timed_out: bool = False) -> Output:
-    return context.desk.settle(key, picks, timed_out)
+def settle(
+    context: Context,
+    key: str,
+    picks: RawPicks = None,
+    timed_out: bool = False,
+    amended: list[str] | None = None,
+    comments: str = "",
+) -> Output:
+    """`amended` is the user's version of a proposed file, and `comments` are theirs on a plan."""
+    return context.desk.settle(key, picks, timed_out, amended, comments)
 
 
-def reopen(context: Context) -> None:
+def reopen(context: Context, key: str | None = None, amended: list[str] | None = None) -> None:
+    """With a `key`, that dialog's preview is worked out again."""
+    if key:
+        context.desk.refresh(key, amended)
+        return
     sessions = context.sessions
     for session in sessions.nearby(context.cwd) + sessions.running():  # one elsewhere may ask too
         context.desk.reopen(session)

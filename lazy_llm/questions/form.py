@@ -18,12 +18,8 @@ from lazy_llm.questions.request import (
     Request,
     Verdict,
 )
+from lazy_llm.questions.spelling import prose
 
-# Characters that would make what is shown differ from what is asked: controls, and those that hide
-# or reorder text.
-UNSEEN = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
-)
 OTHER = Choice("Other", "Type your own answer")
 ALLOW, DENY = Choice("Allow once"), Choice("Deny")
 REASON = Choice("Deny, and say why")
@@ -67,25 +63,19 @@ def pages(request: Request) -> list[Page]:
         other = REASON if request.takes_reason else None
         options = (request.once or ALLOW, DENY)
         offers = tuple(Choice(offer.label, offer.description) for offer in request.offers)
-        text = request.plan or request.detail
-        return [Page("permission", request.title, text, options, other, start=1, offers=offers)]
+        title, text = request.title, request.detail
+        return [Page("permission", title, text, options, other, start=1, offers=offers)]
     return [page(item) for item in request.items]
 
 
-def _visible(text: str) -> str:
-    return UNSEEN.sub(
-        lambda match: f"<{ord(match[0]):02x}>", text.replace("\r\n", "\n")
-    ).expandtabs(4)
-
-
 def _drawable(choices: Sequence[Choice]) -> list[dict[str, str]]:
-    return [{"label": _visible(c.label), "description": _visible(c.description)} for c in choices]
+    return [{"label": prose(c.label), "description": prose(c.description)} for c in choices]
 
 
 def drawable(one: Page) -> dict[str, Any]:
     return asdict(one) | {
-        "header": " ".join(_visible(one.header).split()),
-        "text": _visible(one.text),
+        "header": " ".join(prose(one.header).split()),
+        "text": prose(one.text),
         "options": _drawable(one.options),
         "offers": _drawable(one.offers),
     }
@@ -98,7 +88,7 @@ def read_picks(raw: Sequence[dict[str, Any]]) -> Picks:
         if pick.get("skipped")
         else Pick(
             tuple(sorted(pick["options"])),
-            _visible(re.sub(r"[\n\t]", " ", pick.get("text", ""))).strip() or None,
+            prose(re.sub(r"[\n\t]", " ", pick.get("text", ""))).strip() or None,
         )
         for pick in raw
     ]

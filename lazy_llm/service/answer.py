@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+import threading
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from lazy_llm.conversation.turns import Turn
@@ -15,17 +16,25 @@ from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.reasons import Why
 from lazy_llm.errors import LlmError
-from lazy_llm.questions import form, survey, tool_use
-from lazy_llm.questions.request import Choice, Permission, Request
+from lazy_llm.questions import form, preview, proposal, spelling, survey, tool_use
+from lazy_llm.questions.request import Choice, Permission, Request, Verdict
 from lazy_llm.service.caller import Caller, Notice, Notify
 from lazy_llm.session import events
+from lazy_llm.session.loop import Loop
 from lazy_llm.session.session import Session
 from lazy_llm.session.steering import NotAsked
+from lazy_llm.system import log
+from lazy_llm.system.clock import Clock
+from lazy_llm.system.folders import project_root
 from lazy_llm.system.matcher import Matcher
 
 Output = dict[str, object] | None
 RawPicks = list[dict[str, Any]] | None
 SEND_BACK = (Choice("Send the error back", "The agent can then ask again"), Choice("Ignore it"))
+
+
+class Outdated(LlmError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -38,12 +47,51 @@ class Raised:
     turn: Turn | None = None  # the response that asked, for <tool_use>
 
 
+@dataclass
+class Approval:
+    """A permission request of one agent."""
+
+    session: Session
+    request: Permission
+    shown: preview.Preview | None = None
+    turn: None = None
+
+    def drawable(self, amended: list[str] | None) -> list[dict[str, Any]]:
+        page = form.drawable(form.pages(self.request)[0])
+        if preview.wanted(self.request):
+            with log.swallowing("a preview", Exception):  # the request's own detail stands in
+                self.shown = preview.build(self.request, project_root(self.session.cwd), amended)
+                page |= {"text": "", "preview": self.shown.drawable()}
+        return [page]
+
+    def verdict(
+        self, picks: form.Picks | None, amended: list[str] | None, comments: str
+    ) -> Verdict:
+        verdict = form.reply(self.request, picks)
+        assert isinstance(verdict, Verdict)
+        if not verdict.allow:
+            reason = "\n\n".join(filter(None, [verdict.reason, spelling.prose(comments)]))
+            return replace(verdict, reason=reason)
+        if amended is None or self.shown is None:
+            return verdict
+        one = self.shown.proposals[0]
+        if proposal.work_out(one.edit).before != one.before:
+            raise Outdated(
+                f"{self.shown.files[0].name} has changed on disk, and your version would undo "
+                "that, so nothing was sent: look again"
+            )
+        return replace(verdict, content=one.amended(amended).raw)
+
+
 class Desk:
-    """The dialogs that are up. `draw` takes "raise" or "withdraw", and what that needs."""
+    """The dialogs that are up. `draw` takes a function of lua/lazy_llm/questions, and its input."""
 
     def __init__(self, draw: Callable[[str, object], None], notify: Notify) -> None:
         self._draw, self._notify = draw, notify
-        self._raised: dict[str, Raised] = {}
+        self._raised: dict[str, Raised | Approval] = {}
+        self._comments: dict[Session, str] = {}  # sent, but perhaps not yet taken
+        self._previews = Loop("previews", Clock())  # a session's loop must not wait for files
+        self._drawing = threading.Lock()  # or a dialog could be raised after its withdrawal
 
     def hear(self, session: Session, event: events.Event) -> None:
         match event:
@@ -51,30 +99,71 @@ class Desk:
                 self._asked(session, request)
             case events.Responded(turn):
                 self._responded(session, turn)
+            case events.Warned() if comments := self._comments.pop(session, ""):
+                self._draw("keep", comments)
             case events.Status() | events.TurnEnded():
+                if isinstance(event, events.TurnEnded):
+                    self._comments.pop(session, None)
                 self._withdraw(
                     session, lambda one: one.turn is not None and _moved_on(session, one.turn)
                 )
 
-    def settle(self, key: str, picks: RawPicks, timed_out: bool) -> Output:
-        if (one := self._raised.pop(key, None)) is None:
-            raise NotAsked("the agent")
-        return one.settle(form.read_picks(picks) if picks else None, timed_out)
+    def settle(
+        self,
+        key: str,
+        picks: RawPicks,
+        timed_out: bool,
+        amended: list[str] | None = None,
+        comments: str = "",
+    ) -> Output:
+        picked, one = form.read_picks(picks) if picks else None, self._raised.get(key)
+        if not isinstance(one, Approval):
+            self._take(key)
+            assert one
+            return one.settle(picked, timed_out)
+        verdict = one.verdict(picked, amended, comments)  # if this fails, the request stays up
+        self._take(key)
+        if not timed_out:  # else the agent's own dialog stays up
+            self._comments[one.session] = comments
+            one.session.answer(one.request.id, verdict)
+        return None
+
+    def refresh(self, key: str, amended: list[str] | None) -> None:
+        """After the user has changed the file or the proposal."""
+        if isinstance(one := self._raised.get(key), Approval):
+            self._previews.post(lambda: self._raise(key, one, one.drawable(amended), "redraw"))
+        else:
+            self._draw("withdraw", key)
 
     def reopen(self, session: Session) -> None:
         """A request that is still open, after a timeout or an answer that did not get through."""
         if (request := session.request) and f"{session.name}/{request.id}" not in self._raised:
             self._asked(session, request)
+        self._previews.ask(lambda: None)  # the caller expects it to be drawn
 
-    def _show(self, key: str, one: Raised) -> None:
+    def _take(self, key: str) -> None:
+        if self._raised.pop(key, None) is None:
+            raise NotAsked("the agent")
+
+    def _show(self, key: str, one: Raised | Approval) -> None:
         self._raised[key] = one
-        pages = [form.drawable(page) for page in one.pages]
-        self._draw("raise", {"key": key, "agent": one.session.name, "pages": pages})
+        if isinstance(one, Approval):
+            self._previews.post(lambda: self._raise(key, one, one.drawable(None)))
+        else:
+            self._raise(key, one, [form.drawable(page) for page in one.pages])
 
-    def _withdraw(self, session: Session, stale: Callable[[Raised], bool]) -> None:
+    def _raise(
+        self, key: str, one: Raised | Approval, pages: list[dict[str, Any]], how: str = "raise"
+    ) -> None:
+        with self._drawing:
+            if self._raised.get(key) is one:
+                self._draw(how, {"key": key, "agent": one.session.name, "pages": pages})
+
+    def _withdraw(self, session: Session, stale: Callable[[Raised | Approval], bool]) -> None:
         for key, one in list(self._raised.items()):
             if one.session is session and stale(one) and self._raised.pop(key, None) is not None:
-                self._draw("withdraw", key)
+                with self._drawing:
+                    self._draw("withdraw", key)
                 if one.turn:
                     session.pause(None)
 
@@ -82,17 +171,20 @@ class Desk:
         self._withdraw(session, lambda one: one.turn is None)
         if request is None or not (pages := form.pages(request)):
             return
+        key = f"{session.name}/{request.id}"
+        self._comments.pop(session, None)
+        if isinstance(request, Permission):
+            self._show(key, Approval(session, request))
+            return
 
         def settle(picks: form.Picks | None, timed_out: bool) -> Output:
             if not timed_out:  # else the agent's own dialog stays up
                 session.answer(request.id, form.reply(request, picks))
-            if isinstance(request, Permission):
-                return None
             return form.output(
                 [asdict(item) for item in request.items], request.items, picks, timed_out
             )
 
-        self._show(f"{session.name}/{request.id}", Raised(session, pages, settle))
+        self._show(key, Raised(session, pages, settle))
 
     def _responded(self, session: Session, turn: Turn) -> None:
         self._withdraw(session, lambda one: one.turn is not None)

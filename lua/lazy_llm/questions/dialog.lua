@@ -1,6 +1,7 @@
 ---The dialogs that wait for the user. The first is on screen, unless it is hidden.
 local api = vim.api
 local field = require("lazy_llm.questions.field")
+local view = require("lazy_llm.questions.view")
 local window = require("lazy_llm.questions.window")
 
 local M = {}
@@ -12,6 +13,12 @@ local M = {}
 ---@field agent? string one that an agent raised never takes focus by itself
 ---@field hidden? boolean
 ---@field seconds? number left for the question on screen
+---@field view? lazy_llm.View its diff or plan, while that is open
+---@field refresh? fun() asks for its preview again
+---@field abandon? fun() for when it is gone unanswered
+---@field settles? number until this time, the user may mistake it for the one that it replaced
+
+local MOMENT_MS = 1000
 
 ---@type lazy_llm.Dialog[]
 M.waiting = {}
@@ -20,6 +27,30 @@ local clock = assert(vim.uv.new_timer(), "no timer")
 local ticks = 0 -- tells a tick that was already scheduled from the one that counts
 ---@type integer? the window to go back to
 local origin
+---The last one that was on screen, and when it left.
+---@type { dialog?: lazy_llm.Dialog, left?: number }
+local last = {}
+
+---@return number
+local function now()
+  return vim.uv.hrtime() / 1e6
+end
+
+---@param dialog lazy_llm.Dialog it is coming on screen
+local function note_arrival(dialog)
+  if last.dialog and last.dialog ~= dialog and now() - (last.left or now()) < MOMENT_MS then
+    dialog.settles = now() + MOMENT_MS
+    if vim.fn.getcmdtype() == ":" then -- the command being typed was meant for the other
+      api.nvim_create_autocmd("CmdlineLeave", {
+        once = true,
+        callback = function()
+          dialog.settles = now() + MOMENT_MS
+        end,
+      })
+    end
+  end
+  last = { dialog = dialog }
+end
 
 ---@return boolean
 local function entered()
@@ -36,6 +67,9 @@ end
 local function close()
   ticks = ticks + 1
   clock:stop()
+  if window.id or (last.dialog and view.in_use(last.dialog)) then
+    last.left = now()
+  end
   local leaving = entered()
   field.close()
   if leaving and origin and api.nvim_win_is_valid(origin) then
@@ -50,7 +84,9 @@ local show ---@type fun(enter?: boolean)
 ---@param timed_out? boolean
 local function finish(picks, timed_out)
   close()
-  table.remove(M.waiting, 1).done(picks, timed_out)
+  local dialog = table.remove(M.waiting, 1)
+  view.close(dialog)
+  dialog.done(picks, timed_out)
   show()
 end
 
@@ -103,14 +139,34 @@ local function hide()
   )
 end
 
+local function open()
+  local dialog = M.waiting[1]
+  if not view.possible(dialog) then
+    return act(function(progress)
+      progress.problem = "There is no diff or plan to open"
+    end)
+  end
+  close()
+  view.open(dialog, function(by_key)
+    if not vim.list_contains(M.waiting, dialog) then
+      return dialog.abandon()
+    end
+    dialog.refresh()
+    show(by_key and dialog == M.waiting[1])
+  end)
+end
+
 function show(enter)
   local dialog = M.waiting[1]
   if not dialog or dialog.hidden or vim.fn.getcmdwintype() ~= "" then
     return
+  elseif view.in_use(dialog) then -- the float would cover it
+    return close()
   elseif not window.id then
+    note_arrival(dialog)
     require("lazy_llm.questions.keys").bind(
       window.open(),
-      { act = act, hide = hide, cancel = finish }
+      { act = act, hide = hide, cancel = finish, open = open }
     )
     count_down()
     enter = enter or (enter == nil and not dialog.agent)
@@ -146,24 +202,43 @@ end
 ---@param dialog lazy_llm.Dialog
 ---@return boolean in_use whether the user was in it
 function M.remove(dialog)
-  local in_use = dialog == M.waiting[1] and entered()
+  local in_use = dialog == M.waiting[1] and entered() or view.in_use(dialog)
   if dialog == M.waiting[1] then
     close()
   end
   M.waiting = vim.tbl_filter(function(other)
     return other ~= dialog
   end, M.waiting)
+  if not view.outlive(dialog) and dialog.abandon then
+    dialog.abandon()
+  end
   show()
   return in_use
 end
 
 ---@return boolean found
 function M.enter()
-  if M.waiting[1] then
-    M.waiting[1].hidden = false
+  local dialog = M.waiting[1]
+  if dialog then
+    dialog.hidden = false
+    if view.in_use(dialog) then
+      view.close(dialog)
+      dialog.refresh()
+    end
     show(true)
   end
-  return M.waiting[1] ~= nil
+  return dialog ~= nil
+end
+
+M.draw, M.finish = draw, finish
+
+---@return lazy_llm.Dialog? dialog the one that the user can see, as a float or in its view
+---@return boolean? fresh whether it has only just replaced another
+function M.on_show()
+  local dialog = M.waiting[1]
+  if dialog and (window.id or view.in_use(dialog)) and vim.fn.getcmdwintype() == "" then
+    return dialog, now() < (dialog.settles or 0)
+  end
 end
 
 local group = api.nvim_create_augroup("lazy_llm.dialog", {})
@@ -183,6 +258,14 @@ api.nvim_create_autocmd({ "VimResized", "WinEnter", "WinClosed", "TabEnter", "Cm
         show()
       end
     end)
+  end,
+})
+api.nvim_create_autocmd("BufModifiedSet", { -- for the warning of unsaved changes
+  group = group,
+  callback = function(event)
+    if window.id and vim.bo[event.buf].buftype == "" then
+      vim.schedule(draw)
+    end
   end,
 })
 

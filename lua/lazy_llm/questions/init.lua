@@ -1,11 +1,12 @@
 ---Questions and permission requests. See `:help lazy-llm-questions`.
 local Progress = require("lazy_llm.questions.progress")
+local approval = require("lazy_llm.questions.approval")
 local dialogs = require("lazy_llm.questions.dialog")
 local host = require("lazy_llm.host")
 local notify = require("lazy_llm.notify")
 local state = require("lazy_llm.state")
 
-local M = {}
+local M = { allow = approval.allow, deny = approval.deny, keep = approval.keep }
 
 ---Each agent's last dialog, so that what was picked is still there if the same request comes back.
 ---@type table<string, lazy_llm.Dialog>
@@ -111,10 +112,15 @@ function M.teach()
   host.request("questions.teach", {})
 end
 
----@param request { key: string, agent: string, pages: lazy_llm.Page[] }
+---@alias lazy_llm.Raised { key: string, agent: string, pages: lazy_llm.Page[] }
+
+---@param request lazy_llm.Raised
 function M.raise(request)
+  if request.pages[1].kind == "permission" then
+    return dialogs.add(approval.dialog(request))
+  end
   local key, agent, last = request.key, request.agent, latest[request.agent]
-  local again = last and last.key == key and last.progress.pages[1].kind ~= "permission"
+  local again = last and last.key == key
   latest[agent] = {
     key = key,
     agent = agent,
@@ -133,6 +139,16 @@ function M.raise(request)
     end,
   }
   dialogs.add(latest[agent])
+end
+
+---@param request lazy_llm.Raised one that is up, with a new preview
+function M.redraw(request)
+  for _, dialog in ipairs(dialogs.waiting) do
+    if dialog.key == request.key and request.pages[1].preview then
+      dialog.progress.pages = request.pages
+    end
+  end
+  dialogs.draw()
 end
 
 ---@param test fun(dialog: lazy_llm.Dialog): boolean

@@ -14,6 +14,7 @@ local M = {}
 ---@field act fun(change: lazy_llm.Change)
 ---@field cancel fun()
 ---@field hide fun()
+---@field open fun()
 
 ---@param progress lazy_llm.Progress
 ---@return boolean? finished
@@ -85,6 +86,7 @@ function M.bind(buffer, controls)
     end)
   end
   local scrolls = { ["<C-d>"] = 1, ["<C-u>"] = -1, ["<PageDown>"] = 1, ["<PageUp>"] = -1 }
+  scrolls.G, scrolls.gg = 1e9, -1e9
   for key, step in pairs(scrolls) do
     map({ key }, "Scroll the text", function(_, _, marks)
       marks.scroll = marks.scroll + step * (marks.shown or 0)
@@ -110,6 +112,8 @@ function M.bind(buffer, controls)
   end)
   vim.keymap.set("n", "<Esc>", controls.cancel, { buffer = buffer, nowait = true, desc = "Cancel" })
   vim.keymap.set("n", "q", controls.hide, { buffer = buffer, nowait = true, desc = "Hide" })
+  local open = { buffer = buffer, nowait = true, desc = "Open the diff or the plan" }
+  vim.keymap.set("n", "o", controls.open, open)
 end
 
 return M

@@ -1,4 +1,5 @@
 ---What one page looks like at a given size. It touches no window.
+local preview = require("lazy_llm.questions.preview")
 local wrap = require("lazy_llm.questions.wrap")
 
 local M = {}
@@ -11,11 +12,28 @@ M.ACCENTS = { single = "LazyLlmSingle", multi = "LazyLlmMulti", permission = "La
 ---@class lazy_llm.Row
 ---@field text string
 ---@field group? string
+---@field spans? lazy_llm.Span[] drawn over its group, in order
+---@field band? string a group for its whole width
 ---@field current? boolean whether it belongs to the option under the cursor
 
+---@alias lazy_llm.Rows { count: integer, row: fun(at: integer): lazy_llm.Row }
+
 ---A file may be long, and each key redraws.
----@type table<lazy_llm.Page, { width: integer, rows: string[] }>
-local wrapped = setmetatable({}, { __mode = "k" })
+---@type { page?: lazy_llm.Page, width?: integer, rows?: lazy_llm.Rows, unsaved?: string[] }
+local wrapped = {}
+
+---@param page lazy_llm.Page
+---@param width integer
+---@return lazy_llm.Rows
+local function plain_rows(page, width)
+  local all = (page.kind == "permission" and wrap.exactly or wrap.words)(page.text, width)
+  return {
+    count = #all,
+    row = function(at)
+      return { text = " " .. all[at], group = "LazyLlmQuestion" }
+    end,
+  }
+end
 
 ---@param page lazy_llm.Page
 ---@param marks lazy_llm.Marks
@@ -23,23 +41,27 @@ local wrapped = setmetatable({}, { __mode = "k" })
 ---@param room integer
 ---@return lazy_llm.Row[]
 local function text_rows(page, marks, width, room)
-  if not (wrapped[page] and wrapped[page].width == width) then
-    wrapped[page] = {
-      width = width,
-      rows = (page.kind == "permission" and wrap.exactly or wrap.words)(page.text, width),
-    }
+  local unsaved = page.preview and preview.unsaved(page.preview) or {}
+  if
+    wrapped.page ~= page
+    or wrapped.width ~= width
+    or not vim.deep_equal(wrapped.unsaved, unsaved)
+  then
+    local rows = page.preview and preview.rows(page.preview, unsaved, width)
+      or plain_rows(page, width)
+    wrapped = { page = page, width = width, unsaved = unsaved, rows = rows }
   end
-  local all, rows = wrapped[page].rows, {}
-  local shown = #all <= room and #all or room - 1
-  marks.scroll, marks.shown = math.max(0, math.min(marks.scroll, #all - shown)), shown
+  local all, rows = assert(wrapped.rows, "no rows"), {}
+  local shown = all.count <= room and all.count or room - 1
+  marks.scroll, marks.shown = math.max(0, math.min(marks.scroll, all.count - shown)), shown
   for at = 1, shown do
-    rows[at] = { text = " " .. all[marks.scroll + at], group = "LazyLlmQuestion" }
+    rows[at] = all.row(marks.scroll + at)
   end
-  if shown < #all then
+  if shown < all.count then
     local place = (" Rows %d-%d of %d: ^D ^U scroll"):format(
       marks.scroll + 1,
       marks.scroll + shown,
-      #all
+      all.count
     )
     rows[#rows + 1] = { text = place, group = "LazyLlmProblem" }
   end
@@ -105,22 +127,13 @@ function M.title(dialog, others, width)
   return " " .. wrap.cut(name, width - cells(tail) - 2) .. tail .. " "
 end
 
----As many keys as fit, the least needed left out.
----@param progress lazy_llm.Progress
+---As many as fit, the least needed left out.
+---@param keys [string|false|nil, integer][] each with its rank, from 1
 ---@param width integer
 ---@return string
-function M.footer(progress, width)
-  local kind = progress:current().kind
-  local keys = {
-    { "j/k move", 6 },
-    { kind == "multi" and "Space tick", 2 },
-    { "Enter ok", 1 },
-    { progress.at > 1 and "BS back", 5 },
-    { "q hide", 4 },
-    { kind == "permission" and "Esc deny" or "Esc cancel", 3 },
-  }
+local function fitted(keys, width)
   local footer = ""
-  for rank = 6, 1, -1 do
+  for rank = #keys, 1, -1 do
     local kept = {}
     for _, key in ipairs(keys) do
       kept[#kept + 1] = key[2] <= rank and key[1] or nil
@@ -131,6 +144,46 @@ function M.footer(progress, width)
     end
   end
   return footer
+end
+
+---@param action string
+---@return string its default key if that is bound, or else its command
+function M.way_to(action)
+  local key = "<leader>llm" .. require("lazy_llm.actions")[action].key
+  local bound = vim.fn.maparg(key, "n") == ("<Plug>(lazy-llm-%s)"):format(action)
+  return bound and key or ":Llm " .. action
+end
+
+---The footer while the user is elsewhere.
+---@param progress lazy_llm.Progress
+---@param width integer
+---@return string
+function M.invitation(progress, width)
+  local way_in = M.way_to("answer")
+  if progress:current().kind ~= "permission" then
+    return way_in == ":Llm answer" and " :Llm answer " or (" %s or :Llm answer "):format(way_in)
+  end
+  return fitted({
+    { M.way_to("allow") .. " allow", 2 },
+    { M.way_to("deny") .. " deny", 2 },
+    { way_in .. " enter", 1 },
+  }, width)
+end
+
+---@param progress lazy_llm.Progress
+---@param width integer
+---@return string
+function M.footer(progress, width)
+  local kind, shown = progress:current().kind, progress:current().preview
+  return fitted({
+    { "j/k move", 6 },
+    { kind == "multi" and "Space tick", 2 },
+    { "Enter ok", 1 },
+    { shown and (shown.plan and "o comment" or preview.comparable(shown)[1] and "o diff"), 2 },
+    { progress.at > 1 and "BS back", 5 },
+    { "q hide", 4 },
+    { kind == "permission" and "Esc deny" or "Esc cancel", 3 },
+  }, width)
 end
 
 return M

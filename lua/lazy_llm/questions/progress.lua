@@ -15,6 +15,7 @@
 ---@field min integer
 ---@field max? integer
 ---@field pattern? string
+---@field preview? lazy_llm.Preview shown in place of `text`
 ---@field when? { page: integer, options: integer[] }
 
 ---@class lazy_llm.Marks what the user has done on one page
@@ -30,6 +31,7 @@
 ---@field pages lazy_llm.Page[]
 ---@field marks lazy_llm.Marks[]
 ---@field at integer
+---@field draft? string[] a proposed file or a plan, where the user has changed it
 ---@field problem? string why the last key was refused
 local Progress = {}
 Progress.__index = Progress
@@ -56,6 +58,12 @@ function Progress:choices()
   choices[#page.options + 1] = page.other
   for at, offer in ipairs(page.offers) do
     choices[#page.options + 1 + at] = offer
+  end
+  if self.draft and not page.preview.plan then
+    choices[1] =
+      { label = choices[1].label .. ", with your changes", description = choices[1].description }
+  elseif self.draft and page.other then
+    choices[2] = { label = "Send it back with your comments", description = "" }
   end
   return choices
 end

@@ -5,6 +5,7 @@ local layout = require("lazy_llm.questions.layout")
 local M = {}
 
 local MAX_WIDTH, MIN_WIDTH, MIN_HEIGHT = 76, 38, 12
+local MAX_DIFF_WIDTH = 110
 local namespace = api.nvim_create_namespace("lazy_llm.dialog")
 for group, link in pairs({
   LazyLlmSingle = "DiagnosticInfo",
@@ -14,6 +15,13 @@ for group, link in pairs({
   LazyLlmCurrent = "CursorLine",
   LazyLlmDetail = "Comment",
   LazyLlmProblem = "WarningMsg",
+  LazyLlmFile = "Title",
+  LazyLlmLineNr = "LineNr",
+  LazyLlmAdded = "Added",
+  LazyLlmRemoved = "Removed",
+  LazyLlmAddedLine = "DiffAdd",
+  LazyLlmRemovedLine = "DiffDelete",
+  LazyLlmChangedWord = "DiffText",
 }) do
   api.nvim_set_hl(0, group, { link = link, default = true })
 end
@@ -77,12 +85,7 @@ function M.close()
   if window and api.nvim_win_is_valid(window) then
     api.nvim_win_close(window, true)
   end
-end
-
----@return string
-local function way_in()
-  local bound = vim.fn.maparg("<leader>llma", "n") == "<Plug>(lazy-llm-answer)"
-  return bound and " <leader>llma or :Llm answer " or " :Llm answer "
+  require("lazy_llm.questions.colours").forget()
 end
 
 ---@param window integer
@@ -105,6 +108,14 @@ local function fill(window, rows, height)
       line_hl_group = row.current and "LazyLlmCurrent" or nil,
     }
     api.nvim_buf_set_extmark(buffer, namespace, at - 1, 0, mark)
+    if row.band then
+      local band = { end_row = at, hl_group = row.band, hl_eol = true, strict = false }
+      api.nvim_buf_set_extmark(buffer, namespace, at - 1, 0, band)
+    end
+    for order, span in ipairs(row.spans or {}) do
+      local colour = { end_col = span[2], hl_group = span[3], priority = 5000 + order }
+      api.nvim_buf_set_extmark(buffer, namespace, at - 1, span[1], colour)
+    end
     if row.current then
       first, last = first or at, at
     end
@@ -124,7 +135,9 @@ end
 ---@param entered boolean
 function M.draw(dialog, others, entered)
   local window, room = assert(M.id, "no dialog is open"), area()
-  local width, most = math.max(math.min(MAX_WIDTH, room.width - 2), 1), math.max(room.height - 2, 1)
+  local preview = dialog.progress:current().preview
+  local widest = preview and preview.files[1] and MAX_DIFF_WIDTH or MAX_WIDTH
+  local width, most = math.max(math.min(widest, room.width - 2), 1), math.max(room.height - 2, 1)
   local rows = layout.rows(dialog.progress, width, most)
   local height, accent = math.min(#rows, most), layout.ACCENTS[dialog.progress:current().kind]
   api.nvim_win_set_config(window, {
@@ -136,7 +149,8 @@ function M.draw(dialog, others, entered)
     focusable = entered, -- or CTRL-W w would stray into it
     border = "rounded",
     title = { { layout.title(dialog, others, width), accent } },
-    footer = entered and layout.footer(dialog.progress, width) or way_in(),
+    footer = entered and layout.footer(dialog.progress, width)
+      or layout.invitation(dialog.progress, width),
   })
   vim.wo[window][0].winhighlight = "FloatBorder:" .. accent
   fill(window, rows, height)

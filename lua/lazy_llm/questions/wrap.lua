@@ -15,7 +15,7 @@ local sizes = setmetatable({ ["\239\184\143"] = 1 }, {
 ---@param text string
 ---@param width integer
 ---@return string[] pieces none wider than `width`, unless a single character is
-local function chop(text, width)
+function M.chop(text, width)
   local pieces = {}
   if not text:find("[\128-\255]") then
     for from = 1, math.max(#text, 1), width do
@@ -49,7 +49,7 @@ function M.words(text, width)
         row = row .. gap .. word
       else
         rows[#rows + 1] = row ~= "" and row or nil
-        vim.list_extend(rows, chop(word, math.max(width, 1)))
+        vim.list_extend(rows, M.chop(word, math.max(width, 1)))
         row = table.remove(rows)
       end
     end
@@ -65,7 +65,7 @@ end
 function M.exactly(text, width)
   local rows = {}
   for line in vim.gsplit(text, "\n", { plain = true }) do
-    local pieces = cells(line) <= width and { line } or chop(line, math.max(width - 1, 1))
+    local pieces = cells(line) <= width and { line } or M.chop(line, math.max(width - 1, 1))
     for at, piece in ipairs(pieces) do
       rows[#rows + 1] = (at > 1 and "↪" or "") .. piece
     end
@@ -77,7 +77,7 @@ end
 ---@param width integer
 ---@return string
 function M.cut(text, width)
-  return cells(text) <= width and text or chop(text, math.max(width - 1, 1))[1] .. "…"
+  return cells(text) <= width and text or M.chop(text, math.max(width - 1, 1))[1] .. "…"
 end
 
 return M

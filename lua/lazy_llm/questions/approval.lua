@@ -1,0 +1,172 @@
+---A permission's dialog, and answering it from any window. See `:help lazy-llm-permissions`.
+local api = vim.api
+local Progress = require("lazy_llm.questions.progress")
+local dialogs = require("lazy_llm.questions.dialog")
+local host = require("lazy_llm.host")
+local notify = require("lazy_llm.notify")
+local view = require("lazy_llm.questions.view")
+
+local M = {}
+
+local ALLOW, DENY, FIRST_OFFER = 0, 1, 3 -- as in lazy_llm/questions/form.py
+
+---Those whose comments have gone nowhere yet.
+---@type table<lazy_llm.Dialog, true>
+local plans = {}
+
+---The user's words that did not reach the agent go to the prompt buffer, which is kept on disk.
+---@param words string
+function M.keep(words)
+  if words ~= "" then
+    require("lazy_llm.prompt").append(words, { focus = false })
+    notify.warn("what you wrote was not sent: it is in the prompt buffer", "question.kept")
+  end
+end
+
+---@param dialog lazy_llm.Dialog
+---@return string
+local function take_comments(dialog)
+  local progress, open = dialog.progress, plans[dialog]
+  plans[dialog] = nil
+  view.read(dialog)
+  if not (open and progress.draft) then
+    return ""
+  end
+  return require("lazy_llm.questions.comments").of(progress:current().preview.plan, progress.draft)
+end
+
+---@param dialog lazy_llm.Dialog
+---@return string[]?
+local function amended(dialog)
+  local draft = dialog.progress.draft
+  return draft and not dialog.progress:current().preview.plan and draft or nil
+end
+
+---@param dialog lazy_llm.Dialog
+---@param picks? lazy_llm.Pick[]
+---@param timed_out? boolean
+local function settle(dialog, picks, timed_out)
+  if timed_out then
+    notify.warn(dialog.agent .. ": time ran out, and no answer was picked", "question.timed_out")
+  end
+  local comments, option = take_comments(dialog), picks and picks[1].options[1] or DENY
+  if timed_out or option ~= DENY or not dialog.progress:current().other then
+    M.keep(comments)
+    comments = ""
+  end
+  local params = {
+    key = dialog.key,
+    picks = picks,
+    timed_out = timed_out,
+    amended = amended(dialog),
+    comments = comments,
+  }
+  host.request("questions.settle", params, nil, function(message, kind)
+    notify.error(message, kind)
+    M.keep(comments)
+    if kind == "error.Outdated" then
+      dialogs.add(dialog)
+      dialog.refresh()
+    end
+  end)
+end
+
+---@param request lazy_llm.Raised
+---@return lazy_llm.Dialog
+function M.dialog(request)
+  local dialog ---@type lazy_llm.Dialog
+  dialog = {
+    key = request.key,
+    agent = request.agent,
+    progress = Progress.new(request.pages),
+    done = function(picks, timed_out)
+      settle(dialog, picks, timed_out)
+    end,
+    refresh = function()
+      host.request("questions.reopen", { key = dialog.key, amended = amended(dialog) })
+    end,
+    abandon = function()
+      M.keep(take_comments(dialog))
+    end,
+  }
+  plans[dialog] = vim.tbl_get(request.pages[1], "preview", "plan") and true
+  return dialog
+end
+
+---@return lazy_llm.Page? page of the permission that may be answered; if none, the user is told why
+local function on_show()
+  local dialog, fresh = dialogs.on_show()
+  if not dialogs.waiting[1] then
+    notify.info("no request is on show", "question.none")
+  elseif not dialog then
+    notify.warn("the request is hidden: :Llm answer brings it back", "question.unseen")
+  elseif dialog.progress:current().kind ~= "permission" then
+    notify.warn("that is a question, and not a request: use :Llm answer", "question.not_permission")
+  elseif fresh then
+    notify.warn("this request has just replaced another, so nothing was sent", "question.replaced")
+  else
+    return (dialog.progress:current())
+  end
+end
+
+---@param scope? string
+function M.allow(scope)
+  if scope ~= nil and scope ~= "session" then
+    local message = 'the only scope to allow for is "session", not ' .. vim.inspect(scope)
+    return notify.error(message, "question.bad_scope")
+  end
+  local page = on_show()
+  if not page then
+    return
+  elseif not scope then
+    return dialogs.finish({ { options = { ALLOW } } })
+  end
+  local offer, plan = page.offers[1], page.preview and page.preview.plan
+  if plan or not offer then
+    local why = plan and "a plan's mode is chosen in the dialog (:Llm answer)"
+      or "the agent does not offer to allow this for the session"
+    return notify.warn(why .. ", so nothing was sent", "question.no_offer")
+  end
+  local covered = offer.description ~= "" and ": " .. offer.description or ""
+  notify.info(
+    ("%s: %s%s"):format(dialogs.waiting[1].agent, offer.label, covered),
+    "question.allowed"
+  )
+  dialogs.finish({ { options = { FIRST_OFFER } } })
+end
+
+---@param reason? string
+function M.deny(reason)
+  if reason ~= nil and type(reason) ~= "string" then
+    return notify.error("a reason must be text, not " .. type(reason), "question.bad_reason")
+  end
+  local page = on_show()
+  if page then
+    dialogs.finish({ { options = { DENY }, text = page.other and reason } })
+    M.keep(not page.other and reason or "")
+  end
+end
+
+local group = api.nvim_create_augroup("lazy_llm.approval", {})
+api.nvim_create_autocmd("BufWritePost", { -- the diff is against the file on disk
+  group = group,
+  callback = function(event)
+    for _, dialog in ipairs(dialogs.waiting) do
+      local shown = dialog.progress:current().preview
+      if shown and require("lazy_llm.questions.preview").file_of(shown, event.buf) then
+        view.close(dialog)
+        dialog.refresh()
+      end
+    end
+  end,
+})
+api.nvim_create_autocmd("VimLeavePre", {
+  group = group,
+  callback = function()
+    for dialog in pairs(plans) do
+      dialog.abandon()
+    end
+  end,
+})
+
+return M
