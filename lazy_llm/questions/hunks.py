@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import Match, SequenceMatcher
 from typing import Literal
@@ -77,6 +77,10 @@ def _mark(block: Block, line: int, words: list[str], kept: set[int]) -> None:
             block.words.append((line + 1, start, start + len(word.encode())))
 
 
+def _ink(words: Iterable[str]) -> int:
+    return sum(len(word.strip()) for word in words)
+
+
 def _mark_words(removed: Block, added: Block, deadline: float) -> None:
     count = len(removed.lines)
     by_line = count == len(added.lines)
@@ -85,11 +89,12 @@ def _mark_words(removed: Block, added: Block, deadline: float) -> None:
         old, new = (WORD.findall("\n".join(one.lines[part]) + "\n") for one in (removed, added))
         if max(len(old), len(new)) > MOST_WORDS:
             continue
-        matcher = Matcher(old, new, deadline)
-        if matcher.ratio() >= ALIKE:
-            same = matcher.get_matching_blocks()
-            _mark(removed, line, old, {m.a + at for m in same for at in range(m.size)})
-            _mark(added, line, new, {m.b + at for m in same for at in range(m.size)})
+        matches = Matcher(old, new, deadline).get_matching_blocks()
+        same = {m.a + at: m.b + at for m in matches for at in range(m.size)}
+        # In lines that have little in common, marks would be noise.
+        if _ink(old[at] for at in same) >= ALIKE * min(_ink(old), _ink(new)):
+            _mark(removed, line, old, set(same))
+            _mark(added, line, new, set(same.values()))
 
 
 def blocks(before: str, after: str, file: int) -> list[Block]:

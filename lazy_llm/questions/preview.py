@@ -71,8 +71,8 @@ def _whereabouts(path: str, root: Path) -> Iterator[Block]:
 
 def _command(command: ShellCommand, root: Path) -> list[Block]:
     folder = _name(command.folder, root)
-    where = f"in {spelling.name(str(root))}" if folder == "." else f"in {folder}"
-    return [Block("text", _lines(command.line), "sh"), Block("note", [where])]
+    where = f"Folder: {spelling.name(str(root)) if folder == '.' else folder}"
+    return [Block("text", _lines(command.line), "sh"), Block("note", ["", where])]
 
 
 def _own_text(edit: FileEdit) -> Iterator[Block]:

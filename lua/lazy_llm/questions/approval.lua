@@ -26,13 +26,15 @@ end
 ---@param dialog lazy_llm.Dialog
 ---@return string
 local function take_comments(dialog)
-  local progress, open = dialog.progress, plans[dialog]
-  plans[dialog] = nil
   view.read(dialog)
-  if not (open and progress.draft) then
+  local progress, draft = dialog.progress, dialog.progress.draft
+  local plan = vim.tbl_get(progress.pages[1], "preview", "plan")
+  plans[dialog] = nil
+  if not (plan and draft) then
     return ""
   end
-  return require("lazy_llm.questions.comments").of(progress:current().preview.plan, progress.draft)
+  progress.draft = nil
+  return require("lazy_llm.questions.comments").of(plan, draft)
 end
 
 ---@param dialog lazy_llm.Dialog
@@ -40,6 +42,12 @@ end
 local function amended(dialog)
   local draft = dialog.progress.draft
   return draft and not dialog.progress:current().preview.plan and draft or nil
+end
+
+---@param dialog lazy_llm.Dialog
+local function add(dialog)
+  plans[dialog] = vim.tbl_get(dialog.progress.pages[1], "preview", "plan") and true
+  dialogs.add(dialog)
 end
 
 ---@param dialog lazy_llm.Dialog
@@ -64,16 +72,15 @@ local function settle(dialog, picks, timed_out)
   host.request("questions.settle", params, nil, function(message, kind)
     notify.error(message, kind)
     M.keep(comments)
-    if kind == "error.Outdated" then
-      dialogs.add(dialog)
+    if vim.startswith(kind or "", "error.") and kind ~= "error.NotAsked" then -- it is still asked
+      add(dialog)
       dialog.refresh()
     end
   end)
 end
 
 ---@param request lazy_llm.Raised
----@return lazy_llm.Dialog
-function M.dialog(request)
+function M.raise(request)
   local dialog ---@type lazy_llm.Dialog
   dialog = {
     key = request.key,
@@ -89,8 +96,7 @@ function M.dialog(request)
       M.keep(take_comments(dialog))
     end,
   }
-  plans[dialog] = vim.tbl_get(request.pages[1], "preview", "plan") and true
-  return dialog
+  add(dialog)
 end
 
 ---@return lazy_llm.Page? page of the permission that may be answered; if none, the user is told why

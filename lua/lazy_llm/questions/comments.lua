@@ -32,10 +32,11 @@ end
 ---@return string empty where only white space was added
 function M.of(plan, draft)
   local old_text, new_text = table.concat(plan, "\n") .. "\n", table.concat(draft, "\n") .. "\n"
+  -- `linematch` tells a new line from a changed one beside it.
+  local hunks = diff(old_text, new_text, { result_type = "indices", linematch = 60 })
+  ---@cast hunks integer[][]
   local comments = {}
-  for _, hunk in
-    ipairs(diff(old_text, new_text, { result_type = "indices" }) --[[@as integer[][] ]])
-  do
+  for _, hunk in ipairs(hunks) do
     local old = trimmed(vim.list_slice(plan, hunk[1], hunk[1] + hunk[2] - 1))
     local new = trimmed(vim.list_slice(draft, hunk[3], hunk[3] + hunk[4] - 1))
     if old == "" and new ~= "" then

@@ -164,6 +164,10 @@ function show(enter)
     return close()
   elseif not window.id then
     note_arrival(dialog)
+    if dialog.view then -- it is open in another tab page, where the user may have changed it
+      view.read(dialog)
+      dialog.refresh()
+    end
     require("lazy_llm.questions.keys").bind(
       window.open(),
       { act = act, hide = hide, cancel = finish, open = open }
@@ -248,7 +252,8 @@ api.nvim_create_autocmd({ "VimResized", "WinEnter", "WinClosed", "TabEnter", "Cm
     if not M.waiting[1] then
       return
     elseif event.event == "WinClosed" and tonumber(event.match) == window.id then -- as by :quit
-      window.id, M.waiting[1].hidden, ticks = nil, true, ticks + 1
+      local here = api.nvim_win_get_tabpage(window.id) == api.nvim_get_current_tabpage()
+      window.id, M.waiting[1].hidden, ticks, last.left = nil, here, ticks + 1, now()
     end
     vim.schedule(function()
       if window.id and api.nvim_win_get_tabpage(window.id) ~= api.nvim_get_current_tabpage() then

@@ -112,7 +112,7 @@ local function margin(piece, digits)
   if not LOOKS[block.kind].sign then
     return piece.from > 0 and not is_prose(block) and " ↪" or " "
   end
-  local label = block.kind == "gap" and "⋮"
+  local label = block.kind == "gap" and "…"
     or piece.from > 0 and "↪"
     or block.first and tostring(block.first + piece.line - 1)
     or ""

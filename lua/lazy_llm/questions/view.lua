@@ -22,7 +22,9 @@ end
 ---@param dialog lazy_llm.Dialog
 ---@return boolean whether it is in this tab page
 function M.in_use(dialog)
-  return dialog.view ~= nil and vim.fn.bufwinid(dialog.view.buffers[#dialog.view.buffers]) ~= -1
+  return vim.iter(dialog.view and dialog.view.buffers or {}):any(function(buffer)
+    return vim.fn.bufwinid(buffer) ~= -1
+  end)
 end
 
 ---Note what the user has made of it so far.
@@ -59,8 +61,9 @@ end
 ---@return boolean stays
 function M.outlive(dialog)
   M.read(dialog)
-  if M.in_use(dialog) and (dialog.progress.draft or vim.fn.mode() ~= "n") then
-    local window = vim.fn.bufwinid(dialog.view.buffers[#dialog.view.buffers])
+  local view = dialog.view
+  local window = view and view.original and vim.fn.bufwinid(view.buffers[#view.buffers]) or -1
+  if window ~= -1 and (dialog.progress.draft or vim.fn.mode() ~= "n") then
     vim.wo[window][0].winbar = "This is no longer asked   q close"
     return true
   end
@@ -144,9 +147,9 @@ local function show_diff(file, lines, several)
   vim.cmd.diffthis()
   local allow = layout.way_to("allow") .. " allow"
   if file.amendable then
-    label("Proposed: edit it", "do drop a hunk", "q back", allow)
+    label("Editable", "do drop a hunk", "q back", allow)
   else
-    label("Proposed, read-only", "q back", allow)
+    label("Read-only", "q back", allow)
   end
   if vim.fn.diff_hlID(1, 1) == 0 then
     vim.cmd("silent! normal! ]c")

@@ -16,7 +16,7 @@ for group, link in pairs({
   LazyLlmDetail = "Comment",
   LazyLlmProblem = "WarningMsg",
   LazyLlmFile = "Title",
-  LazyLlmLineNr = "LineNr",
+  LazyLlmLineNr = "Comment",
   LazyLlmAdded = "Added",
   LazyLlmRemoved = "Removed",
   LazyLlmAddedLine = "DiffAdd",

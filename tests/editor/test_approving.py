@@ -1,0 +1,199 @@
+"""Permissions with a diff, a command or a plan, from the request to the agent's verdict."""
+
+import pytest
+
+from lazy_llm.questions.request import (
+    Choice,
+    FileEdit,
+    Offer,
+    Replacement,
+    ShellCommand,
+    Verdict,
+)
+from tests.harness import dialog
+from tests.harness.asker import Asker
+
+OFFERS = (Offer("all", "Allow them all", "Every edit"), Offer("other", "Allow another way"))
+CODE = "".join(f"value_{number} = {number}\r\n" for number in range(1, 31))
+PLAN = "# Plan\n\n1. " + "Several words " * 9 + "\n2. Then\n\n3. Last\n4. Extra\n\nvim: set sw=7:"
+COLOURED = """
+local found = {}
+for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })) do
+  local ok, text = pcall(
+    vim.api.nvim_buf_get_text, 0, mark[2], mark[3], mark[2], mark[4].end_col, {}
+  )
+  found[#found + 1] = ok and { mark[4].hl_group, text[1] } or nil
+end
+return found
+"""
+
+
+@pytest.fixture
+def asker(world):
+    made = Asker(world)
+    yield made
+    assert not made.editor.connected or made.editor.nvim.vvars["errmsg"] == ""
+
+
+def open_view(editor):
+    editor.keys(" llmao")
+    editor.until(lambda: len(editor.nvim.tabpages) == 2 and not dialog.text(editor))
+
+
+def prompt_buffer(editor):
+    (found,) = (one for one in editor.nvim.buffers if one.name.startswith("lazy-llm://prompt"))
+    return "\n".join(found[:])
+
+
+def settled(editor):
+    """Wait until the request on show is no longer one that has just replaced another."""
+    fresh = "return select(2, require('lazy_llm.questions.dialog').on_show())"
+    editor.until(lambda: editor.lua(fresh) is False)
+
+
+def test_an_edit_is_shown_against_the_disk_and_may_be_changed(world, asker):
+    editor, path = asker.editor, world.project / "a %{1}.py"
+    path.write_bytes(CODE.encode())
+    swaps = (Replacement("= 2\n", "= 200\n"), Replacement("= 30\n", "= 0\n# vim: set sw=7:\n"))
+    fields = {"edits": (FileEdit(str(path), replacements=swaps),), "offers": OFFERS}
+    editor.command("set lines=40 | edit *.py")
+    real = editor.nvim.current.buffer
+    shown = asker.ask("Edit", amendable=True, notes=("mode: 644",), **fields)
+    assert all(words in shown for words in (f" {path.name}  changed  +3 -2", " 2 -value_2 = 2\n"))
+    assert [words in shown for words in ("mode: 644", "its detail", "value_9")] == [1, 0, 0]
+    editor.keys("Iunsaved<Esc> llma")
+    dialog.wait(editor, "unsaved changes")
+    editor.until(lambda: dialog.focused(editor))
+    coloured = editor.lua(COLOURED)
+    assert ["LazyLlmChangedWord", "200"] in coloured
+    assert ["pythonNumber", "29"] in coloured
+
+    open_view(editor)
+    windows = editor.nvim.current.tabpage.windows
+    assert [window.options["diff"] for window in windows] == [True, True]
+    assert editor.nvim.current.buffer.options["shiftwidth"] != 7
+    editor.keys("doGccmine<Esc>:wq<CR>")
+    shown = dialog.wait(editor, "changed  +2 -1")
+    assert all(words in shown for words in ("+mine", "with your changes"))
+    assert (len(editor.nvim.tabpages), real[1], real[-1]) == (1, "value_2 = 2", "value_30 = 30")
+
+    # The user's version holds the whole file, so it must not undo what they have not seen.
+    path.write_bytes(CODE.encode() + b"later\r\n")
+    editor.keys(" llma4<CR>")
+    editor.wait_kind("error.Outdated")
+    dialog.wait(editor, "-later")
+    editor.keys(" llma4<CR>")
+    content = CODE.replace("= 30\r\n", "= 0\r\nmine\r\n")
+    assert asker.verdict() == Verdict(True, offer="all", content=content)
+
+    asker.ask("Again", **fields)
+    editor.command("silent write!")
+    assert "unsaved changes" not in dialog.wait(editor, " 1  unsavedvalue_1")
+    open_view(editor)
+    assert not editor.nvim.current.buffer.options["modifiable"]
+    editor.keys("q1j3<CR>")  # with no reason to give, 3 is no choice
+    assert asker.verdict() == Verdict(False)
+
+    big = world.project / "big.py"
+    big.write_text("".join(f"old = {number}\n" for number in range(20_000)))
+    asker.ask("Two", edits=(FileEdit(str(big), deleted=True), FileEdit(f"{big}i", content="new")))
+    editor.keys(" llmaG")
+    assert "20000 -old = 19999" in dialog.wait(editor, "big.pyi  created")
+    open_view(editor)
+    editor.keys("<Tab>")
+    editor.until(lambda: editor.lines() == ["new"])
+    asker.withdraw()
+    editor.wait_kind("question.withdrawn")
+    assert (len(editor.nvim.tabpages), len(editor.nvim.buffers)) == (1, 1)
+
+
+def test_allow_and_deny_answer_only_the_request_on_show(world, asker):
+    editor = asker.editor
+    fields = {"command": ShellCommand("echo 'hi' # there", str(world.project))}
+
+    def refused(line, kind):
+        editor.command(line)
+        editor.wait_kind(kind)
+
+    refused("Llm allow", "question.none")
+    assert str(world.project) in asker.ask("First", offers=OFFERS, **fields)
+    refused("Llm allow always", "question.bad_scope")
+    editor.keys(" llma")
+    editor.until(lambda: dialog.focused(editor))
+    assert ["shStatement", "echo"] in editor.lua(COLOURED)
+    editor.keys("q")
+    dialog.wait_closed(editor)
+    refused("Llm allow", "question.unseen")
+    editor.keys(" llma<C-w>p:Llm allow session<CR>")
+    assert asker.verdict() == Verdict(True, offer="all")
+    assert "Every edit" in editor.wait_kind("question.allowed")
+
+    asker.ask("Second", **fields)
+    editor.keys(":Llm allow")
+    editor.until(lambda: editor.nvim.call("getcmdline") == "Llm allow")
+    asker.ask("Third", **fields)
+    editor.keys("<CR>")
+    editor.wait_kind("question.replaced")
+    settled(editor)
+    refused("Llm allow session", "question.no_offer")
+    editor.keys(" llmy")
+    assert asker.verdict() == Verdict(True)
+
+    asker.ask("Fourth", takes_reason=True)
+    settled(editor)
+    editor.command('Llm deny not | that "one"')
+    assert asker.verdict() == Verdict(False, 'not | that "one"')
+
+
+def test_a_plan_is_approved_or_sent_back_and_comments_are_never_lost(world, asker):
+    editor = asker.editor
+    fields = {"plan": PLAN, "takes_reason": True, "offers": OFFERS, "once": Choice("Go on, asking")}
+
+    def comment(title, words):
+        asker.ask(title, **fields)
+        open_view(editor)
+        editor.keys(f"ggo{words}<Esc>")
+        editor.until(lambda: words in editor.lines())
+
+    editor.command("set lines=40")
+    shown = asker.ask("Plan", **fields)
+    assert all(words in shown for words in ("1. Go on, asking", "Several words\n Several"))
+    editor.command("Llm allow session")
+    editor.wait_kind("question.no_offer")
+    open_view(editor)
+    assert editor.nvim.eval("[&filetype, &linebreak, &shiftwidth == 7]") == ["markdown", 1, 0]
+    editor.keys("7Gdd4GA and test<Esc>3Gotoo long<CR>by far<Esc>:bdelete!<CR>")
+    dialog.wait(editor, "with your comments")
+    open_view(editor)
+    editor.keys("ggOall wrong<Esc> llmn")
+    verdict = asker.verdict()
+    assert not verdict.allow
+    assert verdict.reason.split("\n\n")[1:] == [
+        "On the whole plan:\nall wrong",
+        f"> 1. {'Several words ' * 9}\ntoo long\nby far",
+        "> 2. Then\nand test",
+        "> 4. Extra\nLeave this out.",
+    ]
+
+    comment("Approved", "one thought")
+    editor.keys("q5<CR>")
+    assert asker.verdict() == Verdict(True, offer="other")
+    editor.wait_kind("question.kept")
+
+    comment("Withdrawn", "another")
+    asker.withdraw()
+    editor.wait_kind("question.withdrawn")
+    editor.keys("A thought<Esc>q")
+    editor.wait_kind("question.kept")
+
+    comment("Deaf", "a third")
+    editor.keys("q<CR>")
+    editor.wait_kind("question.kept")
+    assert prompt_buffer(editor).count("> # Plan") == 3
+    assert "another thought" in prompt_buffer(editor)
+
+    comment("Quitting", "last words")
+    editor.keys(":qall!<CR>")
+    editor.wait_gone()
+    (draft,) = world.state.glob("drafts/*/*.json")
+    assert all(words in draft.read_text() for words in ("one thought", "a third", "last words"))
