@@ -10,8 +10,8 @@ local M = {}
 
 local ALLOW, DENY, FIRST_OFFER = 0, 1, 3 -- as in lazy_llm/questions/form.py
 
----Those whose comments have gone nowhere yet.
----@type table<lazy_llm.Dialog, true>
+---Those whose comments have gone nowhere yet, each with the folder that the user was in.
+---@type table<lazy_llm.Dialog, string>
 local plans = {}
 
 ---The user's words that did not reach the agent go to the prompt buffer, which is kept on disk.
@@ -46,7 +46,8 @@ end
 
 ---@param dialog lazy_llm.Dialog
 local function add(dialog)
-  plans[dialog] = vim.tbl_get(dialog.progress.pages[1], "preview", "plan") and true
+  local plan = vim.tbl_get(dialog.progress.pages[1], "preview", "plan")
+  plans[dialog] = plan and require("lazy_llm.project").folder()
   dialogs.add(dialog)
 end
 
@@ -58,25 +59,23 @@ local function settle(dialog, picks, timed_out)
     notify.warn(dialog.agent .. ": time ran out, and no answer was picked", "question.timed_out")
   end
   local comments, option = take_comments(dialog), picks and picks[1].options[1] or DENY
-  if timed_out or option ~= DENY or not dialog.progress:current().other then
-    M.keep(comments)
-    comments = ""
-  end
+  local sent = not timed_out and option == DENY and dialog.progress:current().other ~= nil
   local params = {
     key = dialog.key,
     picks = picks,
     timed_out = timed_out,
     amended = amended(dialog),
-    comments = comments,
+    comments = sent and comments or "",
   }
   host.request("questions.settle", params, nil, function(message, kind)
     notify.error(message, kind)
-    M.keep(comments)
+    M.keep(params.comments)
     if vim.startswith(kind or "", "error.") and kind ~= "error.NotAsked" then -- it is still asked
       add(dialog)
       dialog.refresh()
     end
   end)
+  M.keep(sent and "" or comments)
 end
 
 ---@param request lazy_llm.Raised
@@ -169,8 +168,12 @@ api.nvim_create_autocmd("BufWritePost", { -- the diff is against the file on dis
 api.nvim_create_autocmd("VimLeavePre", {
   group = group,
   callback = function()
-    for dialog in pairs(plans) do
-      dialog.abandon()
+    local drafts = require("lazy_llm.prompt.drafts") -- no window can open any more
+    for dialog, project in pairs(plans) do
+      local comments = { lines = vim.split(take_comments(dialog), "\n"), pulled = {} }
+      if not drafts.blank(comments) then
+        drafts.save(project, drafts.join({ drafts.load(project), comments }))
+      end
     end
   end,
 })
