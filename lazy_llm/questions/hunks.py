@@ -11,7 +11,7 @@ from typing import Literal
 
 from lazy_llm.questions import spelling
 
-CONTEXT, SECONDS = 3, 2.0
+CONTEXT, LONG, SECONDS = 3, 1000, 2.0
 EXACT_PAIRS = 4_000_000  # beyond this, lines that are very common anchor no match
 MOST_WORDS, ALIKE = 1000, 0.5
 WORD = re.compile(r"\w+|\s|.")
@@ -44,6 +44,12 @@ class Matcher(SequenceMatcher[str]):
     ) -> Match:
         if time.monotonic() > self._deadline:
             return Match(alo, blo, 0)
+        # Cut a long stretch near its middle, or evenly spread changes take quadratic time.
+        if ahi is not None and ahi - alo > LONG:
+            middle = (alo + ahi) // 2
+            match = super().find_longest_match(middle, middle + LONG // 4, blo, bhi)
+            if match.size > CONTEXT:
+                return match
         return super().find_longest_match(alo, ahi, blo, bhi)
 
 
@@ -109,7 +115,9 @@ def blocks(before: str, after: str, file: int) -> list[Block]:
         return block
 
     shown = 0  # how much of the new text has been dealt with
-    for gone, come in list(_changes(old, new, deadline)):
+    changes = list(_changes(old, new, deadline))
+    rough = time.monotonic() > deadline
+    for gone, come in changes:
         if found and come.start - shown > 2 * CONTEXT + 1:
             add("context", new, shown, shown + CONTEXT)
             found.append(Block("gap", [""], file=file))
@@ -122,6 +130,8 @@ def blocks(before: str, after: str, file: int) -> list[Block]:
         shown = come.stop
     if found:
         add("context", new, shown, shown + CONTEXT)
+    if rough:
+        found.insert(0, Block("warning", ["The change is large, so some lines may not differ"]))
     for block in found:
         block.lines = [line.replace("\t", "    ") for line in block.lines]
     return [block for block in found if block.lines]

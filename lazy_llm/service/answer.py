@@ -147,10 +147,12 @@ class Desk:
 
     def _show(self, key: str, one: Raised | Approval) -> None:
         self._raised[key] = one
-        if isinstance(one, Approval):
+        if isinstance(one, Raised):
+            self._raise(key, one, [form.drawable(page) for page in one.pages])
+        elif preview.wanted(one.request):
             self._previews.post(lambda: self._raise(key, one, one.drawable(None)))
         else:
-            self._raise(key, one, [form.drawable(page) for page in one.pages])
+            self._raise(key, one, one.drawable(None))
 
     def _raise(
         self, key: str, one: Raised | Approval, pages: list[dict[str, Any]], how: str = "raise"

@@ -32,7 +32,7 @@ return found
 def asker(world):
     made = Asker(world)
     yield made
-    assert not made.editor.connected or made.editor.nvim.vvars["errmsg"] == ""
+    assert not made.editor.connected or "rror" not in made.editor.nvim.call("execute", "messages")
 
 
 def open_view(editor):

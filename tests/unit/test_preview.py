@@ -141,9 +141,16 @@ def test_a_diff_is_minimal_with_numbers_context_and_changed_words(tmp_path):
 
 def test_a_diff_that_runs_out_of_time_is_still_whole(monkeypatch):
     monkeypatch.setattr(hunks, "SECONDS", -1)
-    assert rows(hunks.blocks("1\na\n2\nb\n", "1\nc\n2\nd\n", 1)) == [
-        *("1 1", "2-a", "3-2", "4-b", "2+c", "3+2", "4+d")
-    ]
+    warning, *blocks = hunks.blocks("1\na\n2\nb\n", "1\nc\n2\nd\n", 1)
+    assert warning.kind == "warning"
+    assert rows(blocks) == ["1 1", "2-a", "3-2", "4-b", "2+c", "3+2", "4+d"]
+
+
+def test_changes_all_over_a_long_file_stay_minimal(tmp_path, monkeypatch):
+    monkeypatch.setattr(hunks, "SECONDS", 60)
+    before = "".join(f"{number};\n" for number in range(5000)).encode()
+    shown = build(tmp_path, edit(tmp_path, before, **swap("0;", "0,", True)))
+    assert rows(shown.blocks)[0] == "f  changed  +500 -500"
 
 
 def test_what_lines_do_not_show_is_said(tmp_path):

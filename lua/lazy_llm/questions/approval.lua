@@ -13,6 +13,9 @@ local ALLOW, DENY, FIRST_OFFER = 0, 1, 3 -- as in lazy_llm/questions/form.py
 ---Those whose comments have gone nowhere yet, each with the folder that the user was in.
 ---@type table<lazy_llm.Dialog, string>
 local plans = {}
+---Each agent's last, so that a changed proposal is still there if the same request comes back.
+---@type table<string, lazy_llm.Dialog>
+local latest = {}
 
 ---The user's words that did not reach the agent go to the prompt buffer, which is kept on disk.
 ---@param words string
@@ -95,6 +98,12 @@ function M.raise(request)
       M.keep(take_comments(dialog))
     end,
   }
+  local last = latest[request.agent]
+  latest[request.agent] = dialog
+  if last and last.key == dialog.key and request.pages[1].preview and amended(last) then
+    dialog.progress.draft = amended(last)
+    dialog.refresh()
+  end
   add(dialog)
 end
 
@@ -118,19 +127,22 @@ end
 function M.allow(scope)
   if scope ~= nil and scope ~= "session" then
     local message = 'the only scope to allow for is "session", not ' .. vim.inspect(scope)
-    return notify.error(message, "question.bad_scope")
+    notify.error(message, "question.bad_scope")
+    return
   end
   local page = on_show()
   if not page then
     return
   elseif not scope then
-    return dialogs.finish({ { options = { ALLOW } } })
+    dialogs.finish({ { options = { ALLOW } } })
+    return
   end
   local offer, plan = page.offers[1], page.preview and page.preview.plan
   if plan or not offer then
     local why = plan and "a plan's mode is chosen in the dialog (:Llm answer)"
       or "the agent does not offer to allow this for the session"
-    return notify.warn(why .. ", so nothing was sent", "question.no_offer")
+    notify.warn(why .. ", so nothing was sent", "question.no_offer")
+    return
   end
   local covered = offer.description ~= "" and ": " .. offer.description or ""
   notify.info(
@@ -143,7 +155,8 @@ end
 ---@param reason? string
 function M.deny(reason)
   if reason ~= nil and type(reason) ~= "string" then
-    return notify.error("a reason must be text, not " .. type(reason), "question.bad_reason")
+    notify.error("a reason must be text, not " .. type(reason), "question.bad_reason")
+    return
   end
   local page = on_show()
   if page then

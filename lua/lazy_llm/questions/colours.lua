@@ -7,13 +7,13 @@ local MOST_BYTES = 400 -- of a line
 
 ---@alias lazy_llm.Span [integer, integer, string] from and to a byte, counting from 0; a group
 
----@class lazy_llm.Source
+---@class lazy_llm.Code
 ---@field lines string[]
 ---@field syntax? string
 ---@field name? string a file's, which gives its syntax
 
 ---They last while a dialog is on screen.
----@type table<lazy_llm.Source, integer>
+---@type table<lazy_llm.Code, integer>
 local buffers = {}
 
 function M.forget()
@@ -32,7 +32,7 @@ function M.filetype(name, buffer)
   return known and filetype and filetype:match("^[%w_.-]+$") or ""
 end
 
----@param source lazy_llm.Source
+---@param source lazy_llm.Code
 ---@return integer buffer
 local function load(source)
   local buffer = api.nvim_create_buf(false, true)
@@ -46,7 +46,7 @@ local function load(source)
   return buffer
 end
 
----@param source lazy_llm.Source
+---@param source lazy_llm.Code
 ---@param number integer
 ---@param text string that line as it is drawn
 ---@return lazy_llm.Span[]
@@ -74,7 +74,7 @@ local function read(source, number, text)
 end
 
 ---A syntax file that fails costs only its colours.
----@param source lazy_llm.Source
+---@param source lazy_llm.Code
 ---@param number integer
 ---@param text string that line as it is drawn
 ---@return lazy_llm.Span[]

@@ -117,7 +117,8 @@ end
 ---@param request lazy_llm.Raised
 function M.raise(request)
   if request.pages[1].kind == "permission" then
-    return approval.raise(request)
+    approval.raise(request)
+    return
   end
   local key, agent, last = request.key, request.agent, latest[request.agent]
   local again = last and last.key == key

@@ -122,7 +122,7 @@ end
 ---@param preview lazy_llm.Preview
 ---@return fun(block: lazy_llm.Block, line: integer): lazy_llm.Span[]
 local function painter(preview)
-  ---@type table<string[], lazy_llm.Source>
+  ---@type table<string[], lazy_llm.Code>
   local sources = {}
   ---@type table<lazy_llm.Block, table<integer, lazy_llm.Span[]>>
   local known = vim.defaulttable(function()

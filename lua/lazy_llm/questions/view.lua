@@ -166,11 +166,11 @@ function M.open(dialog, closed, number)
     assert(dialog.progress:current().preview, "no preview"), dialog.progress.draft
   local files, back = preview.comparable(shown), api.nvim_get_current_win()
   local file = files[number or 1]
+  local lines = assert(draft or shown.plan or file.after, "nothing to open")
   local view = {
     back = back,
     original = shown.plan or file.amendable and file.after or nil,
-    buffers = shown.plan and show_plan(draft or shown.plan)
-      or show_diff(file, draft or file.after, #files > 1),
+    buffers = shown.plan and show_plan(lines) or show_diff(file, lines, #files > 1),
   }
   dialog.view = view
 
