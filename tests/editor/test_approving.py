@@ -136,7 +136,7 @@ def test_allow_and_deny_answer_only_the_request_on_show(world, asker):
     editor.wait_kind("question.replaced")
     settled(editor)
     refused("Llm allow session", "question.no_offer")
-    editor.keys(" llmy")
+    editor.keys(" llma llmy")  # from the dialog too
     assert asker.verdict() == Verdict(True)
 
     asker.ask("Fourth", takes_reason=True)

@@ -170,7 +170,8 @@ function show(enter)
     end
     require("lazy_llm.questions.keys").bind(
       window.open(),
-      { act = act, hide = hide, cancel = finish, open = open }
+      { act = act, hide = hide, cancel = finish, open = open },
+      dialog.progress:current().kind == "permission"
     )
     count_down()
     enter = enter or (enter == nil and not dialog.agent)

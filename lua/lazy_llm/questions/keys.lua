@@ -61,7 +61,8 @@ end
 
 ---@param buffer integer
 ---@param controls lazy_llm.Controls
-function M.bind(buffer, controls)
+---@param permission boolean whether the dialog is one
+function M.bind(buffer, controls, permission)
   ---@param keys string[]
   ---@param desc string
   ---@param change lazy_llm.KeyAction
@@ -92,7 +93,8 @@ function M.bind(buffer, controls)
       marks.scroll = marks.scroll + step * (marks.shown or 0)
     end)
   end
-  map({ "<Space>" }, "Tick or untick", function(progress, page, marks)
+  -- Space may be the leader, which the keys that allow and deny start with.
+  map(permission and {} or { "<Space>" }, "Tick or untick", function(progress, page, marks)
     if page.kind == "multi" and progress:on_other() and not marks.ticked[marks.cursor] then
       type_other(progress, controls.act)
     elseif page.kind == "multi" then
@@ -113,7 +115,9 @@ function M.bind(buffer, controls)
   vim.keymap.set("n", "<Esc>", controls.cancel, { buffer = buffer, nowait = true, desc = "Cancel" })
   vim.keymap.set("n", "q", controls.hide, { buffer = buffer, nowait = true, desc = "Hide" })
   local open = { buffer = buffer, nowait = true, desc = "Open the diff or the plan" }
-  vim.keymap.set("n", "o", controls.open, open)
+  if permission then
+    vim.keymap.set("n", "o", controls.open, open)
+  end
 end
 
 return M
