@@ -7,26 +7,22 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from lazy_llm.conversation.turns import Turn
 
 if TYPE_CHECKING:
+    import hyperscan
+
     from lazy_llm.conversation.sieve import Siftable
 
-    find, translate = bytes.find, bytes.translate
-else:
-    try:
-        from stringzilla import find, translate  # the same, in a fifth of the time
-    except ModuleNotFoundError:  # it has no wheels for the newest Python
-        find, translate = bytes.find, bytes.translate
-
-CHUNK_BYTES = 56 * 1024  # with larger ones, malloc frees and maps pages anew for each folded copy
+CHUNK_BYTES = 120 * 1024  # with larger ones, malloc maps pages anew for each
 STRETCH_BYTES = 960 * 1024  # to skim each turn by itself would cost as much as to load it
 TEXT_SUFFIXES = {".json", ".jsonl", ".md"}
 LOOKALIKES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f"}  # equal under re.IGNORECASE
-LOWER_CASE = bytes(range(256)).lower()
+WORD_CHARS = 16  # more would rule out no more, and take longer to compile
 # What is blanked out of a pattern, to leave its plain words.
 ANY_SIGN = re.compile(r"\\[\WbdswBDSW]|\[\^?\]?(\\.|[^\]\\])*\]", re.DOTALL)  # \. \s [a-z]
 REPEAT = re.compile(r"\{[\d,]*\}")
@@ -51,36 +47,41 @@ def required_words(pattern: re.Pattern[str]) -> list[list[str]]:
     plain, _, rest = text.partition("\\")
     if "|" in rest:
         return [[]]
-    if pattern.flags & re.IGNORECASE:  # bytes.lower() folds only ASCII
+    if pattern.flags & re.IGNORECASE:  # a skim folds only ASCII
         plain = "".join(c if c.isascii() or c.lower() == c.upper() else "." for c in plain)
     branches = (re.findall(r"\w+(?![*?])", branch) for branch in plain.split("|"))
     return [sorted(words, key=len, reverse=True) for words in branches]
+
+
+def _spellings(sign: str) -> set[str]:
+    """Patterns for its bytes, and for its JSON escape, whose digits come in either case."""
+    plain = "".join(rf"\x{byte:02x}" for byte in sign.encode())
+    return {plain} if sign.isascii() else {plain, f"(?i:{re.escape(json.dumps(sign)[1:-1])})"}
 
 
 class Word:
     """Whether raw JSON may spell a word. A yes can be wrong; a no cannot."""
 
     def __init__(self, word: str, folds: bool) -> None:
-        self._lowers = folds or not word.isascii()  # an escape's digits come in either case
-        others = [LOOKALIKES.get(letter.lower(), "") if folds else "" for letter in word]
-        letters = [self._spell(letter, *other) for letter, other in zip(word, others, strict=True)]
-        choices = (b"|".join(map(re.escape, forms)) for forms in letters)
-        self._exact = re.compile(b"".join(b"(?:%b)" % choice for choice in choices))
-        self._plain, self._odd = self._spell(word), self._spell(*"".join(others))
-        self._odd_starts = {form[:2] for form in self._odd}  # one pass rules out every escape
-        self.most_bytes = sum(max(map(len, forms)) for forms in letters)
+        self._word, self._folds = word[:WORD_CHARS], folds
+        self.most_bytes = len(self._word) * len(r"\ud840\udc00")
 
     def may_be_in(self, data: bytes) -> bool:
-        text = translate(data, LOWER_CASE) if self._lowers else data
-        odd = any(start[0] in text and find(text, start) >= 0 for start in self._odd_starts)
-        hints = self._plain | self._odd if odd else self._plain  # a match holds one of these
-        hinted = any(find(text, hint) >= 0 for hint in hints)
-        return hinted and self._exact.search(text) is not None
+        found = []
+        self._scanner.scan(data, lambda *match: found.append(match))
+        return bool(found)
 
-    def _spell(self, *texts: str) -> set[bytes]:
-        """Each text as it is, and as JSON escapes it."""
-        forms = (form.encode() for text in texts for form in (text, json.dumps(text)[1:-1]))
-        return {form.lower() if self._lowers else form for form in forms}
+    @cached_property
+    def _scanner(self) -> hyperscan.Database:
+        import hyperscan  # 15 ms, which only a search should pay
+
+        source = "(?i)" if self._folds else ""
+        for letter in self._word:
+            signs = letter + (LOOKALIKES.get(letter.lower(), "") if self._folds else "")
+            source += f"(?:{'|'.join(form for sign in signs for form in _spellings(sign))})"
+        scanner = hyperscan.Database()
+        scanner.compile([source.encode()], flags=hyperscan.HS_FLAG_SINGLEMATCH)
+        return scanner
 
 
 class Prefilter:
