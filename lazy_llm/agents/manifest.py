@@ -62,6 +62,7 @@ class Manifest:
     load: Callable[[], type[Adapter]]
     command: Sequence[str] = ()  # by default, its name
     finder: Callable[[Terminal, AgentOptions], Process | None] | None = None  # instead of `process`
+    own_files: Sequence[str] = ()  # what it keeps in a project for itself, as in .gitignore
 
     def locate(self, terminal: Terminal, options: AgentOptions) -> Process | None:
         if self.finder:

@@ -117,13 +117,20 @@ def state() -> ArgumentParser:
     diff.add_argument(
         "sides", nargs="*", metavar="[AGENT:]N", help="two of them; by default, 2 and 1"
     )
+    changes = action("changes", "print what a turn changed, as a patch")
+    newest = "1, the default, is the newest turn that changed files"
+    changes.add_argument("turn", nargs="?", metavar="N|START:END", help=newest)
+    undo = action("undo", "take a turn's changes back, and keep what has changed since")
+    undo.add_argument("turn", nargs="?", metavar="N", help="by default, the newest not yet undone")
+    undo.add_argument("-y", "--yes", action="store_true", help="do not ask, even at a terminal")
+    action("redo", "reverse the last undo")
     clean = action(
-        "clean", "remove the state of panes that are gone, but no unsent prompt or draft"
+        "clean", "remove turns' changes and the state of gone panes, but no unsent prompt or draft"
     )
-    clean.add_argument("--days", type=_amount, default=0, help="only of those gone this long")
+    clean.add_argument("--days", type=_amount, default=0, help="only what is this old")
     for reader in (show, search, export, diff):
         _source(reader)
-    for writer in (show, search, export):
+    for writer in (show, search, export, changes):
         _json(writer)
     return parser
 

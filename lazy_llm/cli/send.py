@@ -24,7 +24,8 @@ from lazy_llm.delivery.reasons import Why
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.service import locate
 from lazy_llm.service.dispatch import Dispatch
-from lazy_llm.session.session import Session
+from lazy_llm.service.recorder import Recorder
+from lazy_llm.session.session import Listener, Session
 from lazy_llm.system.clock import Clock
 from lazy_llm.terminals.tmux.backend import Tmux
 
@@ -71,7 +72,7 @@ def _prompt(options: Namespace) -> Prompt:
     )
 
 
-def _session(options: Namespace, dispatch: Dispatch) -> Session:
+def _session(options: Namespace, listeners: list[Listener]) -> Session:
     """Attached to the agent, or else about to open it beside this pane."""
     tmux, target = Tmux(), options.target
     if not target or (not target.startswith("%") and locate.is_agent(target)):
@@ -100,7 +101,7 @@ def _session(options: Namespace, dispatch: Dispatch) -> Session:
         found.cwd if found else Path.cwd(),
         settings,
         lambda: tmux,
-        [dispatch.hear],
+        listeners,
         Clock(),
     )
     if found:
@@ -156,9 +157,11 @@ def run(options: Namespace) -> None:
             else max(0, started + options.timeout - time.monotonic())
         )
 
+    # What a turn has changed is not for standard error, which scripts take for trouble.
+    recorder = Recorder(lambda one: notify(one) if one.kind == "changes.failed" else None)
     outbox.save(prompt)  # a pipe cannot be read twice
     try:
-        session = _session(options, dispatch)
+        session = _session(options, [*([recorder.hear] if options.wait else []), dispatch.hear])
     except (LlmError, OSError) as error:
         outbox.shelve(prompt, describe(error))
         raise LlmError(_unsent(prompt)) from None
@@ -188,3 +191,4 @@ def run(options: Namespace) -> None:
         raise
     finally:
         session.close(Why.DETACHED("llm-send ended"), patiently=True)
+        recorder.settle(session.cwd)

@@ -9,12 +9,12 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from lazy_llm.cli import listing
+from lazy_llm.cli import changes, listing
 from lazy_llm.cli.main import notify, say
 from lazy_llm.conversation import export, search, selectors
 from lazy_llm.delivery import outbox
 from lazy_llm.errors import LlmError
-from lazy_llm.service import archive, panes, pull, sources
+from lazy_llm.service import archive, housekeeping, pull, sources
 
 
 def _show(options: Namespace) -> None:
@@ -89,7 +89,10 @@ ACTIONS: dict[str, Callable[[Namespace], None]] = {
     "search": _search,
     "export": _export,
     "diff": _diff,
-    "clean": lambda options: print(panes.cleaned(panes.clean(options.days))),
+    "changes": changes.show,
+    "undo": changes.undo,
+    "redo": changes.redo,
+    "clean": lambda options: print(housekeeping.clean(options.days)),
 }
 
 

@@ -11,14 +11,14 @@ from lazy_llm.errors import LlmError
 SELECTOR = re.compile(r"([0-9]{1,15})(?:(?:\s*[:-]\s*|\s+)([0-9]{1,15}))?")
 
 
-def parse(selector: str) -> range:
+def parse(selector: str, noun: str = "response") -> range:
     selector = selector.strip()
     match = SELECTOR.fullmatch(selector or "1")
     if not match:
-        raise LlmError(f"{selector[:40]!r} is not a response number or a START:END range")
+        raise LlmError(f"{selector[:40]!r} is not a {noun} number or a START:END range")
     start, end = int(match[1]), int(match[2] or match[1])
     if 0 in (start, end):
-        raise LlmError("responses are numbered from 1, the newest")
+        raise LlmError(f"{noun}s are numbered from 1, the newest")
     if start > end:
         raise LlmError(f"the range {start}:{end} runs backwards; write {end}:{start}")
     return range(start, end + 1)

@@ -104,6 +104,10 @@ class Taken(LlmError):
     """The prompt is no longer where it was listed."""
 
 
+def _find(prompt_id: str) -> Prompt | None:
+    return _unwritten.get(prompt_id) or _load(_path(prompt_id))
+
+
 def _still_unsent(prompt: Prompt | None) -> Prompt:
     if prompt is None or prompt.status != "unsent":
         raise Taken("that prompt has left the queue, or is being sent")
@@ -113,7 +117,7 @@ def _still_unsent(prompt: Prompt | None) -> Prompt:
 def claim(prompt_id: str) -> Prompt:
     """Take an unsent prompt back as waiting. Of two editors that try, one gets it."""
     with storage.locked("outbox"):
-        prompt = _still_unsent(_unwritten.get(prompt_id) or _load(_path(prompt_id)))
+        prompt = _still_unsent(_find(prompt_id))
         prompt = prompt.model_copy(update={"status": "waiting", "reason": ""})
         save(prompt)
         return prompt
@@ -133,7 +137,7 @@ def claiming(prompt_id: str) -> Iterator[None]:
 def retire(prompt: Prompt) -> bool:
     """Remove an unsent prompt that has arrived after all, unless it has changed since."""
     with storage.locked("outbox"):
-        unchanged = (_unwritten.get(prompt.id) or _load(_path(prompt.id))) == prompt
+        unchanged = _find(prompt.id) == prompt
         if unchanged:
             remove(prompt)
         return unchanged

@@ -62,5 +62,9 @@ class Reason(str):
         return reason
 
 
+def kind_of(reason: str | None) -> str:
+    return why(reason).name.lower()
+
+
 def why(reason: str | None) -> Why:
     return reason.kind if isinstance(reason, Reason) else Why.OTHER

@@ -16,8 +16,9 @@ from lazy_llm.editor.bridge import Bridge
 from lazy_llm.editor.context import Context
 from lazy_llm.editor.reporter import Reporter
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.service import panes
 from lazy_llm.service.answer import Desk
+from lazy_llm.service.housekeeping import Housekeeper
+from lazy_llm.service.recorder import Recorder
 from lazy_llm.service.send import NotSent
 from lazy_llm.service.target import summary
 from lazy_llm.session.loop import Loop
@@ -43,7 +44,10 @@ class Engine:
         self._sessions = Sessions(backends, self._opener, listeners, self._clock)
         self._reporter = Reporter(self._bridge, self._sessions)
         self._desk = Desk(partial(self._bridge.tell, "questions"), self._reporter.notify)
-        listeners += [self._reporter.hear, self._desk.hear, panes.Housekeeper().hear]
+        announce = partial(self._bridge.tell, "changes", "announce")
+        self._recorder = Recorder(self._reporter.notify, announce)
+        # The recorder first, so that whoever hears of a turn's end can wait for its record.
+        listeners += [self._recorder.hear, self._reporter.hear, self._desk.hear, Housekeeper().hear]
         self._lanes = {lane: Loop(lane, self._clock) for lane in ("write", "read")}
 
     def _opener(self) -> Backend:
@@ -80,7 +84,12 @@ class Engine:
 
     def _handle(self, number: int, method: str, parameters: dict[str, Any], cwd: str) -> None:
         context = Context(
-            self._sessions, Path(cwd), self._reporter.notify, self._bridge, self._desk
+            self._sessions,
+            Path(cwd),
+            self._reporter.notify,
+            self._bridge,
+            self._desk,
+            self._recorder,
         )
         targets = self._sessions.projects.names()
         reply: dict[str, object]

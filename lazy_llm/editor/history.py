@@ -8,7 +8,7 @@ import time
 from lazy_llm.conversation import export, selectors
 from lazy_llm.editor.context import Context
 from lazy_llm.errors import LlmError
-from lazy_llm.service import panes
+from lazy_llm.service import housekeeping
 from lazy_llm.service import pull as pulls
 
 
@@ -56,4 +56,4 @@ def handoff(context: Context, name: str, selector: str) -> dict[str, str]:
 
 
 def clean(context: Context) -> str:
-    return panes.cleaned(panes.clean())
+    return housekeeping.clean()

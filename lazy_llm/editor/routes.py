@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, validate_call
 
-from lazy_llm.editor import browse, history, host, search
+from lazy_llm.editor import browse, changes, history, host, search
 from lazy_llm.service import answer, compose, health, queue, send, setup, target
 
 # Requests in one lane run in order, and a pull never waits behind a send. "own" is a new thread.
@@ -62,6 +62,12 @@ LANES: dict[Lane, dict[str, Any]] = {
         "history.diff": history.diff,
         "history.export": history.export_file,
         "history.clean": history.clean,
+        "changes.list": changes.listing,
+        "changes.base": changes.base,
+        "changes.patch": changes.patch,
+        "changes.plan": changes.plan,
+        "changes.undo": changes.undo,
+        "changes.redo": changes.redo,
         "search": search.find,
         "search.cancel": search.cancel,
     },

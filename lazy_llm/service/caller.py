@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from lazy_llm.delivery.reasons import Why, why
+from lazy_llm.delivery.reasons import Why, kind_of, why
 from lazy_llm.session import events
 from lazy_llm.session.session import Session
 from lazy_llm.session.sessions import Sessions
@@ -40,7 +40,7 @@ def shortened(folder: Path) -> str:
 
 
 def kind(family: str, reason: str | None) -> str:
-    return f"{family}.{why(reason).name.lower()}"
+    return f"{family}.{kind_of(reason)}"
 
 
 def notice(session: Session, event: events.Event) -> Notice | None:

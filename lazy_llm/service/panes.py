@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,9 +11,7 @@ from pathlib import Path
 
 from lazy_llm.conversation.cache import GAP, PaneFile
 from lazy_llm.conversation.turns import Conversation, Turn, parse_time
-from lazy_llm.session.events import Event
-from lazy_llm.session.session import Session
-from lazy_llm.system import log, storage
+from lazy_llm.system import storage
 from lazy_llm.system.processes import Process
 
 # See Terminal.key.
@@ -70,27 +67,3 @@ def clean(days: float = 0) -> int:
                 path.unlink()
                 removed += 1
     return removed
-
-
-def cleaned(count: int) -> str:
-    if count == 0:
-        return "there is no state to remove"
-    return f"removed the state of {count} {'pane that is' if count == 1 else 'panes that are'} gone"
-
-
-class Housekeeper:
-    """Removes old state once, when the first agent comes into use and the options are known."""
-
-    def __init__(self) -> None:
-        self._once = threading.Lock()
-
-    def hear(self, session: Session, event: Event) -> None:
-        if self._once.acquire(blocking=False):
-            threading.Thread(
-                target=self._sweep, args=[session.config.keep_days], name="clean", daemon=True
-            ).start()
-
-    @staticmethod
-    def _sweep(days: float) -> None:
-        with log.swallowing("cleaning", OSError):  # nobody asked, and `:Llm clean` names the cause
-            clean(days)

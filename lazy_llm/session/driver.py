@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from lazy_llm.agents import versions
@@ -17,7 +18,7 @@ from lazy_llm.errors import describe
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.session import receipts, steering
 from lazy_llm.session.attachment import EFFECT_SECONDS, LONGEST_RETRY_SECONDS, Attachment
-from lazy_llm.session.events import Asked, Responded, TurnedUp, TurnEvent, Warned
+from lazy_llm.session.events import Asked, Pasted, Responded, TurnedUp, TurnEvent, Warned
 from lazy_llm.session.readiness import Readiness
 from lazy_llm.session.sender import Sender
 from lazy_llm.session.turns import Turns
@@ -73,10 +74,10 @@ class Driver:
         finally:
             self._looked_at = self._clock.now()
 
-    def send(self, prompt: Prompt, force: bool) -> list[News]:
+    def send(self, prompt: Prompt, force: bool, announce: Callable[[Pasted], None]) -> list[News]:
         if (adapter := self.attachment.adapter) is None:
             return [Landed(e.Deferred(Why.STARTING()))]
-        sender = Sender(self.attachment, adapter, prompt, force)
+        sender = Sender(self.attachment, adapter, prompt, force, announce)
         outcome = sender.send()
         self._sending = sender, prompt
         return self._land(outcome)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 
 from lazy_llm.conversation.turns import Turn
 from lazy_llm.delivery.events import State
@@ -28,6 +29,17 @@ class Held:
 
 
 @dataclass(frozen=True)
+class Pasted:
+    """A prompt may be about to start a turn.
+
+    A listener may add to `awaited`. An Enter that is yet to come then waits a little for it.
+    """
+
+    time: float
+    awaited: list[threading.Event] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Sent:
     prompt: Prompt
     caveat: str | None  # how the agent alters it
@@ -49,6 +61,7 @@ class TurnedUp:
 @dataclass(frozen=True)
 class TurnStarted:
     prompt: str  # empty where it has none, or none is recorded
+    time: float | None = field(default=None, compare=False)  # None where it began before we came
 
 
 @dataclass(frozen=True)
@@ -77,4 +90,4 @@ class Warned:
 
 
 TurnEvent = TurnStarted | TurnEnded | Responded
-Event = Status | Held | Sent | Unsent | TurnedUp | TurnEvent | Asked | Warned
+Event = Status | Held | Pasted | Sent | Unsent | TurnedUp | TurnEvent | Asked | Warned

@@ -16,6 +16,7 @@ from lazy_llm.delivery.text import drawn
 from lazy_llm.errors import describe
 from lazy_llm.session import steering
 from lazy_llm.session.attachment import Attachment
+from lazy_llm.session.events import Pasted
 from lazy_llm.session.readiness import obstacle
 from lazy_llm.session.receipts import Receipt, left_the_box
 from lazy_llm.system import log
@@ -26,6 +27,7 @@ CONFIRM_SECONDS_PER_MB = 60.0
 RECORD_SECONDS = 2.0  # how long the agent has to record a prompt, before we ask why it has not
 COMMAND_SECONDS = 0.4  # how long a command has to start a turn or open a menu
 TYPING_SECONDS = 0.05  # how long a person's key may take to show
+AWAIT_SECONDS = 2.0  # how long a listener may keep Enter back
 ENTER_REPEATS = 2
 SHORT_CHARS = 100  # no box folds one line of this length
 HINT_CHARS = 3  # what follows a command is the agent's hint, and no stray key, if it is this long
@@ -51,14 +53,15 @@ class Sender:
     _receipt: Receipt
 
     def __init__(
-        self, attachment: Attachment, adapter: Adapter, prompt: outbox.Prompt, force: bool
+        self,
+        attachment: Attachment,
+        adapter: Adapter,
+        prompt: outbox.Prompt,
+        force: bool,
+        announce: Callable[[Pasted], None],
     ) -> None:
-        self._attachment, self._adapter, self._prompt, self._force = (
-            attachment,
-            adapter,
-            prompt,
-            force,
-        )
+        self._attachment, self._adapter, self._announce = attachment, adapter, announce
+        self._prompt, self._force = prompt, force
         self._clock, self._terminal = attachment.clock, attachment.terminal
         self._seconds = CONFIRM_SECONDS + CONFIRM_SECONDS_PER_MB * len(prompt.text) / 1e6
         self._patience = self._seconds + adapter.stall_seconds
@@ -114,8 +117,8 @@ class Sender:
             return Failed(Why.UNCONFIRMED(doubt) if self._pasted else Reason(describe(error)))
 
     def _type(self) -> Outcome | None:
-        prompt, seen = self._prompt, self._before
-        self._receipt = Receipt(self._adapter, self._clock.wall())
+        prompt, seen, now = self._prompt, self._before, self._clock.wall()
+        self._receipt = Receipt(self._adapter, now)
         prompt.status, prompt.typed = "sending", self._receipt.typed
         outbox.save(prompt, durable=False)
         plan = self.plan = self._adapter.plan(prompt, seen, self._attachment)
@@ -124,10 +127,12 @@ class Sender:
             self._terminal.press(plan.before)
         if plan.paste is None:
             self._pasted = True
+            self._announce(Pasted(now))
         elif prompt.kind != "text":
             return self._command(plan.paste)
         elif self._in_one_step(seen):
             self._paste(plan.paste, plan.key)
+            self._announce(Pasted(now))  # after it, so that no listener slows the send
         else:
             self._paste(plan.paste)
             self._submit(self._holds)
@@ -176,6 +181,9 @@ class Sender:
         return self._attachment.last
 
     def _submit(self, holds: Test) -> None:
+        self._announce(pasted := Pasted(self._clock.wall()))
+        for event in pasted.awaited:
+            self._clock.wait(event, AWAIT_SECONDS)
         seen = self._await_box(holds)
         if delay := max(self.plan.delay or 0.0, TYPING_SECONDS if seen.screen.attended else 0.0):
             self._clock.sleep(delay)

@@ -16,7 +16,7 @@ from lazy_llm.delivery import outbox
 from lazy_llm.delivery.events import AT_WORK, State
 from lazy_llm.delivery.machine import Machine
 from lazy_llm.delivery.outbox import Prompt
-from lazy_llm.delivery.reasons import Reason, Why, why
+from lazy_llm.delivery.reasons import Reason, Why, kind_of, why
 from lazy_llm.errors import describe
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.session import launching
@@ -361,7 +361,7 @@ class Session:
             if isinstance(effect, e.Shelve):
                 for prompt_id in effect.prompts:
                     outbox.shelve(self._prompts[prompt_id], effect.reason)
-                    self._note(f"prompt {prompt_id}: unsent ({_kind(effect.reason)})")
+                    self._note(f"prompt {prompt_id}: unsent ({kind_of(effect.reason)})")
         self._publish(event)
         for effect in effects:
             match effect:
@@ -381,15 +381,15 @@ class Session:
 
     def _deliver(self, prompt: Prompt, force: bool) -> None:
         def send(driver: Driver) -> list[News]:
-            news = driver.send(prompt, force)
+            news = driver.send(prompt, force, lambda one: self._loop.ask(partial(self._emit, one)))
             match news:
                 case [Landed(e.Deferred(hold))] if force:
-                    news.append(Warned(Why.NOT_FORCED(f"{Why.NOT_FORCED.value}: {hold}")))
+                    news.append(_not_forced(hold))
             return news
 
         if self._driver is None and self.state is State.OPENING:  # forced while it is launched
             self._loop.post(lambda: self._land(e.Deferred(Why.STARTING())))
-            self._emit(Warned(Why.NOT_FORCED(f"{Why.NOT_FORCED.value}: {Why.STARTING()}")))
+            self._emit(_not_forced(Why.STARTING()))
         else:
             self._errand(send, lambda reason: Landed(e.Failed(reason)))
 
@@ -403,7 +403,7 @@ class Session:
         terminal = self._driver.attachment.terminal if self._driver else None
         self.status = Status(machine.state, machine.hold, queue, machine.in_flight, terminal)
         if (before.state, why(before.hold)) != (machine.state, why(machine.hold)):
-            hold = f" (hold: {_kind(machine.hold)})" if machine.hold else ""
+            hold = f" (hold: {kind_of(machine.hold)})" if machine.hold else ""
             self._note(f"{machine.state.value}{hold}, after: {_named(cause)}")
         if self.status != before:
             self._emit(self.status)
@@ -413,21 +413,21 @@ class Session:
 
     def _emit(self, event: Event) -> None:
         if isinstance(event, Warned):
-            self._note(f"warning ({_kind(event.reason)})")
+            self._note(f"warning ({kind_of(event.reason)})")
         for listener in self._listeners:
             with log.swallowing(f"{self.name}: a listener", Exception):
                 listener(self, event)
 
 
-def _kind(reason: str) -> str:
-    return why(reason).name.lower()
+def _not_forced(hold: str) -> Warned:
+    return Warned(Why.NOT_FORCED(f"{Why.NOT_FORCED.value}: {hold}"))
 
 
 def _named(event: e.Event) -> str:
     """For the log, which takes no words that might quote the user or the agent."""
     match event:
         case e.Exited(reason) | e.Failed(reason) | e.Deferred(reason):
-            return f"{type(event).__name__} ({_kind(reason)})"
+            return f"{type(event).__name__} ({kind_of(reason)})"
         case e.Queued(prompt) | e.Withdrawn(prompt):
             return f"{type(event).__name__} {prompt}"
     return type(event).__name__

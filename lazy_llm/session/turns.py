@@ -13,6 +13,7 @@ from lazy_llm.session.events import Responded, TurnEnded, TurnEvent, TurnStarted
 
 CLOCK_SECONDS = 1.0  # some records round their times
 REREAD_SECONDS = 1.0  # in mid-turn, the least time between reads for the start of another
+NOTICE_SECONDS = 0.3  # the most by which a look follows the output that prompts it
 TAIL_CHARS = 200
 
 
@@ -32,7 +33,7 @@ class Turns:
         self._ended: set[str] = set()
         self._announced: set[str] = set()
         self._since: float | None = None  # older turns were finished before we came
-        self._idle_at = self._read_at = 0.0
+        self._idle_at = self._seen_idle_at = self._read_at = 0.0
         self._idle_text: str | None = None
 
     def sent(self, prompt: str) -> None:
@@ -65,10 +66,10 @@ class Turns:
         events: list[TurnEvent] = []
         unrecorded_work = not recorded and (seen.working or self._passed_unseen(seen))
         if self._open is None and (self._sent is not None or unrecorded_work):
-            events += self._start(self._sent or "")
+            events += self._start(self._sent or "", self._guess_start(now))
         self._sent = None
         if seen.state is State.READY:
-            self._idle_at = now
+            self._idle_at = self._seen_idle_at = now
             events += self.close()
         return events
 
@@ -78,9 +79,12 @@ class Turns:
             self._ended.add(turn.id)
         return [TurnEnded(turn.prompt, response)] if turn else []
 
-    def _start(self, prompt: str) -> list[TurnEvent]:
+    def _start(self, prompt: str, time: float | None) -> list[TurnEvent]:
         self._open, self._sent, self._idle_text = _Open(prompt), None, None
-        return [TurnStarted(prompt)]
+        return [TurnStarted(prompt, time)]
+
+    def _guess_start(self, now: float) -> float | None:
+        return max(self._seen_idle_at, now - NOTICE_SECONDS) if self._seen_idle_at else None
 
     def _unannounced(self, conversation: Conversation) -> list[Turn]:
         """Oldest first: the latest prompt's, those since, and any others since it was idle."""
@@ -112,7 +116,7 @@ class Turns:
             if self._open and self._open.id not in (None, turn.id):
                 yield from self.close()  # the record has dropped it
             if self._open is None:
-                yield from self._start(turn.prompt)
+                yield from self._start(turn.prompt, turn.time or self._guess_start(self._read_at))
             self._open, self._sent = _Open(turn.prompt, turn.id), None
             if over:
                 yield from self.close(turn.response)

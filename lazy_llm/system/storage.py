@@ -25,6 +25,16 @@ class Stored(BaseModel):
 
     version: int = 1
 
+    def as_json(self) -> str:
+        return self.model_dump_json()
+
+
+class StoredPaths(Stored):
+    """One with names of files, which need not be UTF-8."""
+
+    def as_json(self) -> str:
+        return json.dumps(self.model_dump())
+
 
 class NewerFormat(LlmError):
     """A later release wrote the file, so it must be neither read nor replaced."""
@@ -99,7 +109,7 @@ def replacing(path: Path, durable: bool = True, overwrite: bool = True) -> Itera
 def write(path: Path, content: Stored, durable: bool = True) -> None:
     private_dir(path.parent)
     with replacing(path, durable) as file:
-        file.write(content.model_dump_json())
+        file.write(content.as_json())
 
 
 def read(path: Path, model: type[S]) -> S | None:

@@ -1,0 +1,1 @@
+"""Snapshots of a project, what each turn changed, and undo."""

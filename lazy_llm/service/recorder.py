@@ -1,0 +1,146 @@
+"""Records what each turn of each session changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from lazy_llm.agents.contract import Adapter
+from lazy_llm.agents.registry import MANIFESTS
+from lazy_llm.changes import snapshot
+from lazy_llm.changes.project import Off, Project, root_of
+from lazy_llm.changes.recording import SAME_TURN_SECONDS, Account, Recording
+from lazy_llm.changes.store import Store
+from lazy_llm.conversation import steps
+from lazy_llm.delivery.events import State
+from lazy_llm.errors import describe
+from lazy_llm.service import accounts
+from lazy_llm.service.caller import Notice, Notify, shortened
+from lazy_llm.session import events
+from lazy_llm.session.loop import Loop
+from lazy_llm.session.session import Session
+from lazy_llm.system import log
+from lazy_llm.system.clock import Clock
+
+
+@dataclass
+class _Followed:
+    recording: Recording
+    started: bool = False  # else a prompt has been pasted, which may come to nothing
+
+
+class Recorder:
+    """A listener. `announce` takes the data of `User LazyLlmChanges`."""
+
+    def __init__(self, notify: Notify, announce: Callable[[object], None] = lambda _: None) -> None:
+        self._tell = notify, announce
+        self._desks: dict[Path, _Desk] = {}
+        self._met: dict[Session, tuple[Adapter, _Desk]] = {}
+
+    def hear(self, session: Session, event: events.Event) -> None:
+        if (adapter := session.adapter) is None:
+            return
+        known, desk = self._met.get(session, (None, None))
+        if desk is None or known is not adapter:
+            if not session.config.changes:
+                return
+            root = root_of(session.cwd)
+            desk = self._desks.get(root) or self._desks.setdefault(root, _Desk(root, *self._tell))
+            self._met[session] = adapter, desk
+            desk.post(desk.refresh)  # the first snapshot reads every file, so it starts early
+        match event:
+            case events.Pasted(time, awaited) if session.config.changes:
+                awaited.append(desk.post(partial(desk.begin, session, adapter, time, False)))
+            case events.TurnStarted(_, time) if session.config.changes:
+                desk.post(partial(desk.begin, session, adapter, time, True))
+            case events.TurnEnded(prompt):
+                left = session.state is State.CLOSED and adapter.seat.process.alive()
+                desk.post(partial(desk.end, session, adapter, prompt, left))
+            case events.Status(state=State.READY | State.CLOSED, sending=False):
+                desk.post(partial(desk.rest, session))
+
+    def settle(self, folder: Path) -> None:
+        """Wait until the turns that have ended there are on record."""
+        if desk := self._desks.get(root_of(folder)):
+            desk.post(lambda: None).wait()
+
+
+class _Desk:
+    """The work for one project, in order, on a thread of its own."""
+
+    def __init__(self, root: Path, notify: Notify, announce: Callable[[object], None]) -> None:
+        own = [pattern for manifest in MANIFESTS.values() for pattern in manifest.own_files]
+        self._store = Store(Project(root, own))
+        self._notify, self._announce = notify, announce
+        self._followed: dict[Session, _Followed] = {}
+        self._off = False
+        self._loop = Loop("changes", Clock())
+
+    def post(self, job: Callable[[], None]) -> Event:
+        done = Event()
+        self._loop.post(partial(self._attempt, job))
+        self._loop.post(done.set)
+        return done
+
+    def refresh(self) -> None:
+        self._store.project.check()
+        with self._store.locked():
+            snapshot.take(self._store)
+
+    def begin(self, session: Session, adapter: Adapter, time: float | None, started: bool) -> None:
+        if session not in self._followed:
+            key = f"{adapter.seat.process.pid}-{adapter.seat.process.start}"
+            self._followed[session] = _Followed(Recording(self._store, key, session.name, time))
+        self._followed[session].started |= started
+
+    def rest(self, session: Session) -> None:
+        if (followed := self._followed.get(session)) and not followed.started:
+            self._followed.pop(session).recording.abandon()
+
+    def end(self, session: Session, adapter: Adapter, prompt: str, cut_short: bool) -> None:
+        if (followed := self._followed.pop(session, None)) is None:
+            return
+        edited = _edited(adapter, followed.recording.started)
+        record = followed.recording.finish(Account(prompt, edited, _history(adapter), cut_short))
+        if record is None:
+            return
+        with self._store.locked():
+            files = accounts.files(self._store, [record])
+        if files or record.uncovered or record.late:
+            self._notify(accounts.turn_notice(session.name, record, files))
+        if files:
+            self._announce({"agent": session.name, "root": str(self._store.root), "files": files})
+            self.refresh()
+
+    def _attempt(self, job: Callable[[], None]) -> None:
+        try:
+            if not self._off:
+                job()
+        except Exception as error:
+            self._off = isinstance(error, Off)
+            if not self._off:
+                log.failure("recording changes", error)
+            words = f"changes are not recorded in {shortened(self._store.root)}: {describe(error)}"
+            kind = "changes.off" if self._off else "changes.failed"
+            self._notify(Notice(kind, words, "info" if self._off else "warn"))
+
+
+def _history(adapter: Adapter) -> Iterator[Path]:
+    with log.swallowing("finding an agent's history", Exception):
+        yield from adapter.conversation().files()
+
+
+def _edited(adapter: Adapter, started: float) -> Iterator[Path]:
+    """The files that its record says it has edited since then."""
+    edits: list[Path] = []
+    with log.swallowing("reading a turn's edits", Exception):
+        for step in adapter.conversation().steps():
+            if isinstance(step, steps.Edit):
+                edits.append(adapter.seat.cwd / step.path)
+            elif isinstance(step, steps.Prompt):
+                if step.time is None or step.time >= started - SAME_TURN_SECONDS:
+                    yield from edits
+                return
