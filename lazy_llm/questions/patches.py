@@ -34,7 +34,8 @@ def _hunks(patch: str) -> list[Hunk]:
     for line in HEADER.sub("", patch).rstrip("\n").split("\n"):
         if line.startswith("@@"):
             numbered = NUMBERED.match(line)
-            hunks.append(Hunk(int(numbered[1])) if numbered else Hunk(anchor=line[2:].strip()))
+            anchor = "" if line.endswith("@@") else line[2:].strip()  # Aider has `@@ ... @@`
+            hunks.append(Hunk(int(numbered[1])) if numbered else Hunk(anchor=anchor))
             continue
         hunks = hunks or [Hunk()]
         hunk = hunks[-1]

@@ -61,6 +61,7 @@ def warnings(shown):
         (b"x\ny\nx\n", {"patch": "@@\n-x\n+1\n@@\n-x\n+2\n"}, "changed", "1\ny\n2\n"),
         (b"x\nx\n", {"patch": "@@\n-x\n+z\n*** End of File\n"}, "changed", "x\nz\n"),
         (b"x\n\ny", {"patch": "*** Update File: f\n x\n\n-y\n*** End Patch"}, "changed", "x\n\n"),
+        (b"x\n", {"patch": "--- f\n+++ f\n@@ ... @@\n-x\n+z\n"}, "changed", "z\n"),
         (b"x\n", {"patch": "@@\n+z"}, "changed", "x\nz\n"),
     ],
 )
