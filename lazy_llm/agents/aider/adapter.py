@@ -17,6 +17,7 @@ from typing import ClassVar
 import lazy_llm
 from lazy_llm.agents.aider import commands, confirms, display, history, past
 from lazy_llm.agents.aider.entered import Entered
+from lazy_llm.agents.aider.exchanges import THINKING
 from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.manifest import PROCESS
 from lazy_llm.agents.aider.run import START_SECONDS, Run
@@ -67,7 +68,7 @@ class Aider(Adapter):
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
         settings = Settings(PROCESS.arguments(seat.process.argv()) or [], seat.cwd, seat.env)
-        self._encoding = settings.encoding
+        self._settings, self._encoding = settings, settings.encoding
         self._line_editor = settings.switch("fancy-input", True) and seat.env.get("TERM") not in (
             "dumb",
             "unknown",
@@ -78,6 +79,7 @@ class Aider(Adapter):
         restores = settings.switch("restore-chat-history", False)
         self._history = history.History(self._run, self._encoding, restores, self._echoes)
         self._quits_until = 0.0
+        self._asked: Permission | None = None
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
@@ -120,7 +122,7 @@ class Aider(Adapter):
             return Observation(State.BUSY, Why.WORKING("it is running a shell command"))
         box = display.box(screen)
         if box is None and (found := display.split_confirm(screen.lines)):
-            request = None if found[1].typed else self._request(found[1].question)
+            request = None if found[1].typed else self._request(found[1])
             return Observation(
                 State.WAITING, Why.PERMISSION(f"it asks: {found[1].question}"), request=request
             )
@@ -161,28 +163,50 @@ class Aider(Adapter):
         end = self._run.journal.size()
         return self._run.journal.read(end - size, end).decode(self._encoding, "replace")
 
-    def _request(self, question: str) -> Permission | None:
+    def _request(self, confirm: display.Confirm) -> Permission | None:
         """None unless the whole of what is asked for can be shown."""
-        size, detail = self._run.journal.size(), ""
+        question, size, subject = confirm.question, self._run.journal.size(), ""
         if confirms.HAS_SUBJECT.match(question):
             found = display.split_confirm(self.seat.terminal.scrollback(confirms.MAX_LINES)[0])
-            detail = (found and confirms.subject(self._tail(TAIL_BYTES), found[0])) or ""
-            if not detail:
+            subject = (found and confirms.subject(self._tail(TAIL_BYTES), found[0])) or ""
+            if not subject:
                 return None
-        if confirms.EDITS.match(question):
-            with suppress(LlmError):
-                turn = self._history.newest()
-                detail = f"{detail}\n\n{turn.response if turn else ''}".strip()
-        return Permission(f"{size}:{hash((question, detail))}", question, detail or question)
+        reply = self._last_reply() if confirms.EDITS.match(question) else ""
+        detail = f"{subject}\n\n{reply}".strip()
+        offers = (confirms.ALL,) if confirm.takes_all else ()
+        id = f"{size}:{hash((question, detail))}"
+        # Made once, so that it stays the same request if the file changes.
+        if self._asked is None or self._asked.id != id:
+            asked = Permission(id, question, detail or question, offers=offers)
+            if question.startswith("Run shell"):
+                asked = confirms.command(asked, self._settings, self._logged())
+            elif confirms.EDITS_ONE.match(question):
+                asked = confirms.edit(asked, subject, reply, self._settings, self._logged())
+            self._asked = asked
+        return self._asked
+
+    def _logged(self) -> str:
+        """All that this run has logged."""
+        span = self._history.refresh()
+        return self._run.journal.read(span.start, span.stop).decode(self._encoding, "replace")
+
+    def _last_reply(self) -> str:
+        """A turn may have several, and the edits of the earlier ones are settled."""
+        with suppress(LlmError):
+            for _, exchange, _ in self._history.told():
+                reply = b"".join(exchange.replies[-1:]).decode(self._encoding, "replace")
+                return THINKING.sub("", reply)
+        return ""
 
     def answer(self, request: Request, reply: Reply, console: Console) -> None:
         """Enter alone means yes, so it follows only once the letter shows."""
-        letter = "y" if isinstance(reply, Verdict) and reply.allow else "n"
+        verdict = reply if isinstance(reply, Verdict) else Verdict(False)
+        letter = "n" if not verdict.allow else "a" if verdict.offer else "y"
         asked = display.split_confirm(console.look().screen.lines)
 
         def shows_letter(screen: Screen) -> bool:
             found = display.split_confirm(screen.lines)
-            return bool(asked and found and found[1] == display.Confirm(asked[1].question, letter))
+            return bool(asked and found and found[1] == replace(asked[1], typed=letter))
 
         self.seat.terminal.paste(letter)  # as a key, it would be a command in Vim's Normal mode
         console.until(shows_letter)

@@ -28,6 +28,7 @@ class Box:
 class Confirm:
     question: str
     typed: str
+    takes_all: bool = False  # whether it offers "All"
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def split_confirm(rows: Sequence[str]) -> tuple[list[str], Confirm] | None:
         ):
             count += 1
         text = "".join(row.ljust(width) for row in rows[-count:])
-        return list(rows[:-count]), Confirm(" ".join(text[: text.rfind("?") + 1].split()), match[1])
+        question = " ".join(text[: text.rfind("?") + 1].split())
+        return list(rows[:-count]), Confirm(question, match[1], "/(A)ll" in match[0])
     return None
 
 

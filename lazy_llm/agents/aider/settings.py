@@ -33,7 +33,7 @@ def _variable(name: str) -> str:
 
 class Settings:
     def __init__(self, words: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
-        self._words, self._cwd, self._env = words, cwd, env
+        self._words, self.cwd, self._env = words, cwd, env
 
     @cached_property
     def _root(self) -> Path:
@@ -44,11 +44,15 @@ class Settings:
             if before[:1] != "-" or before == "--file"
         )
         paths = [
-            Path(os.path.realpath(self._cwd / word))
+            Path(os.path.realpath(self.cwd / word))
             for word in named
-            if os.path.exists(self._cwd / word)
+            if os.path.exists(self.cwd / word)
         ]
-        return next(filter(None, map(folders.repository, [*paths[:1], self._cwd])), self._cwd)
+        return next(filter(None, map(folders.repository, [*paths[:1], self.cwd])), self.cwd)
+
+    @property
+    def repository(self) -> Path | None:
+        return folders.repository(self._root) if self.switch("git", True) else None
 
     def _argument(self, name: str) -> str | None:
         found = None
@@ -62,14 +66,14 @@ class Settings:
     def _usual(self, name: str) -> list[Path]:
         """Strongest first."""
         return list(
-            dict.fromkeys(folder / name for folder in (self._cwd, self._root, home(self._env)))
+            dict.fromkeys(folder / name for folder in (self.cwd, self._root, home(self._env)))
         )
 
     @cached_property
     def _config(self) -> dict[str, str]:
         paths = self._usual(".aider.conf.yml")
         if chosen := self._argument("config"):
-            paths.insert(0, self._cwd / chosen)
+            paths.insert(0, self.cwd / chosen)
         return {
             str(name).removeprefix("--"): value
             for path in reversed(paths)
@@ -87,7 +91,7 @@ class Settings:
             or self._config.get("env-file")
         )
         found = dict(self._env)
-        for path in reversed([self._cwd / chosen, *paths] if chosen else paths):
+        for path in reversed([self.cwd / chosen, *paths] if chosen else paths):
             found |= formats.table(path, partial(formats.dotenv, env=found))
         return found
 
@@ -110,7 +114,7 @@ class Settings:
 
     def _file(self, name: str, usual: str) -> Path:
         chosen = self.text(name)
-        path = self._root / usual if chosen is None or "\0" in chosen else self._cwd / chosen
+        path = self._root / usual if chosen is None or "\0" in chosen else self.cwd / chosen
         return path if str(path).startswith(STREAMS) else Path(os.path.realpath(path))
 
     @cached_property

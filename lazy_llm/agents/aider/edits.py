@@ -1,0 +1,67 @@
+"""What the reply that Aider is about to apply would do to one file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lazy_llm.api import FileEdit
+
+BLOCK = re.compile(
+    r"^[ \t]*<{5,9} SEARCH>?[ \t]*\n(?P<old>.*?)^[ \t]*={5,9}[ \t]*\n(?P<new>.*?)"
+    r"^[ \t]*(?:>{5,9} REPLACE|={5,9})[ \t]*$",
+    re.MULTILINE | re.DOTALL,
+)
+FENCED = re.compile(r"^(?P<name>.*)\n(?P<fence>`{3,4}).*\n(?P<text>(?s:.*?))^(?P=fence)", re.M)
+PATCH = re.compile(r"^--- .*\n\+\+\+ (?:b/)?(.*)\n((?:(?!--- .*\n\+\+\+ |```).*\n)*)", re.M)
+
+
+def _name(line: str) -> str:
+    return line.strip().strip("*").rstrip(":").lstrip("#").strip().strip("`*")
+
+
+def _blocks(reply: str, name: str) -> Iterator[tuple[str, str]]:
+    """A block's file is named just above it or its fence, or else is that of the one before."""
+    current, end = "", 0
+    for block in BLOCK.finditer(reply):
+        above = [
+            line for line in reply[end : block.start()].split("\n")[-4:-1] if line[:3] != "```"
+        ]
+        current, end = _name("".join(above[-1:])) or current, block.end()
+        if current == name:
+            yield block["old"], block["new"]
+
+
+def _replaced(text: str, blocks: list[tuple[str, str]], name: str) -> str | None:
+    """None where Aider would match loosely, or take part of a block for a name or a fence."""
+    for old, new in blocks:
+        firsts = (part.partition("\n")[0].strip() for part in (old, new))
+        if any(first.endswith(Path(name).name) or first.startswith("```") for first in firsts):
+            return None
+        if not old.strip():
+            text += new
+            continue
+        lines = "\n" + text.removesuffix("\n") + "\n"
+        if f"\n{old}" not in lines:
+            return None
+        text = lines.replace(f"\n{old}", f"\n{new}", 1)[1:]
+    return text if blocks else None
+
+
+def pending(reply: str, form: str, root: Path, name: str, encoding: str) -> FileEdit | None:
+    """`form` is its edit format. None where the result cannot be worked out."""
+    path, reply = root / name, reply + "\n"
+    if form.startswith("udiff"):
+        patch = "".join(body for named, body in PATCH.findall(reply) if named.strip() == name)
+        return FileEdit(str(path), patch=patch) if patch else None
+    if form.endswith("whole"):
+        texts = (one["text"] for one in FENCED.finditer(reply) if _name(one["name"]) == name)
+        content = next(texts, None)
+    else:
+        try:
+            text = path.read_text(encoding=encoding) if path.is_file() else ""
+        except (OSError, ValueError):
+            return None
+        content = _replaced(text, list(_blocks(reply, name)), name)
+    return None if content is None else FileEdit(str(path), content)
