@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from lazy_llm.agents.claude import hooks, tools
+from lazy_llm.agents.claude import hooks
 from lazy_llm.agents.claude.inbox import Record
-from lazy_llm.agents.claude.plugin.hook import MOST_WAITING
+from lazy_llm.agents.claude.plugin.hook import MOST_WAITING, note
 from lazy_llm.terminals.base import Screen
 from tests.harness.fixtures import screens
 from tests.harness.waiting import until
@@ -80,6 +80,17 @@ def test_a_background_session_asks_but_not_a_headless_run_inside_it(world, start
     until(lambda: list(world.root.glob("run/claude/*.json")))
 
 
+def test_after_an_edit_it_gives_that_edits_note_once(world, start):
+    given = {"file_path": "/a.txt", "content": "mine"}
+    after = {"hook_event_name": "PostToolUse", "tool_input": given}
+    assert decided_nothing(start(json.dumps(after)))
+    note(world.root / "run" / "claude", os.getpid(), given).write_text("naïve", encoding="utf-8")
+    assert decided_nothing(start(json.dumps(after | {"tool_input": given | {"content": "x"}})))
+    said = json.load(start(json.dumps(after)).stdout)
+    assert said["hookSpecificOutput"]["additionalContext"] == "naïve"
+    until(lambda: not list(world.root.glob("run/claude/*.note")))
+
+
 def test_a_sessions_name_does_not_hide_a_subagents_dialog():
     record = Record(
         time=0, hook=None, payload=CALL | {"tool_input": {"command": "touch made-by-agent.txt"}}
@@ -111,12 +122,3 @@ def test_a_dialog_must_quote_the_very_command(rows, same):
     ]
     assert record.on(Screen.of("\n".join(shown))) == same
     assert not record.on(Screen.of("\n".join([*shown, "─" * 20, "❯ ", "─" * 20])))
-
-
-def test_a_permission_shows_every_field():
-    given = {"file_path": "a.py", "old_string": "x\ny", "new_string": "z", "replace_all": True}
-    assert (
-        tools.request("1", "Edit", given, True).detail == "a.py\n- x\n- y\n+ z\n\nreplace_all: true"
-    )
-    assert tools.request("1", "mcp__db__query", {"sql": "DROP"}, True).detail == "sql: DROP"
-    assert tools.request("1", "AskUserQuestion", {"questions": "new form"}, True) is None

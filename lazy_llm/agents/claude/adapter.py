@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from lazy_llm.agents.claude import commands, display, hooks, loading, prompts, store
-from lazy_llm.agents.claude.inbox import Inbox
+from lazy_llm.agents.claude.inbox import DRAW_SECONDS, Inbox
 from lazy_llm.agents.claude.keymap import CTRL_C, Keymap
 from lazy_llm.agents.claude.recording import Recording
 from lazy_llm.agents.claude.sessions import IDLE, Session, Sessions
@@ -131,13 +131,16 @@ class Claude(Adapter):
         kind = WAITING_FOR.get(str(session.waiting_for))
         if kind is None:
             return Observation(State.WAITING, Why.DIALOG())
-        request = self._inbox.request(session.pid, screen, session.status_updated_at / 1000)
+        since = session.status_updated_at / 1000
+        left = since + DRAW_SECONDS - time.time()
+        request = self._inbox.request(session.pid, screen, since)
         if request is None and (cause := loading.obstacle(self._settings, self.seat.env)):
             return Observation(
                 State.WAITING,
                 kind(f"{kind()} in {self.seat.terminal.label}, and not here as {cause}"),
             )
-        return Observation(State.WAITING, kind(), request=request)
+        again = left if request is None and left > 0 else None
+        return Observation(State.WAITING, kind(), request=request, again=again)
 
     def _work_left(self, screen: Screen, seen: Observation, session: Session) -> float | None:
         """Zero once the main turn is over.
@@ -213,7 +216,8 @@ class Claude(Adapter):
             seen = console.look()
         if seen.why in OUT_OF_VIEW:
             raise LlmError(f"it was not interrupted, as {OUT_OF_VIEW[seen.why]}")
-        if seen.state is State.READY or (key == CTRL_C and seen.again):
+        ending = key == CTRL_C and seen.again and seen.state is not State.WAITING
+        if seen.state is State.READY or ending:
             return  # the turn is over, and the key would now go to the box
         self.seat.terminal.press(key)
         if not seen.draft and (prompt := self._unanswered(console.context.sent)):

@@ -3,50 +3,65 @@
 from __future__ import annotations
 
 import json
-import re
 import socket
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel
-
-from lazy_llm.agents.claude import display, tools
+from lazy_llm.agents.claude import amending, asking, edits, tools
 from lazy_llm.agents.claude.keymap import Keymap
 from lazy_llm.agents.claude.plugin import hook
-from lazy_llm.api import LlmError, Look, Process, Reply, Request, Screen, Seat, Verdict, storage
-
-LEAD_SECONDS = 2.0  # a hook may start this long before the status turns to waiting
-SEND_SECONDS = 5.0
-DEAF_SECONDS = 1.0  # for about its first 0.2 s, and with no sign of it, a dialog takes no digit
-QUOTED = re.compile(
-    r"^╌{8,}\n(.*)\n╌{8,}\n(?:(?!─{8}).)*? 1\. Yes\n(?:(?!─{8}).)*\Z", re.MULTILINE | re.DOTALL
+from lazy_llm.agents.claude.tools import Decision
+from lazy_llm.api import (
+    LlmError,
+    Look,
+    Permission,
+    Process,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    Verdict,
+    files,
+    storage,
 )
 
-
-class Call(BaseModel):
-    tool_name: str
-    tool_input: dict[str, Any]
+LEAD_SECONDS = 2.0  # a hook may start this long before the status turns to waiting
+DRAW_SECONDS = 5.0  # how long a plan waits for its choices to show
+SEND_SECONDS = 5.0
+DEAF_SECONDS = 1.0  # for about its first 0.2 s, and with no sign of it, a dialog takes no digit
+WRITTEN = "Do not repeat this call: the user has made the change in its place.\n"
 
 
 class Record(storage.Stored):
     time: float
     # The process that waits for a reply; a subagent's request has none, and takes keys.
     hook: int | None
-    payload: Call
+    payload: tools.Call
 
     def on(self, screen: Screen) -> bool:
-        """Whether the dialog quotes exactly this call, however it is wrapped."""
-        quoted = QUOTED.search(re.split(r"(?m)^─{8,}$", display.above_name(screen))[-1])
-        rest = " ".join(tools.subject(self.payload.tool_name, self.payload.tool_input).split())
-        if not (quoted and rest):
-            return False
-        for row in (" ".join(line.split()) for line in quoted[1].split("\n")):
-            if not rest.startswith(row):
-                return False
-            rest = rest[len(row) :].lstrip()
-        return not rest
+        """Whether the dialog quotes exactly this call."""
+        return asking.quotes(screen, tools.subject(self.payload.tool_name, self.payload.tool_input))
+
+    def fits(self, screen: Screen) -> bool:
+        """Whether the dialog shows an edit that may be this one."""
+        call = self.payload
+        edit = edits.proposed(call.tool_name, call.tool_input, call.cwd)
+        return edit is not None and asking.fits(screen, edit)
+
+
+def _agent(record: Path) -> int:
+    return int(record.name.partition("-")[0])
+
+
+def shown(records: dict[Path, Record], screen: Screen) -> Path | None:
+    """Of records that are newest first, the one that the dialog can only be about."""
+    if quoted := next((path for path, one in records.items() if one.on(screen)), None):
+        return quoted
+    # An agent makes one edit at a time, so its earlier ones were settled in the pane.
+    latest = {one.payload.agent_id: path for path, one in reversed(records.items())}
+    fitting = [path for path in latest.values() if records[path].fits(screen)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 class Inbox:
@@ -55,6 +70,7 @@ class Inbox:
         self._seat, self._keymap = seat, keymap
         self._records: dict[Path, Record | None] = {}
         self._offered = ("", 0.0)  # the latest request, and when it was first seen
+        self._request: Request | None = None
 
     def _read(self, path: Path) -> Record | None:
         with suppress(storage.NewerFormat):
@@ -83,40 +99,63 @@ class Inbox:
             for path, one in records.items()
             if one.hook and one.time > waiting_since - LEAD_SECONDS
         )
-        path = next((path for path, one in records.items() if one.on(screen)), None) or next(
-            recent, None
-        )
-        if path is None:
+        if (path := shown(records, screen) or next(recent, None)) is None:
             return None
-        if self._offered[0] != path.stem:
+        if self._offered[0] != path.stem:  # it stays the same request if the file changes
+            call, auto = records[path].payload, asking.offers_auto(screen)
+            early = time.time() < waiting_since + DRAW_SECONDS
+            if call.tool_name == tools.PLAN_TOOL and auto is None and early:
+                return None
             self._offered = (path.stem, time.monotonic())
-        record = records[path]
-        return tools.request(
-            path.stem, record.payload.tool_name, record.payload.tool_input, bool(record.hook)
-        )
+            self._request = tools.request(path.stem, call, bool(records[path].hook), bool(auto))
+        return self._request
 
     def answer(self, request: Request, reply: Reply, look: Look) -> None:
         path = self.folder / f"{request.id}.json"
         if (record := self._read(path)) is None:
             raise LlmError("it no longer asks that, so the answer was not sent")
         if record.hook is None:
-            key = self._keymap.first_option() if reply == Verdict(True) else self._keymap.decline()
-            time.sleep(max(0.0, self._offered[1] + DEAF_SECONDS - time.monotonic()))
-            if not record.on(self._seat.terminal.screen()):
-                raise LlmError("it no longer asks that, so the answer was not sent")
-            self._seat.terminal.press(key)
-            look(lambda screen: not record.on(screen))
+            self._press(path, record, reply == Verdict(True), look)
         else:
-            decision = tools.decision(
-                record.payload.tool_name, record.payload.tool_input, request, reply
-            )
-            try:
-                with socket.socket(socket.AF_UNIX) as client:
-                    client.settimeout(SEND_SECONDS)
-                    client.connect(str(path.with_suffix(".sock")))
-                    client.sendall(json.dumps(decision).encode())
-            except OSError:
-                raise LlmError(
-                    f"its hook has gone, so answer in {self._seat.terminal.label}"
-                ) from None
+            decision = tools.decision(record.payload, request, reply)
+            if isinstance(request, Permission) and isinstance(reply, Verdict) and reply.allow:
+                decision = self._amended(path, record, request, reply.content, decision)
+            self._send(path, decision)
         path.unlink(missing_ok=True)
+
+    def _press(self, path: Path, record: Record, allow: bool, look: Look) -> None:
+        key = self._keymap.first_option() if allow else self._keymap.decline()
+        time.sleep(max(0.0, self._offered[1] + DEAF_SECONDS - time.monotonic()))
+        if shown(self._open(_agent(path)), self._seat.terminal.screen()) != path:
+            raise LlmError("it no longer asks that, so the answer was not sent")
+        self._seat.terminal.press(key)
+        look(lambda screen: not (record.on(screen) or record.fits(screen)))
+
+    def _amended(
+        self, path: Path, record: Record, asked: Permission, content: str | None, allow: Decision
+    ) -> Decision:
+        """An allow has no words for the model, so the plugin's hook after the tool gives them.
+
+        Without that hook, or where the tool cannot write the very bytes, we write them, and a
+        denial says so.
+        """
+        if content is None or not asked.amendable or content == edits.result(asked.edits[0]):
+            return allow
+        call, edit, agent = record.payload, asked.edits[0], _agent(path)
+        account = amending.account(edit, content)
+        given = amending.rewritten(call.tool_name, call.tool_input, edit.path, content)
+        if given and files.modified(hook.teller(self.folder, agent)) > record.time - LEAD_SECONDS:
+            with storage.replacing(hook.note(self.folder, agent, given), durable=False) as note:
+                note.write(account)
+            return allow | {"updatedInput": given}
+        amending.write(edit.path, content)
+        return {"behavior": "deny", "message": WRITTEN + account}
+
+    def _send(self, path: Path, decision: Decision) -> None:
+        try:
+            with socket.socket(socket.AF_UNIX) as client:
+                client.settimeout(SEND_SECONDS)
+                client.connect(str(path.with_suffix(".sock")))
+                client.sendall(json.dumps(decision).encode())
+        except OSError:
+            raise LlmError(f"its hook has gone, so answer in {self._seat.terminal.label}") from None

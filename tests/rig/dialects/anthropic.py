@@ -31,6 +31,7 @@ MID_TURN = re.compile(
     r"\AThe user sent a new message while you were working:\n(.*)\n\nThis is how .*", re.DOTALL
 )
 ADDED_BY_CLI = ("<system-reminder>", "[Image: source:")
+AFTER_TOOL = "PostToolUse:"  # what such a hook adds counts as part of the result
 COMPACTION = "CRITICAL: Respond with TEXT ONLY"
 
 
@@ -53,9 +54,9 @@ def next_move(body: dict[str, Any]) -> script.Move:
         return script.Move("<summary>A scripted summary.</summary>")
     results = [block for block in blocks(newest) if block["type"] == "tool_result"]
     if results and not texts:
-        return script.on_tool_result(
-            "\n".join(text for one in results for text in own_text(one.get("content", "")))
-        )
+        said = [text for one in results for text in own_text(one.get("content", ""))]
+        last = (block.get("text", "") for block in blocks(body["messages"][-1]["content"]))
+        return script.on_tool_result("\n".join(said + [one for one in last if AFTER_TOOL in one]))
     return script.on_prompt(PASTE.sub(r"\2", MID_TURN.sub(r"\1", texts[-1])) if texts else "")
 
 

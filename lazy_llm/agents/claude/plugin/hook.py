@@ -3,6 +3,8 @@
 Claude Code shows its own dialog meanwhile, and takes the first answer. An editor may come later, or
 never. Whatever goes wrong, this prints nothing, which decides nothing. Only the standard library is
 at hand.
+
+The plugin also runs it after each edit, to tell the model what the user changed in the proposal.
 """
 
 from __future__ import annotations
@@ -49,11 +51,31 @@ def discard(record: Path) -> None:
 def tidy(folder: Path, agent: int) -> None:
     for record in sorted(folder.glob(f"{agent}-*.json"))[:-MOST_WAITING]:
         discard(record)
-    for record in folder.glob("*-*.json"):
+    for record in folder.glob("[0-9]*-*"):
         try:
             os.kill(int(record.name.partition("-")[0]), 0)
         except OSError:
             discard(record)
+
+
+def teller(folder: Path, agent: int) -> Path:
+    """Touched at each request of a Claude Code that will run this after the tool too."""
+    return folder / f"{agent}-tells"
+
+
+def note(folder: Path, agent: int, given: dict[str, object]) -> Path:
+    """Where the words wait that follow an edit with this input."""
+    edit = [given.get(name) for name in ("file_path", "content", "new_string")]
+    return folder / f"{agent}-{zlib.crc32(json.dumps(edit).encode())}.note"
+
+
+def respond(event: str, **fields: object) -> None:
+    print(json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}}))
+
+
+def tell(waiting: Path) -> None:
+    respond("PostToolUse", additionalContext=waiting.read_bytes().decode())
+    waiting.unlink()
 
 
 def drop_marks(folder: Path, agent: int | None, before: float) -> None:
@@ -120,6 +142,11 @@ def main() -> None:
         return  # a headless run has no dialog, and would only hang
     os.umask(0o077)
     folder = private_folder()
+    if payload.get("hook_event_name") == "PostToolUse":
+        tell(note(folder, agent, payload["tool_input"]))
+        return
+    if "tells" in sys.argv[1:]:
+        teller(folder, agent).touch()
     record = folder / f"{agent}-{time.time_ns()}.json"
     tidy(folder, agent)
     if comes_second(
@@ -138,11 +165,7 @@ def main() -> None:
             decision = json.loads(await_reply(server))
     finally:
         discard(record)
-    print(
-        json.dumps(
-            {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
-        )
-    )
+    respond("PermissionRequest", decision=decision)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,67 @@
+"""The ways to allow that outlast one request. Each holds only until Claude Code exits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from lazy_llm.api import Choice, Offer, tool_input
+
+Update = dict[str, Any]  # one of a decision's `updatedPermissions`
+Offers = dict[Offer, list[Update]]
+
+ACCEPTS = "file edits and common file commands in its working folders, but for protected files"
+
+
+def _mode(name: str) -> Update:
+    return {"type": "setMode", "mode": name, "destination": "session"}
+
+
+# Given no mode, it goes back to the one before plan mode, which Shift-Tab makes accept-edits.
+MANUAL = _mode("default")
+APPROVE = Choice("Approve, in manual mode", "It asks before each edit")
+ACCEPT = Offer("acceptEdits", "Approve, in accept-edits mode", f"It does not ask about {ACCEPTS}")
+AUTO = Offer("auto", "Approve, in auto mode", "It decides for itself what needs asking")
+AFTER_PLAN: Offers = {offer: [_mode(offer.id)] for offer in (ACCEPT, AUTO)}
+
+
+def _rule(rule: Update) -> str:
+    tool, pattern = rule["toolName"], rule.get("ruleContent")
+    if not pattern:
+        return f"every use of {tool}"
+    return f"{tool}({pattern})" + (" with any text for *" if "*" in pattern else "")
+
+
+def _covered(update: Update) -> str:
+    """Empty for a kind that is not known, which is then not offered."""
+    with suppress(*tool_input.MALFORMED):
+        if update["type"] == "addRules" and update["behavior"] == "allow":
+            return "; ".join(map(_rule, update["rules"]))
+        if update["type"] == "addDirectories" and isinstance(update["directories"], list):
+            return "; ".join(f"{one} as a working folder" for one in update["directories"])
+        if update["type"] == "setMode" and update["mode"] == "acceptEdits":
+            return ACCEPTS
+    return ""
+
+
+def _grouped(known: list[Update]) -> Iterator[tuple[str, str, list[Update]]]:
+    """A folder goes with each, as neither a rule nor the mode reaches outside the working ones."""
+    rules, folders, modes = (
+        [one for one in known if one["type"] == kind]
+        for kind in ("addRules", "addDirectories", "setMode")
+    )
+    if rules or (folders and not modes):
+        yield "session", "Allow for the rest of its run", rules + folders
+    if modes:
+        yield "acceptEdits", "Allow, and switch to accept-edits mode", modes + folders
+
+
+def suggested(suggestions: object) -> Offers:
+    """Claude Code's own, which it would write to its settings unless told otherwise."""
+    given = suggestions if isinstance(suggestions, list) else []
+    known = [one | {"destination": "session"} for one in given if _covered(one)]
+    return {
+        Offer(id, label, "Covers " + "; ".join(map(_covered, updates))): updates
+        for id, label, updates in _grouped(known)
+    }
