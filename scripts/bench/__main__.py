@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from contextlib import closing
 
-from scripts.bench import agents, editor, history
+from scripts.bench import agents, changes, editor, history
 from tests.harness.sandbox import Sandbox
 
 PARTS = {
@@ -13,6 +13,7 @@ PARTS = {
     "stalls": editor.stalls,
     "pulls": history.pulls,
     "sends": agents.sends,
+    "snapshots": changes.snapshots,
     "search": history.search,
     "idle": agents.idle,
 }

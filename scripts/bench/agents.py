@@ -12,9 +12,10 @@ from typing import Any
 import psutil
 
 from lazy_llm.agents.registry import PREFERENCE
+from scripts.bench.changes import fill
 from scripts.bench.rows import ratio, row
 
-RUNS, IDLE_SECONDS = 25, 60
+RUNS, IDLE_SECONDS, FILES = 25, 60, 1000
 QUIET_SECONDS = 0.7  # lets the agent finish with one turn before the next is timed
 TIMERS = (
     "local n = 0; vim.uv.walk(function(h) "
@@ -55,6 +56,7 @@ def _latency(world: Any, editor: Any, bare: bool) -> float:
 
 
 def sends(world: Any) -> Iterator[str]:
+    fill(world.project, FILES)
     editor = _editor(world)
     for name in ("claude", "codex"):
         _open(editor, name)

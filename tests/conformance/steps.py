@@ -42,6 +42,19 @@ def type_prompt(editor, text, label=None):
     editor.agent_type("\r", label)
 
 
+def confirm_for_aider(editor, responses):
+    """It asks about a command's output only if it caught any, and a quick one's can escape it."""
+
+    def asks(words):
+        return words in editor.agent_screen().rstrip().split("\n")[-1]
+
+    editor.until(lambda: asks("Run shell command?"))
+    editor.agent_type("y\r")
+    editor.until(lambda: asks("Add command output") or len(editor.events("Response")) == responses)
+    if asks("Add command output"):
+        editor.agent_type("y\r")
+
+
 def open_gate(world, name):
     (world.root / name).touch()
 

@@ -4,6 +4,7 @@ import pytest
 
 from lazy_llm.agents.registry import MANIFESTS
 from lazy_llm.conversation.steps import End, Notice, NoticeKind, Outcome
+from tests.conformance.steps import confirm_for_aider
 from tests.harness.steps import brief, check_scripted_turn
 from tests.rig.script import EDITED, OLD
 
@@ -22,17 +23,6 @@ class Reader:
         new, self.cursor = self.conversation().follow(self.cursor)
         self.steps += new
         return list(map(brief, self.steps))
-
-
-def confirm_for_aider(editor):
-    """It asks about a command's output only if it caught any, and a quick one's can escape it."""
-    editor.until(lambda: "Run shell command?" in editor.agent_screen())
-    editor.agent_type("y\r")
-    editor.until(
-        lambda: "Add command output" in editor.agent_screen() or len(editor.events("Response")) == 2
-    )
-    if "Add command output" in editor.agent_screen():
-        editor.agent_type("y\r")
 
 
 def without_ends(steps):
@@ -54,7 +44,7 @@ def test_steps_come_from_the_end_and_from_a_cursor(world, start, profile):
 
     editor.send("[[steps]]")
     if profile.name == "aider":
-        confirm_for_aider(editor)
+        confirm_for_aider(editor, responses=2)
     editor.until(lambda: reader.read() and len(editor.events("Response")) == 2)
     editor.wait_state("READY")
     reader.read()

@@ -4,12 +4,13 @@ Usage: repl.py LOG [osc133 | lines | mute | deaf | adrift]
 
 The prompt "dialog" makes it ask a question that any key answers. With `deaf` it logs each paste and
 shows nothing. With `adrift` it has no controlling terminal until it reads a key, like any program
-just after its fork and as it exits; the key `q` makes it exit.
+just after its fork and as it exits; the key `q` makes it exit. "run LINE" runs a shell line.
 """
 
 import fcntl
 import os
 import signal
+import subprocess
 import sys
 import termios
 import tty
@@ -56,6 +57,8 @@ def main(log, mode=""):
             return
         text = WRAPPED.sub(r"\1", message)
         show("\n\n")
+        if text.startswith("run "):
+            subprocess.run(text[4:], shell=True, check=True)
         for chunk in script.on_prompt(text).chunks():
             show(chunk)
         show("\n")

@@ -1,8 +1,11 @@
 """Things that go wrong. Each strikes while prompts are on their way."""
 
+import time
+
 import psutil
 
 from tests.conformance import steps
+from tests.harness.trees import numbered, picture
 
 
 def kill_host(run):
@@ -98,6 +101,48 @@ def unwritable_state(run):
     run.send(run.editor)
 
 
+def edit_and_undo(run):
+    """Files change in a turn, and the user saves one. The host may be killed in mid-undo."""
+    editor, project, gate = run.editor, run.world.project, f"gate{len(run.sent)}"
+    run.settle(editor)
+    folder = project / gate
+    folder.mkdir()
+    files = [folder / str(number) for number in range(30)]
+    for path in files[:20]:
+        path.write_text(numbered())
+    before, count = picture(folder), len(editor.events("Changes"))
+    run.send(editor, f"[[hold {gate}]]")
+    editor.wait_state("BUSY")
+    editor.until(lambda: gate in run.world.received()[-1] and has_snapshot(run.world))
+    for path in files[10:]:
+        path.write_text(numbered(n1="the agent's"))
+    files[0].unlink()
+    editor.command(f"edit! {files[10]} | $substitute/.*/mine/ | write | bwipeout")
+    before["10"] = before["10"][0], numbered(n20="mine").encode()
+    after = picture(folder)
+    steps.open_gate(run.world, gate)
+    editor.until(lambda: len(editor.events("Changes")) > count)
+    run.settle(editor)
+
+    editor.command("Llm undo! 1")
+    if run.random.random() < 0.5:
+        editor.until(lambda: picture(folder) != after)
+        time.sleep(run.random.random() * 0.1)  # it varies where the kill strikes
+        kill_host(run)
+        now = picture(folder)
+        assert all(now.get(name) in (before.get(name), after.get(name)) for name in before | after)
+        editor.command("Llm undo! 1")
+    editor.until(lambda: picture(folder) == before)
+    editor.command("Llm redo")
+    editor.until(lambda: picture(folder) == after)
+
+
+def has_snapshot(world):
+    turns = {link.name.split(".")[0] for link in world.state.glob("changes/open/*")}
+    baselines = world.state.glob("changes/projects/*/baselines/*.json")
+    return any(f'"{max(turns, default="none")}"' in path.read_text() for path in baselines)
+
+
 def dialog(run):
     run.settle(run.editor)
     run.send(run.editor, "[[run]]")
@@ -123,5 +168,5 @@ ANY_AGENT = [
     copy_mode,
     synchronize_panes,
 ]
-ANY_AGENT += [second_editor, full_disk, unwritable_state]
+ANY_AGENT += [second_editor, full_disk, unwritable_state, edit_and_undo]
 REAL_AGENTS = [*ANY_AGENT, dialog, api_error]

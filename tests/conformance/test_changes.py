@@ -1,0 +1,39 @@
+"""What a real agent's turn changes is recorded, and can be taken back."""
+
+import pytest
+
+from tests.conformance import steps
+from tests.harness.trees import commit, picture
+from tests.rig.script import EDITED, NEW, OLD
+
+
+@pytest.mark.parametrize("backend", ["tmux"])
+def test_a_turn_sent_or_typed_is_recorded_and_undone(world, start, profile):
+    settings = profile.unattended
+    for name, text in settings.files.items():
+        (world.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (world.home / name).write_text(text)
+    edited = world.project / EDITED
+    edited.write_text(OLD + "\n")
+    commit(world.project)
+    editor = start(*settings.arguments, env=settings.env)
+    editor.command("Llm open")
+    editor.wait_state("READY")
+    before = picture(world.project)[EDITED]
+
+    for count, ask in enumerate([editor.send, lambda text: steps.type_prompt(editor, text)], 1):
+        ask("[[steps]]")
+        if profile.name == "aider":
+            steps.confirm_for_aider(editor, count)
+        editor.until(lambda count=count: len(editor.events("Changes")) == count)
+        event = editor.events("Changes")[-1]
+        [file] = event["files"]
+        assert event["agent"] == profile.name
+        assert (
+            file.items() >= {"path": EDITED, "status": "modified", "added": 1, "removed": 1}.items()
+        )
+        assert edited.read_text() == NEW + "\n"
+        editor.wait_state("READY")
+        editor.command("Llm undo!")
+        editor.wait_kind("changes.undone")
+        assert picture(world.project)[EDITED] == before
