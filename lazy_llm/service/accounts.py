@@ -11,7 +11,7 @@ from lazy_llm.changes.records import Doubt, Record
 from lazy_llm.changes.store import Store
 from lazy_llm.changes.undoing import Obstacle
 from lazy_llm.errors import describe
-from lazy_llm.questions.form import UNSEEN
+from lazy_llm.questions import spelling
 from lazy_llm.service.caller import Notice
 
 NAMED = 5  # files in one notice
@@ -38,14 +38,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def shown(text: str) -> str:
-    """A file's name may hold what would drive a terminal."""
-    return UNSEEN.sub(lambda sign: f"<{ord(sign[0]):02x}>", text).replace("\n", "<0a>")
-
-
 def named(paths: Sequence[str], limit: int = NAMED) -> str:
     more = f" and {len(paths) - limit:,} more" if len(paths) > limit else ""
-    return ", ".join(map(shown, paths[:limit])) + more
+    return ", ".join(map(spelling.name, paths[:limit])) + more
 
 
 def reason(why: Doubt | Obstacle | Exception) -> str:
@@ -71,7 +66,7 @@ def files(store: Store, records: Sequence[Record]) -> list[File]:
 
 def quoted(record: Record) -> str:
     cut = "…" if len(record.prompt) > TITLE_CHARS else ""
-    return f'"{shown(record.prompt[:TITLE_CHARS])}{cut}"' if record.prompt else ""
+    return f'"{spelling.prose(record.prompt[:TITLE_CHARS])}{cut}"' if record.prompt else ""
 
 
 def title(numbered: dict[int, Record]) -> str:

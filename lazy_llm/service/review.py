@@ -16,6 +16,7 @@ from lazy_llm.changes.store import Store
 from lazy_llm.conversation import selectors
 from lazy_llm.delivery.events import AT_WORK
 from lazy_llm.errors import LlmError
+from lazy_llm.questions import spelling
 from lazy_llm.service import accounts, sources
 from lazy_llm.service.caller import Notice, Notify, shortened
 from lazy_llm.session.discovery import Found
@@ -79,7 +80,7 @@ class Review:
         for record in records:
             record.changes = [one for one in record.changes if one.path == path]
         if not (changes := diffing.combined(self._store, records)):
-            raise NoChanges(f"that turn did not change {accounts.shown(path)}")
+            raise NoChanges(f"that turn did not change {spelling.name(path)}")
         [change] = changes
         try:
             now = worktree.read(self._store, path)

@@ -52,8 +52,12 @@ def snapshots(world: Any) -> Iterator[str]:
             return milliseconds(lambda: git(world.project, "status", "--porcelain"))
 
         first, size = milliseconds(take), _kilobytes(store.folder)
-        for words, prepare in (("", lambda: None), (", after a file has changed", edit)):
-            runs = [(prepare(), milliseconds(take), status())[1:] for _ in range(RUNS)]
+        for words in ("", ", after a file has changed"):
+            runs = []
+            for _ in range(RUNS):
+                if words:
+                    edit()
+                runs.append((milliseconds(take), status()))
             ours, theirs = map(median, zip(*runs, strict=True))
             yield ratio(f"A snapshot of {FILES:,} files{words}", ours, "`git status`", theirs, 1.5)
         yield row("The first, once for a project", f"{first:.0f} ms", "", "", "", True)
