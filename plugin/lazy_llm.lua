@@ -65,6 +65,23 @@ api.nvim_create_autocmd("DirChangedPre", {
     require("lazy_llm.project")
   end,
 })
+-- Undo must know the user's saves from an agent's, in whichever editor they are made.
+api.nvim_create_autocmd({
+  "BufWritePre",
+  "BufWritePost",
+  "FileWritePre",
+  "FileWritePost",
+  "FileAppendPre",
+  "FileAppendPost",
+}, {
+  group = group,
+  callback = function(event)
+    pcall(function() -- nothing may disturb a save
+      local saves = require("lazy_llm.changes.saves")
+      saves[vim.endswith(event.event, "Pre") and "before" or "after"](event.match)
+    end)
+  end,
+})
 api.nvim_create_autocmd("TermOpen", {
   group = group,
   callback = function(event)

@@ -31,6 +31,8 @@ local function stamp(path)
     and ("%d.%d %d"):format(stat.mtime.sec, stat.mtime.nsec, stat.size)
 end
 
+M.stamp = stamp
+
 ---@param buffer integer
 ---@param created boolean for a file that has come into being, `:checktime` would stop to ask
 local function reread(buffer, created)
@@ -109,6 +111,44 @@ api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufWritePost", "BufFileP
     note(event.buf)
   end,
 })
+
+---Reload an unmodified buffer if its file has changed, whatever the `reload` option says.
+---@param buffer integer
+function M.catch_up(buffer)
+  if file(buffer) and not vim.bo[buffer].modified then
+    local empty = api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer)) <= 1
+    reread(buffer, empty and vim.fn.getfsize(api.nvim_buf_get_name(buffer)) > 1)
+  end
+end
+
+---We have written or removed these files ourselves, so the `reload` option has no say.
+---@param paths string[] absolute
+function M.rewritten(paths)
+  local written = {}
+  for _, path in ipairs(paths) do
+    written[path], written[vim.fn.resolve(path)] = true, true
+  end
+  for _, buffer in ipairs(api.nvim_list_bufs()) do
+    local path = file(buffer)
+    if
+      path
+      and (written[path] or written[vim.fn.resolve(path)])
+      and not vim.bo[buffer].modified
+    then
+      seen[buffer] = stamp(path)
+      if seen[buffer] then
+        reread(buffer, true) -- its line ends or encoding may be other ones now
+      elseif #vim.fn.win_findbuf(buffer) == 0 then
+        pcall(vim.cmd.bdelete, { buffer, mods = { silent = true } })
+      else
+        -- Its windows stay, empty. No autocommand may fill it from a template for new files.
+        pcall(api.nvim_buf_call, buffer, function()
+          vim.cmd("silent noautocmd edit")
+        end)
+      end
+    end
+  end
+end
 
 ---Called when any agent's state or queue changes.
 ---@param working boolean whether one is in a turn

@@ -117,10 +117,9 @@ function M.update(agents, names)
     end
   end
   if #changes > 0 then
-    local reload = require("lazy_llm.config").options.reload
-    if reload or package.loaded["lazy_llm.reload"] then
-      require("lazy_llm.reload").follow(reload == true and any_working())
-    end
+    local options, working = require("lazy_llm.config").options, any_working()
+    require("lazy_llm.reload").follow(options.reload == true and working)
+    require("lazy_llm.changes.autosaves").follow(options.changes == true and working)
     vim.cmd("redrawstatus!")
   end
   if package.loaded["lazy_llm.queue"] then

@@ -11,25 +11,32 @@ function M.state_dir()
 end
 
 ---@param path string
----@param content table
+---@param bytes string
 ---@return boolean written
 ---@return string? problem
-function M.write(path, content)
+function M.put(path, bytes)
   local folder = vim.fs.dirname(path)
-  local record = vim.json.encode(vim.tbl_extend("keep", content, { version = VERSION }))
   pcall(vim.fn.mkdir, folder, "p", tonumber("700", 8))
   local temporary = ("%s/.%s.tmp"):format(folder, vim.fs.basename(path))
   local file, problem = vim.uv.fs_open(temporary, "w", tonumber("600", 8))
   if not file then
     return false, problem
   end
-  local whole = vim.uv.fs_write(file, record) == #record
+  local whole = vim.uv.fs_write(file, bytes) == #bytes
   vim.uv.fs_close(file)
   if whole and vim.uv.fs_rename(temporary, path) then
     return true
   end
   vim.uv.fs_unlink(temporary)
   return false, path .. " could not be written"
+end
+
+---@param path string
+---@param content table
+---@return boolean written
+---@return string? problem
+function M.write(path, content)
+  return M.put(path, vim.json.encode(vim.tbl_extend("keep", content, { version = VERSION })))
 end
 
 ---A file of a newer format is left alone, and a corrupt one is renamed to NAME.corrupt-TIME.
