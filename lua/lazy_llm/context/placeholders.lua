@@ -105,6 +105,9 @@ M.built_in = {
       block = true,
     }
   end,
+  changes = function()
+    return { require("lazy_llm.send.patch").PART, block = true }
+  end,
 }
 
 ---@return table<string, lazy_llm.Placeholder>
