@@ -15,8 +15,10 @@ from collections.abc import Iterator
 BANNER = (
     "lazy-llm demo agent. There is no model here:\nit only describes each prompt.\n"
     'Send "ask", and it asks you back.\n'
+    'Send "edit", and it edits demo.txt.\n'
 )
 PROMPT = "demo> "
+FILE, HEADING = "demo.txt", "Written by the lazy-llm demo agent.\n"
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 WRAPPED = re.compile(r"\A### PROMPT [\d: -]+\n\n(.*)\n\n### END PROMPT\Z", re.DOTALL)
 KEY = re.compile(r"\x1b\[200~.*?\x1b\[201~|\x1b\[(?!200~)[0-?]*[@-~]|\x1b[^\[]|[^\x1b]", re.DOTALL)
@@ -60,11 +62,29 @@ def about_questions(text: str) -> str | None:
     )
 
 
+def edit_file(number: int) -> str:
+    """Writes demo.txt in the current folder, or changes it. A file of the user's is left alone."""
+    try:
+        with open(FILE, "a+", encoding="utf-8", errors="surrogateescape", newline="") as file:
+            file.seek(0)
+            lines = file.readlines()
+            if lines[:1] not in ([], [HEADING]):
+                return f"{FILE} is not mine, so I left it alone."
+            if lines:
+                lines[2:3] = [f"Line 3 was changed in reply {number}.\n"]
+                lines.append(f"This line was added in reply {number}.\n")
+            file.truncate(0)
+            file.writelines(lines or [HEADING, *(f"Line {row}\n" for row in range(2, 21))])
+    except OSError as error:
+        return f"I could not write {FILE}: {error.strerror}."
+    return f"I edited {FILE}. Try `:Llm changes` and `:Llm undo`."
+
+
 def reply(number: int, message: str) -> str:
     text = WRAPPED.sub(r"\1", message)
     if slow := re.search(r"\bsleep (\d+(?:\.\d+)?)", text):
         time.sleep(float(slow[1]))
-    if special := about_questions(text):
+    if special := edit_file(number) if text.strip().lower() == "edit" else about_questions(text):
         return f"## Demo reply {number}\n\n{special}"
     lines = text.split("\n")
     return "\n".join(
