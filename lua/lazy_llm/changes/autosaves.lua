@@ -1,5 +1,5 @@
 ---Finds the saves that raise no event, while one of this editor's agents works.
----`autocmd InsertLeave * update`, as most auto-save is written, is such a save for want of `++nested`.
+---Auto-save often makes them: `autocmd InsertLeave * update` does, for want of `++nested`.
 local api = vim.api
 local saves = require("lazy_llm.changes.saves")
 local stamp = require("lazy_llm.reload").stamp

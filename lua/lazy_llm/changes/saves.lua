@@ -1,4 +1,4 @@
----Logs the user's saves while a turn is under way, so that undo can tell them from the agent's work.
+---Logs the user's saves while a turn is under way, so that undo can tell them from the agent's.
 ---It needs no host: the turn may be another editor's.
 local storage = require("lazy_llm.storage")
 local uv = vim.uv

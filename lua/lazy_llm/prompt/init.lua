@@ -134,10 +134,11 @@ function M.follow_project()
 end
 
 ---@param focus boolean
+---@param project? string
 ---@return lazy_llm.Pad
 ---@return integer? window nil where none can open, as in the command-line window
-local function show(focus)
-  local pad = pad_of(folder())
+local function show(focus, project)
+  local pad = pad_of(project or folder())
   local window = vim.fn.bufwinid(pad.buffer)
   if window == -1 then
     -- Under the code and not across the tab, so that an agent's :terminal keeps its size.
@@ -165,16 +166,26 @@ local function show(focus)
   return pad, window
 end
 
-function M.open()
-  show(true)
+---@param project? string by default where the user works
+function M.open(project)
+  show(true, project)
 end
+
+---@class lazy_llm.AppendOptions
+---@field focus? boolean true by default
+---@field pulled? boolean pulled lines are sent only if edited
+---@field hidden? boolean open no window for it
+---@field project? string by default where the user works
 
 ---Add text on lines of its own, at the end.
 ---@param text string
----@param options? { focus?: boolean, pulled?: boolean } pulled lines are sent only if edited
+---@param options? lazy_llm.AppendOptions
 function M.append(text, options)
   options = options or {}
-  local pad, window = show(options.focus ~= false)
+  local pad, window = pad_of(options.project or folder()), nil
+  if not options.hidden then
+    pad, window = show(options.focus ~= false, pad.project)
+  end
   local count = api.nvim_buf_line_count(pad.buffer)
   if options.pulled then
     require("lazy_llm.pull.pulled").insert(pad.buffer, count, text)
