@@ -25,7 +25,7 @@ def put(world, files):
 def start_turn(world, editor):
     count = len(received(world))
     (world.home / "go").unlink(missing_ok=True)
-    editor.send("hold")
+    editor.send("hold on")
     world.until(lambda: received(world)[count:])
     world.until(lambda: list(world.state.glob("changes/**/baselines/*.json")))
     editor.wait_state("BUSY")
