@@ -212,10 +212,10 @@ def test_a_command_too_long_for_the_screen_is_shown_whole(world, start, model):
 
 
 @only_tmux
-def test_an_edit_is_shown_as_its_patch(world, start):
+def test_an_edit_is_shown_as_its_diff(world, start):
     editor = start("--sandbox", "read-only")
     editor.send("[[run]] [[patch]]")
-    assert "Add File: made-by-agent.txt" in dialog.enter(editor, "+second line")
+    assert "made-by-agent.txt  created" in dialog.enter(editor, "+second line")
     editor.keys("1<CR>")
     editor.wait_responses(1)
     assert (world.project / "made-by-agent.txt").read_text() == "first line\nsecond line\n"

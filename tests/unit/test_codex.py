@@ -320,7 +320,7 @@ def asked_for(home, shown, script):
         "  Press enter to confirm or esc to cancel"
     )
     found = permission.request(
-        Screen.of(text), read(write(home, ONE, task("go", call(script))[:-1]))
+        Screen.of(text), [read(write(home, ONE, task("go", call(script))[:-1]))]
     )
     return found and found.detail
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from lazy_llm.agents.codex import permission, setup
+from lazy_llm.agents.codex import options, setup
 from lazy_llm.agents.codex.adapter import Codex
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.settings import Settings
@@ -145,5 +145,5 @@ def test_no_key_that_has_another_use_answers_a_permission(tmp_path, text, yes, n
         f"  2. No, and tell Codex what to do differently ({no})"
     )
     assert [
-        permission.key(screen, keymap(tmp_path, text), allow) for allow in (True, False)
+        options.key(screen, keymap(tmp_path, text), allow) for allow in (True, False)
     ] == pressed

@@ -20,6 +20,7 @@ from lazy_llm.agents.codex import (
     display,
     interrupting,
     invocation,
+    options,
     permission,
     setup,
     title,
@@ -106,7 +107,12 @@ class Codex(Adapter):
     def observe(self, screen: Screen, context: Context) -> Observation:
         seen = self._judge(screen, context)
         # Not the folder where a first prompt will go: every other Codex writes there.
-        return replace(seen, watch=[self._rollout.source] if self._rollout else [])
+        lagging = seen.why is Why.PERMISSION and not seen.request
+        watched = self._team(self._rollout) if lagging else filter(None, [self._rollout])
+        return replace(seen, watch=[one.source for one in watched])
+
+    def _team(self, rollout: Rollout | None) -> list[Rollout]:
+        return [rollout, *self._binding.subagents(rollout)] if rollout else []
 
     def _judge(self, screen: Screen, context: Context) -> Observation:
         seen = display.read(screen)
@@ -137,7 +143,7 @@ class Codex(Adapter):
         self, screen: Screen, seen: Observation, rollout: Rollout | None
     ) -> Request | None:
         if seen.why is Why.PERMISSION:
-            return permission.request(screen, rollout)
+            return permission.request(screen, self._team(rollout))
         if seen.why is Why.QUESTION:
             return blocking.request(screen, rollout)
         if rollout and seen.state in (State.READY, State.BUSY):
@@ -214,7 +220,7 @@ class Codex(Adapter):
         if seen.why is Why.SUBAGENT:
             raise LlmError(f"it was not interrupted, as {seen.hold}")
         if seen.why is Why.PERMISSION:
-            terminal.press(permission.key(seen.screen, self._keymap(), allow=False))
+            terminal.press(options.key(seen.screen, self._keymap(), allow=False))
         elif seen.state in (State.READY, State.BUSY):
             interrupting.from_box(
                 self.key("interrupt"), terminal, self._keymap(), console.until, is_idle
@@ -227,7 +233,7 @@ class Codex(Adapter):
         screen = console.until_seen(lambda seen: seen.request == request).screen
         if isinstance(request, Permission):
             verdict = reply if isinstance(reply, Verdict) else Verdict(allow=False)
-            terminal.press(permission.key(screen, self._keymap(), verdict.allow))
+            terminal.press(options.key(screen, self._keymap(), verdict.allow, verdict.offer))
             reason = "" if verdict.allow else verdict.reason
         elif display.has_box(screen):
             return self._answer_async(request, reply, screen, console)

@@ -11,7 +11,7 @@ from itertools import islice
 from lazy_llm.agents.codex import display, title
 from lazy_llm.agents.codex.folder import UUID, Folder, is_users
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.api import NotUnderstood, Screen, Turn, choosing, essence, modified
+from lazy_llm.api import NotUnderstood, Screen, Turn, choosing, essence, modified, squeeze
 
 RECENT_TURNS = 8
 TAIL_CHARACTERS = 8000  # more than a screen holds
@@ -42,6 +42,12 @@ def _labels(rollout: Rollout) -> list[str]:
         for name, form in forms.items()
         if header.get(name)
     ]
+
+
+def is_named(subagent: Rollout, label: str) -> bool:
+    """By what an approval dialog says of the thread that asks."""
+    names = (subagent.header().get(key) for key in ("agent_path", "agent_nickname"))
+    return squeeze(label).partition("[")[0] in (squeeze(str(name)) for name in names if name)
 
 
 class Binding:
@@ -97,6 +103,12 @@ class Binding:
                 return False
             rollouts = filter(None, map(self._folder.rollout, self._folder.loaded()))
             return any(label in footer for one in rollouts for label in _labels(one))
+
+    def subagents(self, rollout: Rollout) -> list[Rollout]:
+        """The open ones that work for this conversation."""
+        with self._lock:
+            loaded = filter(None, map(self._folder.rollout, sorted(self._folder.loaded())))
+            return [one for one in loaded if not is_users(one) and _root(one) == rollout.id]
 
     def _candidates(self) -> list[Rollout]:
         threads = {*self._folder.loaded(), *filter(None, [self._thread])}

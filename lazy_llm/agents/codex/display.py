@@ -47,7 +47,7 @@ DIALOGS = {
     r"open in another app": Why.DIALOG("its conversation is open in another app"),
     r"1\. Trust and continue": Why.TRUST(),
     r"1\. Review hooks": Why.TRUST("it asks whether to trust its hooks"),
-    r"1\. Yes, proceed": Why.PERMISSION(),
+    r"1\. Yes, (proceed|implement this)": Why.PERMISSION(),
     r"enter (to )?submit|to submit (answer|all)|to (add|clear) notes": Why.QUESTION(),
 }
 HINTS = re.compile(
