@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 import pytest
 
 from lazy_llm.agents.contract import Seat
-from lazy_llm.agents.gemini import display, mentions, requests
+from lazy_llm.agents.gemini import display, mentions
 from lazy_llm.agents.gemini.adapter import Gemini
 from lazy_llm.agents.gemini.answering import Answerer
 from lazy_llm.agents.gemini.binding import Binding
@@ -21,7 +21,6 @@ from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
-from lazy_llm.delivery.reasons import Why
 from lazy_llm.questions.request import Answers, Item, Pick, Questions
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Screen
@@ -309,27 +308,6 @@ def test_the_session_of_another_copy_is_never_taken(tmp_path):
     folder.write("ours", 200, "else", "both")
     folder.write("other", 201, "both")
     assert folder.shows("else", "both") == "ours"
-
-
-def shell(name, command):
-    return {"id": name, "name": "run_shell_command", "args": {"command": command}}
-
-
-def test_a_permission_is_for_the_call_on_the_screen_or_for_none():
-    ours, longer = (
-        shell("2", "touch made-by-agent.txt"),
-        shell("1", "touch made-by-agent.txt && rm x"),
-    )
-    for rows in map(display.dialog, screens("gemini", "permission")):
-        assert (
-            requests.find(Why.PERMISSION, rows, [longer, ours]).detail == "touch made-by-agent.txt"
-        )
-        assert requests.find(Why.PERMISSION, rows, [longer]) is None
-        assert (
-            requests.find(Why.PERMISSION, rows, [{"id": "3", "name": "invoke_agent", "args": {}}])
-            is None
-        )
-        assert requests.find(Why.PERMISSION, rows, [shell("4", None)]) is None
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from pathlib import Path
 from lazy_llm.agents.gemini import commands, display, mentions, requests, settings
 from lazy_llm.agents.gemini.answering import PASTE_SECONDS, Answerer
 from lazy_llm.agents.gemini.binding import Binding
+from lazy_llm.agents.gemini.edits import Folders
 from lazy_llm.agents.gemini.keymap import Keymap
 from lazy_llm.agents.gemini.manifest import PROCESS
 from lazy_llm.agents.gemini.store import Store, user_dir
@@ -201,13 +202,24 @@ class Gemini(Adapter):
 
     def _request(self, screen: Screen) -> Request | None:
         calls = self._transcript.pending_calls() if self._transcript else []
+        if not (self._transcript and calls):
+            return None
+        calls += self._transcript.delegated_calls(str(calls[0].get("timestamp")))
         why = display.read(screen).why
-        found = requests.find(why, display.dialog(screen), calls)
+        found = requests.find(why, display.dialog(screen), calls, self._folders(self._transcript))
         # Its review page shows no question.
         if found is None and why is Why.QUESTION and self._asked:
             found = self._asked if any(call.get("id") == self._asked.id for call in calls) else None
         self._asked = found or self._asked
         return found
+
+    def _folders(self, transcript: Transcript) -> Folders:
+        project = (self._runner and self._runner.cwd()) or self.seat.cwd
+        if isinstance(chosen := self._setting("general.plan.directory"), str) and chosen:
+            return Folders(project, [project / chosen])
+        return Folders(
+            project, [one / "plans" for one in transcript.own_folders(transcript.path.parents[1])]
+        )
 
     def version(self) -> str | None:
         for word in self.seat.process.argv()[1:3]:
@@ -325,6 +337,7 @@ class Gemini(Adapter):
         answerer.settle(request, reply)
         if (
             isinstance(request, Permission)
+            and request.plan is None
             and isinstance(reply, Verdict)
             and not reply.allow
             and reply.reason

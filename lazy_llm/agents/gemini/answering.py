@@ -8,13 +8,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lazy_llm.agents.gemini import display, requests
+from lazy_llm.agents.gemini import display, offers, requests
 from lazy_llm.agents.gemini.keymap import Keymap
 from lazy_llm.api import (
     Answers,
     Item,
     LlmError,
     Look,
+    Permission,
     Pick,
     Questions,
     Reply,
@@ -59,12 +60,17 @@ class Answerer:
         self._keymap, self._submit = keymap, submit
 
     def settle(self, request: Request, reply: Reply) -> None:
+        is_plan = isinstance(request, Permission) and request.plan is not None
         if isinstance(request, Questions) and isinstance(reply, Answers):
             self._questions(request.items, reply.picks)
         elif isinstance(reply, Verdict) and reply.allow:
-            if self._move(1).label != "Allow once":
-                raise LlmError("its dialog does not begin with Allow once, so answer it there")
+            self._take(reply.offer or (offers.MANUAL if is_plan else offers.ONCE))
             self._terminal.press(self._keymap.choose())
+        elif isinstance(reply, Verdict) and is_plan and reply.reason.strip():
+            self._take(offers.FEEDBACK)
+            # Feedback in the words of an option would be taken for that option.
+            self._write(reply.reason + "." * (reply.reason.strip() in (offers.MANUAL, offers.AUTO)))
+            self._terminal.press(self._submit())
         else:
             self._rows()
             self._terminal.press(self._keymap.cancel())
@@ -97,6 +103,13 @@ class Answerer:
             self._terminal.press(step())
             focus = self._focused(lambda now: now.number != passed[-1])
         return focus
+
+    def _take(self, label: str) -> None:
+        """Put the focus on the option that says this."""
+        number = offers.number(self._rows(), label)
+        if number is None:
+            raise LlmError(f'its dialog has no option "{label}", so answer it there')
+        self._move(number)
 
     def _tick(self, number: int) -> None:
         """A busy Gemini CLI can drop an Enter that follows a move.
@@ -148,7 +161,10 @@ class Answerer:
         if item.options:
             all_of_them = item.multi_select and len(item.options) > 1
             self._move(len(item.options) + all_of_them + 1)
-        text, before = clean(pick.text)[0], self._rows()
+        self._write(pick.text)
+
+    def _write(self, text: str) -> None:
+        text, before = clean(text)[0], self._rows()
         self._terminal.paste(text)
         ending = essence(text)[-8:]
         self._rows(

@@ -17,6 +17,7 @@ WORKING = re.compile(
 ACTIVITY = re.compile(r" {0,3}[^\s●]")  # hints stand at the right, and "●" is before a mode
 DIALOG = re.compile(r"●|\besc\b", re.IGNORECASE)
 TOOL_DIALOG = re.compile(r"^● +(\d+\.|Done)|Esc\s+to\s+cancel", re.MULTILINE)
+PLAN_KEYS = re.compile(r"to\s+edit\s+plan\s+·\s+Esc\s+to\s+cancel$")
 TOOL_ENDED = re.compile(r"[✓x-] ")
 SHELL_FOCUS = re.compile(r"(?![✓x-] )\S? +Shell.*\(\S+ to unfocus\)$")
 TASKS_UNFOCUSED = re.compile(r"\(PID: \d+\) +Close")
@@ -43,9 +44,14 @@ def dialog(screen: Screen) -> list[str]:
     return rows if TOOL_DIALOG.search("\n".join(rows)) and not TOOL_ENDED.match(rows[0]) else []
 
 
+def is_plan(rows: Sequence[str]) -> bool:
+    """By its first or last words, as a plan or a change may quote any others."""
+    return rows[0].startswith("Ready to start impl") or bool(PLAN_KEYS.search(" ".join(rows[-4:])))
+
+
 def _why(rows: Sequence[str]) -> Reason:
     words = " ".join(" ".join(rows).split())
-    if re.search(r"\d\. Allow once", words):
+    if is_plan(rows) or re.search(r"\d\. Allow once", words):
         return Why.PERMISSION()
     if "Answer Questions" in words or re.search(r"to switch questions|to edit answers", words):
         return Why.QUESTION()

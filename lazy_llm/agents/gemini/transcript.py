@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
@@ -27,6 +28,8 @@ from lazy_llm.api import (
     Text,
     Turn,
     join_blocks,
+    modified,
+    parse_time,
 )
 
 ROLES = {
@@ -63,6 +66,7 @@ class Transcript(Folded[Note]):
         self._log = Document(path) if path.suffix == ".json" else Log(path, records.digest)
         self._snapshot = lru_cache(maxsize=1)(self._log.load)  # one holds many messages
         self._restored: dict[str, str] = {}
+        self._subagents: dict[Path, Transcript] = {}
 
     def _marked(self) -> Iterator[tuple[Note, bool]]:
         """Each note, and whether it is a copy.
@@ -186,6 +190,26 @@ class Transcript(Folded[Note]):
             if isinstance(call, dict)
             and isinstance(call.get("args"), dict)
             and call.get("status") not in steps.ENDED
+        ]
+
+    def own_folders(self, parent: Path) -> list[Path]:
+        """Those named for the session, of whose id the file's name has the start."""
+        return list(parent.glob(glob.escape(self.id.rpartition("-")[2]) + "*/"))
+
+    def delegated_calls(self, since: str) -> list[Record]:
+        """Its subagents' pending calls. One that was cancelled leaves its last ones so for good."""
+        start = parse_time(since) or 0
+        paths = (path for one in self.own_folders(self.path.parent) for path in one.glob("*.jsonl"))
+        self._subagents = {
+            path: self._subagents.get(path) or Transcript(path)
+            for path in sorted(paths)
+            if modified(path) > start - 1
+        }
+        return [
+            call | {"delegated": True}
+            for subagent in self._subagents.values()
+            for call in subagent.pending_calls()
+            if (parse_time(call.get("timestamp")) or 0) >= start
         ]
 
     def begun_since(self, moment: float) -> bool:
