@@ -6,7 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from lazy_llm.agents.opencode import answers, display, highlight, requests, settings, stopping
+from lazy_llm.agents.opencode import (
+    answers,
+    display,
+    highlight,
+    permission,
+    requests,
+    settings,
+    stopping,
+)
 from lazy_llm.agents.opencode.keymap import ESCAPE, Keymap
 from lazy_llm.agents.opencode.session import Call
 from lazy_llm.agents.opencode.settings import Settings
@@ -133,11 +141,11 @@ def test_a_click_is_made_good_only_where_it_was_lost(monkeypatch, alone, meanwhi
     pane, calls = Pane(ASKING), [Call("1", "bash", {"command": "touch made-by-agent.txt"}, False)]
     monkeypatch.setattr(highlight, "reset", lambda *_: setattr(pane, "screen", meanwhile))
     request = requests.find(display.read(ASKING), calls)
-    assert requests.has_twin(request, calls * 2)
-    assert not requests.has_twin(request, calls)
+    assert permission.has_twin(request, calls * 2)
+    assert not permission.has_twin(request, calls)
     hand = answers.Hand(
         pane, pane.look, Settings(), lambda view: requests.find(view, calls), request
     )
     with nullcontext() if alone else pytest.raises(LlmError):
-        hand.answer(Verdict(allow=True), alone)
+        hand.answer(Verdict(allow=True), calls if alone else calls * 2)
     assert pane.pressed == pressed

@@ -176,7 +176,7 @@ class OpenCode(Adapter):
         session = self._binding.session
         with suppress(NotUnderstood):
             if session and view.kind in (Kind.PERMISSION, Kind.QUESTION):
-                return requests.find(view, session.calls())
+                return requests.find(view, session.calls(), settings.data_folder(self.seat.env))
         return None
 
     def conversation(self) -> Conversation:
@@ -266,13 +266,12 @@ class OpenCode(Adapter):
         console.until_seen(lambda seen: seen.again is None)  # a turn is on record before it shows
         stopping.stop(self.seat.terminal, console.until, self._keymap, self.key("interrupt"))
 
-    def answer(self, request: Request, reply: Reply, console: Console) -> None:
-        session = self._binding.session
-        alone = session is not None and not requests.has_twin(request, session.calls())
+    def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
+        calls = session.calls() if (session := self._binding.session) else []
         hand = answers.Hand(
             self.seat.terminal, console.until, self._configured(), self._request, request
         )
-        hand.answer(reply, alone)
+        return hand.answer(reply, calls)
 
     def release(self) -> None:
         self._database.close()

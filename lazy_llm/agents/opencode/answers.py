@@ -9,9 +9,10 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from lazy_llm.agents.opencode import display, highlight, requests
+from lazy_llm.agents.opencode import display, highlight, offers, permission, requests
 from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.keymap import ESCAPE, Keymap
+from lazy_llm.agents.opencode.session import Call
 from lazy_llm.agents.opencode.settings import Settings
 from lazy_llm.api import (
     Answers,
@@ -56,13 +57,23 @@ class Hand:
         self._terminal, self._look, self._current, self._request = terminal, look, current, request
         self._mouse, self._keymap = settings.mouse, Keymap(settings)
 
-    def answer(self, reply: Reply, alone: bool) -> None:
-        """`alone`: no other running call would raise the same dialog."""
-        request = self._request
-        if isinstance(request, Permission) and isinstance(reply, Verdict) and reply.allow:
-            self._allow(alone)
-        elif isinstance(request, Permission):
-            self._deny(request, reply.reason if isinstance(reply, Verdict) else "")
+    def answer(self, reply: Reply, calls: list[Call]) -> str | None:
+        """A denial ends the turn, so its reason is the next prompt; only a subagent takes one."""
+        request, reason = self._request, ""
+        if isinstance(request, Permission):
+            verdict = reply if isinstance(reply, Verdict) else Verdict(allow=False)
+            reason = "" if verdict.allow else verdict.reason
+            if self._see().kind is Kind.QUESTION:  # about a plan
+                self._press(b"1" if verdict.allow else b"2")
+            elif verdict.allow and verdict.offer:
+                self._allow_always(verdict.offer)
+            elif verdict.allow:
+                self._allow(alone=not permission.has_twin(request, calls))
+            elif permission.SUBAGENT in request.notes:
+                self._refuse_subagent(reason)
+                reason = ""
+            else:
+                self._press(ESCAPE)
         elif isinstance(reply, Answers):
             for key in QUESTION_KEYS:
                 self._keymap.check_dialog_key(key)
@@ -74,6 +85,7 @@ class Hand:
                 )
             self._press(ESCAPE)
         self._settled()
+        return clean(reason)[0] if reason.strip() else None
 
     def _settled(self) -> None:
         self._wait(
@@ -90,35 +102,63 @@ class Hand:
     def _see(self, test: Callable[[View], bool] = lambda _: True) -> View:
         return self._wait(lambda view: test(view) and self._current(view) == self._request)
 
-    def _allow(self, alone: bool) -> None:
+    def _click(self, view: View, button: str) -> bool:
         """A click is exact. Only a colour, which a :terminal hides, shows Enter's button."""
+        at = permission.buttons(view)
+        if not self._mouse or view.cut or button not in view.panel[at]:
+            return False  # the sidebar would take the click
+        place = f"{view.panel[at].index(button) + 8};{len(view.above) + at + 1}"
+        self._terminal.press(f"\x1b[<0;{place}M\x1b[<0;{place}m".encode())
+        return True
+
+    def _rebuilt(self, view: View) -> bool:
+        """A click can be lost. If it is only late, the dialog is gone after this round trip."""
+        highlight.reset(self._terminal, self._look, self._keymap)
+        now = self._wait(lambda view: view.kind is Kind.BOX or self._current(view) is not None)
+        return self._current(now) == self._request and permission.heading(
+            now
+        ) == permission.heading(view)
+
+    def _allow(self, alone: bool) -> None:
+        """`alone`: no other running call would raise the same dialog."""
         view = self._see()
-        if self._mouse and not view.cut:  # the sidebar would take the click
-            at = max(
-                at for at, row in enumerate(view.panel) if row.strip().startswith(requests.ALLOW)
-            )
-            place = f"{view.panel[at].index(requests.ALLOW) + 8};{len(view.above) + at + 1}"
-            self._terminal.press(f"\x1b[<0;{place}M\x1b[<0;{place}m".encode())
+        if self._click(view, permission.ALLOW):
             if not alone:  # its twin's dialog would look like a lost click
                 return
             with suppress(LlmError):
                 self._settled()
                 return
-        # A click can be lost. If it is only late, the dialog is gone by the end of this round trip.
-        highlight.reset(self._terminal, self._look, self._keymap)
-        now = self._wait(lambda view: view.kind is Kind.BOX or self._current(view) is not None)
-        if self._current(now) == self._request and requests.heading(now) == requests.heading(view):
+        if self._rebuilt(view):
             self._press(keys.ENTER)
 
-    def _deny(self, request: Permission, reason: str) -> None:
-        self._see()
+    def _allow_always(self, offer: str) -> None:
+        """Only then does it say what that covers, on a page that asks again."""
+        view, page = self._see(), None
+        if self._click(view, offers.BUTTON):
+            with suppress(LlmError):
+                page = self._wait(offers.is_page)
+        if page is None:
+            if not self._rebuilt(view):
+                return
+            self._keymap.check_dialog_key(keys.RIGHT)
+            self._keymap.check_dialog_key(keys.ENTER)
+            self._terminal.press(keys.RIGHT + keys.ENTER)
+            page = self._wait(offers.is_page)
+        agrees = offers.agrees(page, offer)
+        self._press(keys.ENTER if agrees else ESCAPE)
+        self._wait(lambda view: view.kind is not Kind.UNKNOWN and not offers.is_page(view))
+        if not agrees:
+            raise LlmError(
+                "it would allow something other than was offered, so nothing was allowed"
+            )
+
+    def _refuse_subagent(self, reason: str) -> None:
         self._press(ESCAPE)
-        if request.takes_reason:
-            self._wait(lambda view: view.kind is Kind.REASON)
-            if reason.strip():
-                self._write(reason, lambda view: view.kind is Kind.REASON)
-            self._press(keys.ENTER)
-            self._wait(lambda view: view.kind is not Kind.REASON)
+        self._wait(lambda view: view.kind is Kind.REASON)
+        if reason.strip():
+            self._write(reason, lambda view: view.kind is Kind.REASON)
+        self._press(keys.ENTER)
+        self._wait(lambda view: view.kind is not Kind.REASON)
 
     def _write(self, text: str, same: Callable[[View], bool]) -> None:
         text, before = clean(text)[0].strip(), self._wait(same).panel

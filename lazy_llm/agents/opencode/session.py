@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.history import History, Message
-from lazy_llm.api import Record
+from lazy_llm.api import Record, dig
 
 FIRST_PAGE, LARGEST_PAGE = 4, 256  # messages to a query
 MESSAGES = """SELECT id, time_created, data FROM message \
@@ -33,6 +33,8 @@ class Call(NamedTuple):
     tool: str
     input: Record
     by_subagent: bool
+    folder: str = ""
+    root: str = ""  # of its worktree
 
 
 class Session(History):
@@ -74,9 +76,12 @@ class Session(History):
         last = next(
             (message for message in self._messages() if message.data["role"] == "assistant"), None
         )
+        data = last.data if last else {}
+        places = [str(dig(data, "path", key) or "") for key in ("cwd", "root")]
         for name, part in self._tools(last) if last else ():
             if part["state"]["status"] == "running":
-                yield Call(name, part["tool"], dict(part["state"]["input"]), by_subagent)
+                given = dict(part["state"]["input"])
+                yield Call(name, part["tool"], given, by_subagent, *places)
         for (child,) in self._database.rows(
             "SELECT id FROM session WHERE parent_id = ? ORDER BY id", self.id
         ):
