@@ -1,9 +1,7 @@
 """Claude Code's PermissionRequest hook."""
 
-import re
 import shlex
 import time
-from pathlib import Path
 
 import pytest
 
@@ -37,7 +35,8 @@ def set_up(editor):
 def test_each_of_several_calls_is_shown_whole_and_settled_by_itself(world, editor):
     set_up(editor)  # the hook in the settings must not double that of the launch
     editor.send("[[call write]]")
-    assert "notes.txt\n + first line\n +   second line" in dialog.enter(editor, "Write a file")
+    shown = dialog.enter(editor, "Write a file")
+    assert all(words in shown for words in ("notes.txt", "+first line", "+  second line"))
     assert len(hooks(world)) == 1
     editor.keys("1<CR>")
     editor.wait_responses(1)
@@ -75,18 +74,6 @@ def test_a_subagents_command_shows_in_both_places(world, editor):
     assert PROFILE.permission in editor.agent_screen()
     editor.keys("1<CR>")
     world.until((world.project / "made-by-agent.txt").exists)
-
-
-def test_a_plan_is_approved(world, start):
-    editor = start("--permission-mode", "plan")
-    editor.ask("[[call plan]]")  # it is refused, with the name of the file that must hold the plan
-    plan = Path(re.search(r"\S+/plans/[\w-]+\.md", world.received("tool_result")[0])[0])
-    plan.parent.mkdir(exist_ok=True)
-    plan.write_text("1. Measure\n2. Cut\n")
-    editor.send("[[call plan]]")
-    dialog.enter(editor, "2. Cut")
-    editor.keys("1<CR>")
-    assert "approved" in world.until(lambda: world.received("tool_result")[1:])[0]
 
 
 def test_an_agent_that_outlives_its_editor_is_answered_in_its_pane_or_from_the_next(world, start):

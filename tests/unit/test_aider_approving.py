@@ -4,7 +4,8 @@ import pytest
 
 from lazy_llm.agents.aider import confirms, display
 from lazy_llm.agents.aider.settings import Settings
-from lazy_llm.api import FileEdit, Permission, ShellCommand
+from lazy_llm.api import Permission, ShellCommand
+from lazy_llm.questions import proposal
 
 ASKED = Permission("1", "A question?", "the detail")
 
@@ -29,7 +30,11 @@ def edit(folder, reply, form="diff"):
     ],
 )
 def test_an_edit_gives_what_aider_would_write(tmp_path, form, reply, after):
-    assert edit(tmp_path, reply, form).edits == (FileEdit(str(tmp_path / "a.txt"), after),)
+    shown = proposal.work_out(*edit(tmp_path, reply, form).edits)
+    assert (shown.after.raw, shown.status) == (
+        after,
+        "overwritten" if form == "whole" else "changed",
+    )
 
 
 def test_a_patch_is_that_of_the_file(tmp_path):

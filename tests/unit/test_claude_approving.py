@@ -83,7 +83,7 @@ def test_several_edits_and_a_notebooks_cell(tmp_path):
 
 def test_offers_are_for_the_session_and_hold_only_what_they_name():
     unknown = [MODE | {"mode": "bypassPermissions"}, RULES | {"behavior": "deny"}, {"type": "new"}]
-    made = call("Bash", {"command": "ls"}, permission_suggestions=[RULES, FOLDER, MODE, *unknown])
+    made = call("Write", {}, permission_suggestions=[RULES, FOLDER, MODE, *unknown])
     request = tools.request("1", made, True)
     rules, mode = request.offers
     named = ("Bash(npm run *)", "mcp__db__query", "/elsewhere")
@@ -93,6 +93,20 @@ def test_offers_are_for_the_session_and_hold_only_what_they_name():
         assert decision["updatedPermissions"] == [u | {"destination": "session"} for u in updates]
     assert tools.decision(made, request, Verdict(True)) == {"behavior": "allow"}
     assert tools.request("1", made, False).offers == ()
+
+
+@pytest.mark.parametrize(
+    ("line", "suggested", "covered"),
+    [
+        ("touch a", [MODE], ["Covers Bash(touch a)"]),
+        ("rm *.o", [MODE], []),
+        ("echo > a", [], []),
+    ],
+)
+def test_a_command_is_offered_no_mode_and_no_folder_that_it_has(line, suggested, covered):
+    own = FOLDER | {"directories": ["/project/src"]}
+    request = asked("Bash", {"command": line}, permission_suggestions=[own, *suggested])
+    assert [offer.description for offer in request.offers] == covered
 
 
 def test_auto_mode_is_offered_only_where_its_own_dialog_has_it():

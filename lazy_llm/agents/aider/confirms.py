@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lazy_llm.agents.aider import edits
 from lazy_llm.agents.aider.settings import Settings
-from lazy_llm.api import Choice, Offer, Permission, ShellCommand, formats, squeeze
+from lazy_llm.api import Choice, Offer, Permission, ShellCommand, squeeze
 
 HAS_SUBJECT = re.compile(
     r"Run shell|Run pip|Add (file|URL) to|Create new file|Allow edits"
@@ -41,11 +41,9 @@ def command(asked: Permission, settings: Settings, history: str) -> Permission:
 
 def edit(asked: Permission, name: str, reply: str, settings: Settings, history: str) -> Permission:
     root, form = _root(settings, history), "".join(FORMAT.findall(history)[-1:])
-    found = root and edits.pending(reply, form, root, name, settings.encoding)
+    found = root and edits.pending(reply, form, root / name, name, settings)
     if not found:
         return replace(asked, detail=f"{name}\n\n{UNKNOWN}\n\n{reply}", once=ADDS)
-    if found.content and settings.text("line-endings") == "crlf":
-        found = replace(found, content=formats.line_ends_like("\r\n", found.content))
     return replace(asked, edits=(found,), once=ADDS)
 
 

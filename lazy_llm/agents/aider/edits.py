@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lazy_llm.api import FileEdit
+from lazy_llm.agents.aider.settings import Settings
+from lazy_llm.api import FileEdit, Replacement, formats
 
 BLOCK = re.compile(
     r"^[ \t]*<{5,9} SEARCH>?[ \t]*\n(?P<old>.*?)^[ \t]*={5,9}[ \t]*\n(?P<new>.*?)"
@@ -49,19 +50,26 @@ def _replaced(text: str, blocks: list[tuple[str, str]], name: str) -> str | None
     return text if blocks else None
 
 
-def pending(reply: str, form: str, root: Path, name: str, encoding: str) -> FileEdit | None:
+def pending(reply: str, form: str, path: Path, name: str, settings: Settings) -> FileEdit | None:
     """`form` is its edit format. None where the result cannot be worked out."""
-    path, reply = root / name, reply + "\n"
+    reply += "\n"
     if form.startswith("udiff"):
         patch = "".join(body for named, body in PATCH.findall(reply) if named.strip() == name)
         return FileEdit(str(path), patch=patch) if patch else None
+    raw = ""
     if form.endswith("whole"):
         texts = (one["text"] for one in FENCED.finditer(reply) if _name(one["name"]) == name)
         content = next(texts, None)
     else:
         try:
-            text = path.read_text(encoding=encoding) if path.is_file() else ""
+            raw = path.read_bytes().decode(settings.encoding) if path.is_file() else ""
         except (OSError, ValueError):
             return None
-        content = _replaced(text, list(_blocks(reply, name)), name)
-    return None if content is None else FileEdit(str(path), content)
+        content = _replaced(re.sub("\r\n?", "\n", raw), list(_blocks(reply, name)), name)
+    if content is None:
+        return None
+    if settings.text("line-endings") == "crlf":
+        return FileEdit(str(path), content.replace("\n", "\r\n"))
+    if raw and "\r" not in raw and not raw.startswith(formats.BOM):
+        return FileEdit(str(path), replacements=(Replacement(raw, content),))
+    return FileEdit(str(path), content)  # it writes its own line ends throughout

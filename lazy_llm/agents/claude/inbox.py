@@ -30,6 +30,7 @@ LEAD_SECONDS = 2.0  # a hook may start this long before the status turns to wait
 DRAW_SECONDS = 5.0  # how long a plan waits for its choices to show
 SEND_SECONDS = 5.0
 DEAF_SECONDS = 1.0  # for about its first 0.2 s, and with no sign of it, a dialog takes no digit
+OFFER_LOST = "your version is in the file, but it could not take the offer too, and will ask again"
 WRITTEN = "Do not repeat this call: the user has made the change in its place.\n"
 
 
@@ -121,6 +122,8 @@ class Inbox:
             if isinstance(request, Permission) and isinstance(reply, Verdict) and reply.allow:
                 decision = self._amended(path, record, request, reply.content, decision)
             self._send(path, decision)
+            if isinstance(reply, Verdict) and reply.offer and decision["behavior"] == "deny":
+                raise LlmError(OFFER_LOST)
         path.unlink(missing_ok=True)
 
     def _press(self, path: Path, record: Record, allow: bool, look: Look) -> None:

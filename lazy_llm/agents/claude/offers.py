@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
 from lazy_llm.api import Choice, Offer, tool_input
@@ -11,6 +11,7 @@ from lazy_llm.api import Choice, Offer, tool_input
 Update = dict[str, Any]  # one of a decision's `updatedPermissions`
 Offers = dict[Offer, list[Update]]
 
+FOR_RUN, SWITCH = "Allow for the rest of its run", "Allow, and switch to accept-edits mode"
 ACCEPTS = "file edits and common file commands in its working folders, but for protected files"
 
 
@@ -45,23 +46,37 @@ def _covered(update: Update) -> str:
     return ""
 
 
-def _grouped(known: list[Update]) -> Iterator[tuple[str, str, list[Update]]]:
-    """A folder goes with each, as neither a rule nor the mode reaches outside the working ones."""
-    rules, folders, modes = (
-        [one for one in known if one["type"] == kind]
-        for kind in ("addRules", "addDirectories", "setMode")
-    )
-    if rules or (folders and not modes):
-        yield "session", "Allow for the rest of its run", rules + folders
-    if modes:
-        yield "acceptEdits", "Allow, and switch to accept-edits mode", modes + folders
-
-
-def suggested(suggestions: object) -> Offers:
+def _by_kind(suggestions: object) -> list[list[Update]]:
     """Claude Code's own, which it would write to its settings unless told otherwise."""
     given = suggestions if isinstance(suggestions, list) else []
     known = [one | {"destination": "session"} for one in given if _covered(one)]
-    return {
-        Offer(id, label, "Covers " + "; ".join(map(_covered, updates))): updates
-        for id, label, updates in _grouped(known)
-    }
+    kinds = ("addRules", "addDirectories", "setMode")
+    return [[one for one in known if one["type"] == kind] for kind in kinds]
+
+
+def _offer(id: str, label: str, updates: list[Update]) -> Offers:
+    covered = "; ".join(map(_covered, updates))
+    return {Offer(id, label, f"Covers {covered}"): updates} if updates else {}
+
+
+def for_tool(suggestions: object) -> Offers:
+    """A folder goes with each, as neither a rule nor the mode reaches outside the working ones."""
+    rules, folders, modes = _by_kind(suggestions)
+    found = _offer("session", FOR_RUN, rules + folders) if rules or not modes else {}
+    return found | _offer("acceptEdits", SWITCH, modes and modes + folders)
+
+
+def for_command(suggestions: object, line: object, cwd: str) -> Offers:
+    """Never a mode. Where that is suggested, as for `touch`, a rule for the very command does."""
+    rules, folders, modes = _by_kind(suggestions)
+    if modes and not rules and isinstance(line, str) and line and "*" not in line:
+        rule = {"toolName": "Bash", "ruleContent": line}
+        rules = [
+            {"type": "addRules", "behavior": "allow", "rules": [rule], "destination": "session"}
+        ]
+    outside = [
+        one
+        for one in folders
+        if not all(PurePath(str(path)).is_relative_to(cwd) for path in one["directories"])
+    ]
+    return _offer("session", FOR_RUN, rules and rules + outside)

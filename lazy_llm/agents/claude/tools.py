@@ -52,7 +52,10 @@ class Call(BaseModel):
     def offers(self) -> offers.Offers:
         if self.tool_name == PLAN_TOOL:
             return offers.AFTER_PLAN
-        return offers.suggested(self.permission_suggestions)
+        if self.tool_name == "Bash":
+            line = self.tool_input.get("command")
+            return offers.for_command(self.permission_suggestions, line, self.cwd)
+        return offers.for_tool(self.permission_suggestions)
 
 
 def _detail(given: Input, bare: tuple[str, ...]) -> str:
