@@ -15,7 +15,7 @@ from lazy_llm.service.review import Review
 
 
 def git(folder, *arguments, given=None):
-    who = ["-c", "user.name=t", "-c", "user.email=t@localhost", "-c", "protocol.file.allow=always"]
+    who = ["-c", "user.name=t", "-c", "user.email=t@localhost", "-c", "gc.auto=0"]
     env = {"PATH": os.defpath, "HOME": str(folder), "GIT_CONFIG_NOSYSTEM": "1"}
     argv = ["git", *who, *map(str, arguments)]
     return subprocess.run(
