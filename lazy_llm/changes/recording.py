@@ -11,22 +11,25 @@ from itertools import takewhile
 from pathlib import Path
 
 from lazy_llm.changes import comparing, saves, snapshot, underway
-from lazy_llm.changes.records import Doubt, Record, Version
-from lazy_llm.changes.snapshot import Snapshot
+from lazy_llm.changes.records import Doubt, Record
+from lazy_llm.changes.snapshot import Earlier, Snapshot
 from lazy_llm.changes.store import Store
 from lazy_llm.system import storage
 
 SAME_TURN_SECONDS = 2.0  # by which two editors may differ on its start
+STALE_SECONDS = 1.0  # a snapshot that is older than this at a turn's start is taken again
 PROMPT_CHARS = 200
 
 
 class Baseline(storage.StoredPaths):
     turn: str
-    started: float
+    taken: float
     head: str
     snapshot: Snapshot
-    earlier: dict[str, Version | None]  # of files that had changed in the turn before the snapshot
-    late: bool
+    earlier: dict[str, Earlier]  # for a turn that proves to have begun before the snapshot
+    watched: float | None = None  # since when the user's saves to those are known, if they are
+    started: float | None = None  # None until it is known to be a turn
+    unseen_start: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,26 +43,41 @@ class Account:
 
 
 class Recording:
-    """`key` tells the agent from all others. `started` is None where that time is not known."""
+    """It is made at the first sign of a turn. `key` tells the agent from all others."""
 
-    def __init__(self, store: Store, key: str, agent: str, started: float | None) -> None:
-        self._store, self._agent, self.started = store, agent, started or 0
+    def __init__(self, store: Store, key: str, agent: str, around: float) -> None:
+        self._store, self._key, self._agent = store, key, agent
         self._path = store.folder / "baselines" / f"{key}.json"
         self._index = self._path.with_suffix(".index")
+        self.started: float | None = None
         with store.locked():
             shared = storage.read(self._path, Baseline)
-            if shared and self._is_same(shared, started):
+            if shared and _is_same(shared, around):
                 self._turn = shared.turn
-                underway.join(self._turn, agent, store.root)
+                underway.join(self._turn, "", store.root)
                 return
             underway.close(shared.turn if shared else None)
             self._turn = str(time.time_ns())
-            underway.join(self._turn, agent, store.root)  # from here on, saves are logged
+            underway.join(self._turn, "", store.root)
             try:
-                self._begin(started)
+                self._save(self._take(around - SAME_TURN_SECONDS))
             except BaseException:
                 self._close()
                 raise
+
+    def start(self, started: float | None) -> None:
+        """It is a turn. None is a start before we came."""
+        self.started = started or time.time()
+        with self._store.locked():
+            if (baseline := self._baseline()) is None:
+                return
+            underway.join(self._turn, self._agent, self._store.root)
+            if baseline.started is None:
+                if (watched := baseline.taken) < self.started - STALE_SECONDS:
+                    baseline = self._take(self.started)
+                    baseline.watched = watched
+                baseline.started, baseline.unseen_start = self.started, started is None
+                self._save(baseline)
 
     def abandon(self) -> None:
         with self._store.locked():
@@ -82,10 +100,6 @@ class Recording:
                 self._close()
         return record if record.changes or record.uncovered or record.late else None
 
-    def _is_same(self, shared: Baseline, started: float | None) -> bool:
-        followed = any(one.turn == shared.turn for one in underway.near(self._store.root))
-        return followed or abs(shared.started - (started or 0)) < SAME_TURN_SECONDS
-
     def _baseline(self) -> Baseline | None:
         baseline = storage.read(self._path, Baseline)
         return baseline if baseline and baseline.turn == self._turn else None
@@ -95,30 +109,36 @@ class Recording:
         self._index.unlink(missing_ok=True)
         underway.close(self._turn)
 
-    def _begin(self, started: float | None) -> None:
+    def _save(self, baseline: Baseline) -> None:
+        storage.write(self._path, baseline, durable=False)
+
+    def _take(self, since: float) -> Baseline:
         store, now = self._store, time.time()
-        taken, earlier = snapshot.take(store, started)
+        taken, earlier = snapshot.take(store, since)
         storage.private_dir(self._path.parent)
         self._index.unlink(missing_ok=True)
         if (store.folder / "index").exists():  # an empty project has none
             shutil.copy2(store.folder / "index", self._index)
-        baseline = Baseline(
-            turn=self._turn,
-            started=started or now,
-            head=store.project.head(),
-            snapshot=taken,
-            earlier=earlier,
-            late=started is None or (taken.newest >= started and not earlier),
-        )
-        storage.write(self._path, baseline, durable=False)
+        head = store.project.head()
+        return Baseline(turn=self._turn, taken=now, head=head, snapshot=taken, earlier=earlier)
 
     def _record(self, baseline: Baseline, account: Account) -> Record:
-        store, started = self._store, baseline.started
-        found = comparing.compare(store, self._index, baseline.snapshot, started, baseline.earlier)
-        saved = saves.since(store.root, started)
+        store, ended = self._store, time.time()
+        started = min(baseline.taken, baseline.started or baseline.taken)
+        earlier = {
+            path: one.version for path, one in baseline.earlier.items() if one.time >= started
+        }
+        found = comparing.compare(store, self._index, baseline.snapshot, started, earlier)
+        saved = saves.since(store.root, baseline.watched or started)
         for path, change in found.changes.items():
-            change.doubt = Doubt.LATE if path in baseline.earlier else change.doubt
-            saves.set_aside(store, change, saved.get(path, []))
+            if path in earlier and not baseline.watched:
+                change.doubt = Doubt.LATE
+            since = 0 if path in earlier else started
+            saves.set_aside(
+                store, change, [one for one in saved.get(path, []) if one[0].time >= since]
+            )
+        unsure = () if baseline.watched else earlier.keys() - saved.keys()
+        missed = baseline.snapshot.newest >= started and not earlier
         own = _within(store.root, account.history)
         changes = [
             one for one in found.changes.values() if one.before != one.after and one.path not in own
@@ -131,14 +151,15 @@ class Recording:
         return Record(
             id=self._turn,
             agent=self._agent,
+            key=self._key,
             prompt=" ".join(account.prompt[: PROMPT_CHARS * 2].split())[:PROMPT_CHARS],
             started=started,
-            ended=time.time(),
+            ended=ended,
             changes=changes,
             folders=found.folders,
             uncovered=sorted(uncovered - own | set(map(str, outside))),
             overlapped=self._others(started),
-            late=baseline.late or any(one.path in baseline.earlier for one in changes),
+            late=baseline.unseen_start or missed or bool(unsure),
             committed=store.project.head() != baseline.head,
             cut_short=account.cut_short,
         )
@@ -148,7 +169,14 @@ class Recording:
         recent = takewhile(
             lambda record: record.ended > started - underway.ORPHAN_SECONDS, self._store.records()
         )
-        return sorted({*running, *(record.agent for record in recent if record.ended > started)})
+        ended = [one.agent for one in recent if one.ended > started and one.key != self._key]
+        return sorted({*running, *ended})
+
+
+def _is_same(shared: Baseline, around: float) -> bool:
+    """An editor that has quit may have left the baseline of a turn that still runs."""
+    recent = abs((shared.started or 0) - around) < SAME_TURN_SECONDS
+    return recent or underway.is_followed(shared.turn)
 
 
 def _within(root: Path, paths: Iterable[Path]) -> set[str]:

@@ -60,6 +60,7 @@ class Move(BaseModel):
 class Record(StoredPaths):
     id: str  # they sort by age
     agent: str
+    key: str  # tells that agent from all others
     prompt: str
     started: float
     ended: float

@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from lazy_llm.changes.records import Version
 from lazy_llm.changes.scanning import Scanner, examine
 from lazy_llm.changes.store import Store
@@ -49,8 +51,15 @@ class Snapshot(storage.StoredPaths):
         return stat.S_IFREG | self.usual | runnable
 
 
-def take(store: Store, since: float | None = None) -> tuple[Snapshot, dict[str, Version | None]]:
-    """It also gives what the last snapshot had for each file that has changed `since` a time."""
+class Earlier(BaseModel):
+    """What the snapshot before had for a file, and when that changed."""
+
+    version: Version | None
+    time: float
+
+
+def take(store: Store, since: float | None = None) -> tuple[Snapshot, dict[str, Earlier]]:
+    """It also tells of each file that has changed `since` a time."""
     project, index, path = store.project, store.folder / "index", store.folder / "snapshot.json"
     last = storage.read(path, Snapshot) if index.exists() else None
     if last is None:
@@ -101,8 +110,11 @@ def take(store: Store, since: float | None = None) -> tuple[Snapshot, dict[str, 
             draft.replace(index)
     if since is None or last is None:
         return now, {}
-    late = [name for name in (*scan.stale, *scan.new) if _changed_at(store.root / name) >= since]
-    return now, {name: old.version_of(name, scan.stale.get(name)) for name in late}
+    return now, {
+        name: Earlier(version=old.version_of(name, scan.stale.get(name)), time=changed_at)
+        for name in {*scan.stale, *scan.new} - ignored - old.skipped.keys()
+        if (changed_at := _changed_at(store.root / name)) >= since
+    }
 
 
 def is_rule(path: str) -> bool:

@@ -17,7 +17,9 @@ from lazy_llm.changes.store import home
 from lazy_llm.system import storage
 from lazy_llm.system.processes import Process
 
-NAME = re.compile(r"(?P<turn>\d+)\.(?P<pid>\d+)-(?P<start>\d+)\.(?P<agent>.*)")
+NAME = re.compile(
+    r"(?P<turn>\d+)\.(?P<pid>\d+)-(?P<start>\d+)\.(?P<agent>.*)"
+)  # no agent: see `join`
 ORPHAN_SECONDS = 24 * 60 * 60  # for so long, another editor may take up the turn of one that quit
 SLACK_SECONDS = 60
 
@@ -44,8 +46,16 @@ def followers() -> list[Follower]:
 
 
 def near(root: Path) -> list[Follower]:
-    """Those alive whose project is this one, lies in it, or holds it."""
-    return [one for one in followers() if overlap(one.root, root) and one.process.alive()]
+    """Those of a turn in this project, in one that lies in it, or in one that holds it."""
+    return [one for one in _alive() if one.agent and overlap(one.root, root)]
+
+
+def is_followed(turn: str) -> bool:
+    return any(one.turn == turn for one in _alive())
+
+
+def _alive() -> list[Follower]:
+    return [one for one in followers() if one.process.alive()]
 
 
 def overlap(folder: Path, other: Path) -> bool:
@@ -53,6 +63,7 @@ def overlap(folder: Path, other: Path) -> bool:
 
 
 def join(turn: str, agent: str, root: Path) -> None:
+    """With no agent it is no turn yet, as while the user types: saves are logged, and no more."""
     me = Process.current()
     name = f"{turn}.{me.pid}-{me.start}.{agent.replace('/', '-')}"
     with suppress(FileExistsError):
@@ -61,7 +72,7 @@ def join(turn: str, agent: str, root: Path) -> None:
 
 def leave(turn: str) -> bool:
     """Whether anyone else still follows it."""
-    theirs = [one for one in followers() if one.turn == turn and one.process.alive()]
+    theirs = [one for one in _alive() if one.turn == turn]
     for one in theirs:
         if one.process == Process.current():
             one.link.unlink(missing_ok=True)

@@ -16,6 +16,7 @@ from lazy_llm.changes.recording import SAME_TURN_SECONDS, Account, Recording
 from lazy_llm.changes.store import Store
 from lazy_llm.conversation import steps
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Why, why
 from lazy_llm.errors import describe
 from lazy_llm.service import accounts
 from lazy_llm.service.caller import Notice, Notify, shortened
@@ -26,10 +27,17 @@ from lazy_llm.system import log
 from lazy_llm.system.clock import Clock
 
 
+def store_for(root: Path) -> Store:
+    own = [pattern for manifest in MANIFESTS.values() for pattern in manifest.own_files]
+    return Store(Project(root, own))
+
+
 @dataclass
 class _Followed:
     recording: Recording
-    started: bool = False  # else a prompt has been pasted, which may come to nothing
+    adapter: Adapter
+    prompt: str | None = None  # from its start: until then, it may come to nothing
+    over: bool = False  # but for a subagent that works on
 
 
 class Recorder:
@@ -52,15 +60,21 @@ class Recorder:
             self._met[session] = adapter, desk
             desk.post(desk.refresh)  # the first snapshot reads every file, so it starts early
         match event:
-            case events.Pasted(time, awaited) if session.config.changes:
-                awaited.append(desk.post(partial(desk.begin, session, adapter, time, False)))
-            case events.TurnStarted(_, time) if session.config.changes:
-                desk.post(partial(desk.begin, session, adapter, time, True))
+            case events.Pasted(time, awaited):
+                awaited.append(desk.post(partial(desk.begin, session, adapter, time)))
+            case events.TurnStarted(prompt, time):
+                desk.post(partial(desk.begin, session, adapter, time, prompt))
             case events.TurnEnded(prompt):
-                left = session.state is State.CLOSED and adapter.seat.process.alive()
-                desk.post(partial(desk.end, session, adapter, prompt, left))
-            case events.Status(state=State.READY | State.CLOSED, sending=False):
-                desk.post(partial(desk.rest, session))
+                desk.post(partial(desk.end, session, prompt, _is_left(session, adapter)))
+            case events.Background(working):
+                desk.post(partial(desk.linger, session, working))
+            case events.Status(state=State.CLOSED):
+                desk.post(partial(desk.close, session, _is_left(session, adapter)))
+            case events.Status(state, hold, sending=False):
+                if state is State.BUSY or why(hold) is Why.DRAFT:
+                    desk.post(partial(desk.watch, session, adapter, Clock().wall()))
+                elif state is State.READY:
+                    desk.post(partial(desk.rest, session))
 
     def settle(self, folder: Path) -> None:
         """Wait until the turns that have ended there are on record."""
@@ -72,10 +86,10 @@ class _Desk:
     """The work for one project, in order, on a thread of its own."""
 
     def __init__(self, root: Path, notify: Notify, announce: Callable[[object], None]) -> None:
-        own = [pattern for manifest in MANIFESTS.values() for pattern in manifest.own_files]
-        self._store = Store(Project(root, own))
+        self._store = store_for(root)
         self._notify, self._announce = notify, announce
         self._followed: dict[Session, _Followed] = {}
+        self._lingering: set[Session] = set()
         self._off = False
         self._loop = Loop("changes", Clock())
 
@@ -90,27 +104,55 @@ class _Desk:
         with self._store.locked():
             snapshot.take(self._store)
 
-    def begin(self, session: Session, adapter: Adapter, time: float | None, started: bool) -> None:
-        if session not in self._followed:
+    def watch(self, session: Session, adapter: Adapter, around: float) -> None:
+        """A prompt that is typed at the agent shows as a turn too late for a quick edit."""
+        if session not in self._followed and session.config.changes:
             key = f"{adapter.seat.process.pid}-{adapter.seat.process.start}"
-            self._followed[session] = _Followed(Recording(self._store, key, session.name, time))
-        self._followed[session].started |= started
+            recording = Recording(self._store, key, session.name, around)
+            self._followed[session] = _Followed(recording, adapter)
+
+    def begin(
+        self, session: Session, adapter: Adapter, time: float | None, prompt: str | None = None
+    ) -> None:
+        self._finish_if_over(session)
+        self.watch(session, adapter, time or Clock().wall())
+        if followed := self._followed.get(session):
+            followed.prompt = followed.prompt if prompt is None else prompt
+            if followed.recording.started is None:
+                followed.recording.start(time)
 
     def rest(self, session: Session) -> None:
-        if (followed := self._followed.get(session)) and not followed.started:
+        if (followed := self._followed.get(session)) and followed.prompt is None:
             self._followed.pop(session).recording.abandon()
 
-    def end(self, session: Session, adapter: Adapter, prompt: str, cut_short: bool) -> None:
-        if (followed := self._followed.pop(session, None)) is None:
+    def end(self, session: Session, prompt: str, cut_short: bool) -> None:
+        if followed := self._followed.get(session):
+            followed.prompt, followed.over = prompt, True
+            if cut_short or session not in self._lingering:
+                self._finish_if_over(session, cut_short)
+
+    def linger(self, session: Session, working: bool) -> None:
+        (self._lingering.add if working else self._lingering.discard)(session)
+        if not working:
+            self._finish_if_over(session)
+
+    def close(self, session: Session, cut_short: bool) -> None:
+        self._lingering.discard(session)
+        self._finish_if_over(session, cut_short)
+        self.rest(session)
+
+    def _finish_if_over(self, session: Session, cut_short: bool = False) -> None:
+        if not ((followed := self._followed.get(session)) and followed.over):
             return
-        edited = _edited(adapter, followed.recording.started)
-        record = followed.recording.finish(Account(prompt, edited, _history(adapter), cut_short))
-        if record is None:
+        del self._followed[session]
+        recording, adapter = followed.recording, followed.adapter
+        edited = _edited(adapter, recording.started or 0)
+        account = Account(followed.prompt or "", edited, _history(adapter), cut_short)
+        if (record := recording.finish(account)) is None:
             return
         with self._store.locked():
             files = accounts.files(self._store, [record])
-        if files or record.uncovered or record.late:
-            self._notify(accounts.turn_notice(session.name, record, files))
+        self._notify(accounts.turn_notice(session.name, record, files))
         if files:
             self._announce({"agent": session.name, "root": str(self._store.root), "files": files})
             self.refresh()
@@ -126,6 +168,10 @@ class _Desk:
             words = f"changes are not recorded in {shortened(self._store.root)}: {describe(error)}"
             kind = "changes.off" if self._off else "changes.failed"
             self._notify(Notice(kind, words, "info" if self._off else "warn"))
+
+
+def _is_left(session: Session, adapter: Adapter) -> bool:
+    return session.state is State.CLOSED and adapter.seat.process.alive()
 
 
 def _history(adapter: Adapter) -> Iterator[Path]:

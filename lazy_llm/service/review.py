@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lazy_llm.changes import diffing, merging, underway, undoing, worktree
-from lazy_llm.changes.project import Off, Project, root_of
+from lazy_llm.changes import diffing, merging, snapshot, underway, undoing, worktree
+from lazy_llm.changes.project import Off, root_of
 from lazy_llm.changes.records import Record, Version
 from lazy_llm.changes.store import Store
 from lazy_llm.conversation import selectors
@@ -19,7 +19,9 @@ from lazy_llm.errors import LlmError
 from lazy_llm.questions import spelling
 from lazy_llm.service import accounts, sources
 from lazy_llm.service.caller import Notice, Notify, shortened
+from lazy_llm.service.recorder import store_for
 from lazy_llm.session.discovery import Found
+from lazy_llm.system import log
 
 NOTE_FILES = 50  # named in the note for the agent
 SNIFF_BYTES = 8000  # as git, to tell a binary file
@@ -55,7 +57,7 @@ class Review:
     @staticmethod
     @contextmanager
     def of(folder: Path) -> Iterator[Review]:
-        store = Store(Project(root_of(folder)))
+        store = store_for(root_of(folder))
         if next(store.records(), None) is None:
             place = shortened(store.root)
             try:
@@ -141,6 +143,8 @@ class Review:
         self, outcome: str, opening: str, record: Record, planned: undoing.Plan, notify: Notify
     ) -> dict[str, Any]:
         paths, message = planned.touched, ""
+        with log.swallowing("a snapshot after an undo", OSError, LlmError):
+            snapshot.take(self._store)
         if paths:
             count = accounts.counted(len(paths), "file")
             notify(

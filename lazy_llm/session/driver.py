@@ -18,7 +18,15 @@ from lazy_llm.errors import describe
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.session import receipts, steering
 from lazy_llm.session.attachment import EFFECT_SECONDS, LONGEST_RETRY_SECONDS, Attachment
-from lazy_llm.session.events import Asked, Pasted, Responded, TurnedUp, TurnEvent, Warned
+from lazy_llm.session.events import (
+    Asked,
+    Background,
+    Pasted,
+    Responded,
+    TurnedUp,
+    TurnEvent,
+    Warned,
+)
 from lazy_llm.session.readiness import Readiness
 from lazy_llm.session.sender import Sender
 from lazy_llm.session.turns import Turns
@@ -51,7 +59,7 @@ class Driver:
         self._sending: tuple[Sender, Prompt] | None = None
         self._check: tuple[steering.Check, float] | None = None  # and when it is due
         self._expecting = False  # a response to our latest prompt
-        self._unrecorded = self._lost = self._reconciled = False
+        self._unrecorded = self._lost = self._reconciled = self._background = False
         self._looked_at = -LONGEST_RETRY_SECONDS
         self._again_at: float | None = None
 
@@ -130,6 +138,9 @@ class Driver:
         news: list[News] = []
         if adapter and seen.state in (State.READY, *AT_WORK):
             seen, news = self._read(adapter, seen)
+        if seen.state is State.READY and seen.background != self._background:
+            self._background = seen.background
+            news.insert(0, Background(seen.background))
         now = self._clock.now()
         state, request, again, lost = self._readiness.judge(seen, now)
         if lost and adapter and seen.why is not Why.UNREADABLE:

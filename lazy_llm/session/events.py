@@ -71,6 +71,13 @@ class TurnEnded:
 
 
 @dataclass(frozen=True)
+class Background:
+    """Whether a subagent works on outside a turn. It comes before that turn's end."""
+
+    working: bool
+
+
+@dataclass(frozen=True)
 class Responded:
     """A turn that has ended has text. A prompt sent now with `first` goes ahead of the queue."""
 
@@ -89,5 +96,5 @@ class Warned:
     reason: str
 
 
-TurnEvent = TurnStarted | TurnEnded | Responded
+TurnEvent = Background | TurnStarted | TurnEnded | Responded
 Event = Status | Held | Pasted | Sent | Unsent | TurnedUp | TurnEvent | Asked | Warned

@@ -13,8 +13,14 @@ from lazy_llm.session.events import Responded, TurnEnded, TurnEvent, TurnStarted
 
 CLOCK_SECONDS = 1.0  # some records round their times
 REREAD_SECONDS = 1.0  # in mid-turn, the least time between reads for the start of another
-NOTICE_SECONDS = 0.3  # the most by which a look follows the output that prompts it
+NOTICE_SECONDS = 0.15  # the most by which a look follows the output that prompts it
 TAIL_CHARS = 200
+
+
+def _may_be_entered(seen: Observation) -> bool:
+    """A marker agent's draft may be a prompt at work, unless the cursor is still in it."""
+    rows, cursor = seen.screen.lines, seen.screen.cursor
+    return bool(seen.draft) and not (cursor and seen.draft in "".join(rows[cursor[0] :][:1]))
 
 
 @dataclass
@@ -33,7 +39,9 @@ class Turns:
         self._ended: set[str] = set()
         self._announced: set[str] = set()
         self._since: float | None = None  # older turns were finished before we came
-        self._idle_at = self._seen_idle_at = self._read_at = 0.0
+        self._idle_at = self._read_at = 0.0
+        self._calm_at: float | None = None  # the last look at which no turn can have begun
+        self._stirred_at: float | None = None  # the first look since
         self._idle_text: str | None = None
 
     def sent(self, prompt: str) -> None:
@@ -64,12 +72,15 @@ class Turns:
 
     def by_screen(self, seen: Observation, now: float, recorded: bool) -> list[TurnEvent]:
         events: list[TurnEvent] = []
+        self._stirred_at = self._stirred_at or now
         unrecorded_work = not recorded and (seen.working or self._passed_unseen(seen))
         if self._open is None and (self._sent is not None or unrecorded_work):
             events += self._start(self._sent or "", self._guess_start(now))
         self._sent = None
         if seen.state is State.READY:
-            self._idle_at = self._seen_idle_at = now
+            self._idle_at = now
+            if not (self._scraped and _may_be_entered(seen)):
+                self._calm_at, self._stirred_at = now, None
             events += self.close()
         return events
 
@@ -84,7 +95,7 @@ class Turns:
         return [TurnStarted(prompt, time)]
 
     def _guess_start(self, now: float) -> float | None:
-        return max(self._seen_idle_at, now - NOTICE_SECONDS) if self._seen_idle_at else None
+        return self._calm_at and max(self._calm_at, (self._stirred_at or now) - NOTICE_SECONDS)
 
     def _unannounced(self, conversation: Conversation) -> list[Turn]:
         """Oldest first: the latest prompt's, those since, and any others since it was idle."""

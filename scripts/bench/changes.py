@@ -65,6 +65,7 @@ def snapshots(world: Any) -> Iterator[str]:
         before = _kilobytes(store.folder)
         for _ in range(TURNS):
             recording = Recording(store, "agent", "agent", time.time())
+            recording.start(time.time())
             edit()
             assert recording.finish(Account())
         growth = (_kilobytes(store.folder) - before) / TURNS

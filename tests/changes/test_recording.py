@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from lazy_llm.changes import cleaning, project, snapshot, store
+from lazy_llm.changes import cleaning, project, recording, snapshot, store
 from lazy_llm.changes.project import Off, Project, root_of
 from lazy_llm.changes.recording import Account
 from lazy_llm.changes.records import Doubt
@@ -177,13 +177,31 @@ def test_a_late_snapshot_says_so_and_undoes_only_what_is_certain(tree):
     tree.write("mine", "changed by hand\n")
     started = file_time(tree)
     tree.write("early", "the agent's\n")
-    recording = tree.begin(started=started)
+    turn = tree.begin(started=started)
     tree.write("later", "the agent's\n")
-    record = recording.finish(Account())
+    record = turn.finish(Account())
     assert record.late
     assert {one.path: one.doubt for one in record.changes} == {"early": Doubt.LATE, "later": None}
     assert tree.undo() == ["early"]
     assert tree.read("later") == "old\n"
+
+
+def test_a_snapshot_from_while_the_user_typed_covers_a_quick_edit(tree, monkeypatch):
+    monkeypatch.setattr(recording, "STALE_SECONDS", 0)
+    tree.write("a", numbered())
+    with tree.turn():
+        tree.write("b", "b\n")
+    watching = recording.Recording(tree.store, "agent", "agent", time.time())
+    assert tree.undo() == []  # it is no turn yet
+    tree.save("a", numbered(n1="saved"))
+    tree.write("by-hand", "mine\n")
+    started = file_time(tree)
+    tree.write("a", numbered(n1="saved", n9="the agent's"))
+    watching.start(started)
+    assert not watching.finish(Account()).late
+    assert tree.changed() == {"a": "modified"}
+    assert tree.undo() == []
+    assert tree.read("a") == numbered(n1="saved")
 
 
 def test_a_first_snapshot_in_mid_turn_is_late(tree):

@@ -45,17 +45,18 @@ def test_all_who_follow_a_turn_make_one_record(world, shell):
     options = {"agent": "repl", "agents": {"repl": world.repl()}}
     editors = [world.editor(options=options), world.editor(options=options)]
     for editor in editors:
-        editor.ask("hello")
+        editor.ask(f"run echo {editor.pid} > hello")
+        editor.wait_kind("changes.made")
     pane = editors[0].terminal()
     assert editors[1].terminal() == pane
     sending = shell.start("llm-send", "-t", pane, "-w", "-m", "run echo a > a # [[hold gate]]")
     sending.stdin.close()
     sending.stdin = None
-    world.until(lambda: len(list(world.state.glob("changes/open/*"))) == 3)
+    world.until(lambda: len({link.suffixes[0] for link in world.state.glob("changes/open/*")}) == 3)
+    world.until((world.project / "a").exists)
     assert "at work" in shell.fails("llm-state", "undo")
     (world.root / "gate").touch()
     assert shell.finish(sending)[0] == 0
     for editor in editors:
-        [event] = editor.until(lambda editor=editor: editor.events("Changes"))
-        assert [one["path"] for one in event["files"]] == ["a"]
-    assert "1 turn" in shell.fails("llm-state", "changes", "2")
+        editor.until(lambda editor=editor: editor.events("Changes")[-1]["files"][0]["path"] == "a")
+    assert "3 turns" in shell.fails("llm-state", "changes", "4")

@@ -37,7 +37,7 @@ def type_prompt(editor, text, label=None):
     type_draft(editor, text, label)
     if editor.status()["agent"] in {profile.name for profile in PROFILES if profile.enter_lags}:
         editor.agent_type("\x01 ", label)
-        editor.until(lambda: re.search(f">  .*{re.escape(text)}", editor.agent_screen(label)))
+        editor.until(lambda: re.search(f"[>*]  .*{re.escape(text)}", editor.agent_screen(label)))
     editor.agent_type("\x1b[C", label)
     editor.agent_type("\r", label)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.conformance import steps
+from tests.conformance.profile import PROFILES
 from tests.harness.trees import commit, picture
 from tests.rig.script import EDITED, NEW, OLD
 
@@ -21,7 +22,12 @@ def test_a_turn_sent_or_typed_is_recorded_and_undone(world, start, profile):
     editor.wait_state("READY")
     before = picture(world.project)[EDITED]
 
-    for count, ask in enumerate([editor.send, lambda text: steps.type_prompt(editor, text)], 1):
+    def type_at_the_agent(text):
+        steps.type_draft(editor, "go ")
+        world.until(lambda: list(world.state.glob("changes/projects/*/baselines/*.json")))
+        steps.type_prompt(editor, text)
+
+    for count, ask in enumerate([editor.send, type_at_the_agent], 1):
         ask("[[steps]]")
         if profile.name == "aider":
             steps.confirm_for_aider(editor, count)
@@ -37,3 +43,18 @@ def test_a_turn_sent_or_typed_is_recorded_and_undone(world, start, profile):
         editor.command("Llm undo!")
         editor.wait_kind("changes.undone")
         assert picture(world.project)[EDITED] == before
+
+
+DELEGATE = {"claude": "[[call slow-subagent]]"}
+
+
+@pytest.mark.parametrize("backend", ["tmux"])
+@pytest.mark.parametrize("profile", [one for one in PROFILES if one.name in DELEGATE], ids=DELEGATE)
+def test_a_turn_lasts_while_its_subagent_works_on(world, editor, profile):
+    editor.ask(DELEGATE[profile.name])
+    world.until(lambda: any("[[hold subagent]]" in text for text in world.received()))
+    (world.project / "late.txt").write_text("the subagent's\n")
+    steps.open_gate(world, "subagent")
+    [event] = editor.until(lambda: editor.events("Changes"))
+    assert [one["path"] for one in event["files"]] == ["late.txt"]
+    assert editor.request("changes.list")["notes"] == []

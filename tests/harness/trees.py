@@ -79,7 +79,10 @@ class Tree:
         entry.with_suffix(".new").write_bytes(whole.read_bytes())
 
     def begin(self, agent="agent", started=None):
-        return Recording(self.store, agent, agent, started or time.time())
+        started = started or time.time()
+        recording = Recording(self.store, agent, agent, started)
+        recording.start(started)
+        return recording
 
     @contextmanager
     def turn(self, agent="agent", **account):

@@ -123,7 +123,7 @@ class Claude(Adapter):
             return Observation(State.OPENING, again=wait) if wait > 0 else seen
         if (left := self._work_left(screen, seen, session)) != 0:
             return replace(seen, state=State.BUSY, again=left)
-        idle = replace(seen, state=State.READY)
+        idle = replace(seen, state=State.READY, background=session.status == "busy")
         doubted = context.doubt(idle, RECORD_SECONDS, session.status_updated_at / 1000)
         return doubted if doubted.again and self._files_lag(idle, session, context) else idle
 
