@@ -18,7 +18,6 @@ BANNER = (
     'Send "edit", and it edits demo.txt.\n'
 )
 PROMPT = "demo> "
-THINKING_SECONDS = 0.5  # an edit at once, which no model makes, may beat the first snapshot
 FILE, HEADING = "demo.txt", "Written by the lazy-llm demo agent.\n"
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 WRAPPED = re.compile(r"\A### PROMPT [\d: -]+\n\n(.*)\n\n### END PROMPT\Z", re.DOTALL)
@@ -65,7 +64,6 @@ def about_questions(text: str) -> str | None:
 
 def edit_file(number: int) -> str:
     """Writes demo.txt in the current folder, or changes it. A file of the user's is left alone."""
-    time.sleep(THINKING_SECONDS)
     try:
         with open(FILE, "a+", encoding="utf-8", errors="surrogateescape", newline="") as file:
             file.seek(0)

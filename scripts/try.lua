@@ -15,6 +15,8 @@ vim.api.nvim_buf_set_lines(0, 0, -1, false, {
   "    :LlmSend hello    open the agent and send",
   "    :LlmPull          pull the newest response",
   "    :LlmSend ask      have the demo ask you",
+  "    :LlmSend edit     have it write demo.txt",
+  "    :Llm changes      review that; :Llm undo takes it back",
   "    :Llm history      browse the responses",
   "    :help lazy-llm    all the rest",
   "    :Llm close        end the agent",

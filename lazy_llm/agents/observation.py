@@ -25,9 +25,9 @@ class Observation:
     draft: str = ""  # what stands in the input box, without placeholders
     request: Request | None = None  # a question or permission that `answer` can settle
     again: float | None = None  # look once more after this many seconds, even if nothing happens
-    background: bool = False  # a subagent works on, though the agent itself is READY
     watch: Sequence[Path] = field(default=(), compare=False)  # changes here call for a new look
     screen: Screen = field(default=BLANK, compare=False, repr=False)  # the session fills it in
+    background: bool = False  # a subagent works on, though the agent itself is READY
 
     @property
     def why(self) -> Why:

@@ -14,7 +14,7 @@ from lazy_llm.service.review import NoChanges, Review, at_work, lies_near
 
 def _review(context: Context, root: str | None = None) -> AbstractContextManager[Review]:
     folder = Path(root) if root else context.cwd
-    context.recorder.settle(folder)
+    context.settle(folder)
     return Review.of(folder)
 
 
@@ -38,11 +38,6 @@ def listing(context: Context, selector: str | None = None) -> dict[str, Any]:
 def base(context: Context, root: str, turns: list[str], path: str) -> dict[str, object]:
     with _review(context, root) as review:
         return review.base(turns, path)
-
-
-def patch(context: Context, selector: str | None = None) -> str:
-    with _review(context) as review:
-        return review.patch(selector, binary=False).decode("utf-8", "replace")
 
 
 def plan(context: Context, unsaved: list[str], number: str | None = None) -> dict[str, Any]:

@@ -8,14 +8,12 @@ from lazy_llm.editor.bridge import Bridge
 from lazy_llm.service.answer import Desk
 from lazy_llm.service.caller import Caller, Notice
 from lazy_llm.service.pull import Source
-from lazy_llm.service.recorder import Recorder
 
 
 @dataclass(frozen=True)
 class Context(Caller):
     bridge: Bridge
     desk: Desk
-    recorder: Recorder
 
     def source(self, name: str | None = None) -> Source:
         return Source.of(self.target(name))

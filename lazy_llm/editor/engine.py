@@ -89,7 +89,7 @@ class Engine:
             self._reporter.notify,
             self._bridge,
             self._desk,
-            self._recorder,
+            settle=self._recorder.settle,
         )
         targets = self._sessions.projects.names()
         reply: dict[str, object]

@@ -64,7 +64,6 @@ LANES: dict[Lane, dict[str, Any]] = {
         "history.clean": history.clean,
         "changes.list": changes.listing,
         "changes.base": changes.base,
-        "changes.patch": changes.patch,
         "changes.plan": changes.plan,
         "changes.undo": changes.undo,
         "changes.redo": changes.redo,

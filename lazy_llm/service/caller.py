@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -29,6 +29,8 @@ class Caller:
     sessions: Sessions
     cwd: Path  # where the user worked when they asked
     notify: Notify
+    # Waits until the turns that have ended in a folder are on record.
+    settle: Callable[[Path], None] = field(default=lambda _: None, kw_only=True)
 
     def target(self, name: str | None = None) -> Session:
         return self.sessions.find(self.cwd, name)

@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from lazy_llm.agents.contract import Adapter
+from lazy_llm.changes.project import Off
 from lazy_llm.errors import LlmError, describe
+from lazy_llm.service.caller import Caller
+from lazy_llm.service.review import NoChanges, Review
 
 Part = str | dict[str, Any]  # lazy_llm.Part in lua/lazy_llm/source.lua
 GIT_SECONDS = 20
@@ -42,17 +45,37 @@ def diff(folder: str) -> str:
         raise LlmError(
             "{diff} failed: " + done.stderr.decode("utf-8", "replace").strip().partition("\n")[0]
         )
-    text = done.stdout.decode("utf-8", "surrogateescape").removesuffix("\n")
-    if not text:
+    if not done.stdout:
         raise LlmError("{diff} is empty: no tracked file has uncommitted changes")
+    return _fenced(done.stdout)
+
+
+def changes(caller: Caller) -> str:
+    """The newest turn that changed files, fenced."""
+    caller.settle(caller.cwd)
+    try:
+        with Review.of(caller.cwd) as review:
+            return _fenced(review.patch(None, binary=False))
+    except (NoChanges, Off) as error:
+        raise NoChanges(f"{{changes}} is empty: {error}") from None
+
+
+def _fenced(patch: bytes) -> str:
+    text = patch.decode("utf-8", "surrogateescape").removesuffix("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
     return f"{fence}diff\n{text}\n{fence}"
 
 
-def with_diffs(parts: list[Part]) -> list[Part]:
-    return [
-        diff(part["diff"]) if isinstance(part, dict) and "diff" in part else part for part in parts
-    ]
+def with_diffs(caller: Caller, parts: list[Part]) -> list[Part]:
+    def filled(part: Part) -> Part:
+        match part:
+            case {"diff": str(folder)}:
+                return diff(folder)
+            case {"changes": True}:
+                return changes(caller)
+        return part
+
+    return list(map(filled, parts))
 
 
 def spell(part: Part, cwd: Path, adapter: type[Adapter] | None = None) -> str:

@@ -60,7 +60,7 @@ class Recorder:
             self._met[session] = adapter, desk
             desk.post(desk.refresh)  # the first snapshot reads every file, so it starts early
         match event:
-            case events.Pasted(time, awaited):
+            case events.Sending(time, awaited):
                 awaited.append(desk.post(partial(desk.begin, session, adapter, time)))
             case events.TurnStarted(prompt, time):
                 desk.post(partial(desk.begin, session, adapter, time, prompt))
@@ -71,10 +71,11 @@ class Recorder:
             case events.Status(state=State.CLOSED):
                 desk.post(partial(desk.close, session, _is_left(session, adapter)))
             case events.Status(state, hold, sending=False):
-                if state is State.BUSY or why(hold) is Why.DRAFT:
+                drafted = why(hold) is Why.DRAFT
+                if state is State.READY:
+                    desk.post(partial(desk.rest, session, drafted))
+                if state is State.BUSY or drafted:
                     desk.post(partial(desk.watch, session, adapter, Clock().wall()))
-                elif state is State.READY:
-                    desk.post(partial(desk.rest, session))
 
     def settle(self, folder: Path) -> None:
         """Wait until the turns that have ended there are on record."""
@@ -121,8 +122,10 @@ class _Desk:
             if followed.recording.started is None:
                 followed.recording.start(time)
 
-    def rest(self, session: Session) -> None:
-        if (followed := self._followed.get(session)) and followed.prompt is None:
+    def rest(self, session: Session, drafted: bool = False) -> None:
+        """No turn has come of it. A draft may still become one."""
+        followed = self._followed.get(session)
+        if followed and followed.prompt is None and (followed.recording.started or not drafted):
             self._followed.pop(session).recording.abandon()
 
     def end(self, session: Session, prompt: str, cut_short: bool) -> None:

@@ -98,9 +98,9 @@ class Review:
         self, number: str | None, unsaved: Collection[str], working: Iterable[str]
     ) -> dict[str, Any]:
         self._check_idle(working)
-        numbered = self._select(number) if number else self._next_to_undo()
-        if len(numbered) > 1:
+        if len(selectors.parse(number or "", "turn")) > 1:
             raise LlmError("one turn is undone at a time: give its number")
+        numbered = self._select(number) if number else self._next_to_undo()
         [(at, record)] = numbered.items()
         planned = undoing.plan(self._store, record, unsaved)
         if not (planned.touched or planned.left or record.unfinished):

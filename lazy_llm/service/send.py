@@ -90,7 +90,7 @@ def send(
     )
     claiming = outbox.claiming if kept else nullcontext
     try:
-        parts = with_diffs(parts)
+        parts = with_diffs(caller, parts)
         prompt.text, caveat = text.clean("".join(spell(part, caller.cwd) for part in parts))
         sessions = caller.sessions.nearby(caller.cwd) if everyone else [caller.target()]
         if not sessions:

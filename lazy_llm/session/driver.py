@@ -21,8 +21,8 @@ from lazy_llm.session.attachment import EFFECT_SECONDS, LONGEST_RETRY_SECONDS, A
 from lazy_llm.session.events import (
     Asked,
     Background,
-    Pasted,
     Responded,
+    Sending,
     TurnedUp,
     TurnEvent,
     Warned,
@@ -82,7 +82,7 @@ class Driver:
         finally:
             self._looked_at = self._clock.now()
 
-    def send(self, prompt: Prompt, force: bool, announce: Callable[[Pasted], None]) -> list[News]:
+    def send(self, prompt: Prompt, force: bool, announce: Callable[[Sending], None]) -> list[News]:
         if (adapter := self.attachment.adapter) is None:
             return [Landed(e.Deferred(Why.STARTING()))]
         sender = Sender(self.attachment, adapter, prompt, force, announce)

@@ -29,7 +29,7 @@ class Held:
 
 
 @dataclass(frozen=True)
-class Pasted:
+class Sending:
     """A prompt may be about to start a turn.
 
     A listener may add to `awaited`. An Enter that is yet to come then waits a little for it.
@@ -97,4 +97,4 @@ class Warned:
 
 
 TurnEvent = Background | TurnStarted | TurnEnded | Responded
-Event = Status | Held | Pasted | Sent | Unsent | TurnedUp | TurnEvent | Asked | Warned
+Event = Status | Held | Sending | Sent | Unsent | TurnedUp | TurnEvent | Asked | Warned

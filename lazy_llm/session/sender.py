@@ -16,7 +16,7 @@ from lazy_llm.delivery.text import drawn
 from lazy_llm.errors import describe
 from lazy_llm.session import steering
 from lazy_llm.session.attachment import Attachment
-from lazy_llm.session.events import Pasted
+from lazy_llm.session.events import Sending
 from lazy_llm.session.readiness import obstacle
 from lazy_llm.session.receipts import Receipt, left_the_box
 from lazy_llm.system import log
@@ -58,7 +58,7 @@ class Sender:
         adapter: Adapter,
         prompt: outbox.Prompt,
         force: bool,
-        announce: Callable[[Pasted], None],
+        announce: Callable[[Sending], None],
     ) -> None:
         self._attachment, self._adapter, self._announce = attachment, adapter, announce
         self._prompt, self._force = prompt, force
@@ -70,6 +70,8 @@ class Sender:
         self._repeats = ENTER_REPEATS
 
     def send(self) -> Outcome | None:
+        if self._adapter.scraped:  # it may have no model to wait for, and act at once
+            self._await_listeners()
         with self._terminal.lock():
             try:
                 seen = self._before = self._entered = self._attachment.look()
@@ -127,12 +129,12 @@ class Sender:
             self._terminal.press(plan.before)
         if plan.paste is None:
             self._pasted = True
-            self._announce(Pasted(now))
+            self._announce(Sending(now))
         elif prompt.kind != "text":
             return self._command(plan.paste)
         elif self._in_one_step(seen):
             self._paste(plan.paste, plan.key)
-            self._announce(Pasted(now))  # after it, so that no listener slows the send
+            self._announce(Sending(now))  # after it, so that no listener slows the send
         else:
             self._paste(plan.paste)
             self._submit(self._holds)
@@ -180,10 +182,14 @@ class Sender:
             draft = seen.draft
         return self._attachment.last
 
-    def _submit(self, holds: Test) -> None:
-        self._announce(pasted := Pasted(self._clock.wall()))
-        for event in pasted.awaited:
+    def _await_listeners(self) -> None:
+        self._announce(sending := Sending(self._clock.wall()))
+        for event in sending.awaited:
             self._clock.wait(event, AWAIT_SECONDS)
+
+    def _submit(self, holds: Test) -> None:
+        if not self._adapter.scraped:
+            self._await_listeners()
         seen = self._await_box(holds)
         if delay := max(self.plan.delay or 0.0, TYPING_SECONDS if seen.screen.attended else 0.0):
             self._clock.sleep(delay)

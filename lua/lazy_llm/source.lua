@@ -13,6 +13,7 @@ local M = {}
 ---| string
 ---| { path: string, reference?: boolean, lines?: [integer, integer] }
 ---| { diff: string }
+---| { changes: true }
 
 ---A part as well as it can be spelled without the host.
 ---@param part lazy_llm.Part
@@ -22,6 +23,7 @@ function M.plain(part)
     return part
   end
   return part.diff and "{diff}"
+    or part.changes and "{changes}"
     or part.path .. (part.lines and (":%d-%d"):format(unpack(part.lines)) or "")
 end
 

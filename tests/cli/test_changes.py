@@ -52,8 +52,8 @@ def test_all_who_follow_a_turn_make_one_record(world, shell):
     sending = shell.start("llm-send", "-t", pane, "-w", "-m", "run echo a > a # [[hold gate]]")
     sending.stdin.close()
     sending.stdin = None
-    world.until(lambda: len({link.suffixes[0] for link in world.state.glob("changes/open/*")}) == 3)
     world.until((world.project / "a").exists)
+    world.until(lambda: len({one.name.split(".")[1] for one in world.state.glob("*/open/*")}) == 3)
     assert "at work" in shell.fails("llm-state", "undo")
     (world.root / "gate").touch()
     assert shell.finish(sending)[0] == 0

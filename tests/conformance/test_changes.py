@@ -23,7 +23,7 @@ def test_a_turn_sent_or_typed_is_recorded_and_undone(world, start, profile):
     before = picture(world.project)[EDITED]
 
     def type_at_the_agent(text):
-        steps.type_draft(editor, "go ")
+        steps.type_draft(editor, "begin")
         world.until(lambda: list(world.state.glob("changes/projects/*/baselines/*.json")))
         steps.type_prompt(editor, text)
 

@@ -187,12 +187,12 @@ def test_the_placeholder_keeps_the_order_and_the_text(world):
     editor = open_editor(world)
     editor.command("LlmSend too soon: {changes}")
     editor.command("LlmSend first")
-    editor.wait_kind("placeholder")
+    assert "{changes}" in editor.wait_kind("error.NoChanges")
     editor.wait_responses(1)
-    assert editor.queue() == [("unsent", "too soon: {changes}")]
+    assert editor.queue() == []
     assert "unsent.earlier" not in editor.kinds()
     editor.keys(" llmoi{ch<C-x><C-o><Esc>:w<CR>")
-    editor.wait_kind("placeholder")
+    editor.wait_kind("error.NoChanges")
     assert editor.lines() == ["{changes}"]
 
     start_turn(world, editor)
@@ -211,6 +211,12 @@ def test_the_demo_edits_a_file_of_its_own(world):
     first = set(path.read_text().splitlines())
     editor.ask("edit")
     second = set(path.read_text().splitlines())
+    editor.until(lambda: len(editor.events("Changes")) == 2)
+    assert [event["files"][0]["status"] for event in editor.events("Changes")] == [
+        "added",
+        "modified",
+    ]
+    assert editor.request("changes.list", selector="1:2")["notes"] == []
     assert (len(second - first), len(first - second)) == (2, 1)
     path.write_text("the user's\n")
     editor.ask("edit")

@@ -6,6 +6,7 @@ local uv = vim.uv
 local M = {}
 
 local MAX_BYTES = 10 * 1024 * 1024
+local TURN_SECONDS = 7 * 24 * 60 * 60 -- an editor that was killed leaves its turn open
 
 ---@type table<string, { stem: string, path: string }> writes under way, by the name written to
 local begun = {}
@@ -18,7 +19,10 @@ local function in_open_turn(path)
   local name = entries and uv.fs_scandir_next(entries)
   while entries and name do
     local root = uv.fs_readlink(folder .. name)
-    if root and vim.startswith(path, root:gsub("/?$", "/", 1)) then
+    local link = root
+      and vim.startswith(path, root:gsub("/?$", "/", 1))
+      and uv.fs_lstat(folder .. name)
+    if link and os.time() - link.mtime.sec < TURN_SECONDS then
       return true
     end
     name = uv.fs_scandir_next(entries)

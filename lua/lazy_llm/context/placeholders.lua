@@ -106,7 +106,7 @@ M.built_in = {
     }
   end,
   changes = function()
-    return { require("lazy_llm.send.patch").PART, block = true }
+    return { { changes = true }, block = true }
   end,
 }
 

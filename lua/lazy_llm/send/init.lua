@@ -1,5 +1,4 @@
 local notify = require("lazy_llm.notify")
-local patch = require("lazy_llm.send.patch")
 local source = require("lazy_llm.source")
 
 local M = {}
@@ -33,36 +32,34 @@ local function finish(options, problem, kind)
 end
 
 ---@param parts lazy_llm.Part[]
----@return string text
----@return string? problem that it is too long
-local function measure(parts)
-  local text = table.concat(vim.tbl_map(patch.plain, parts))
-  local message = "the prompt is %d bytes, over the limit of 1 MB (%d bytes)"
-  return text, #text > MAX_BYTES and message:format(#text, MAX_BYTES) or nil
-end
-
----@param parts lazy_llm.Part[]
 ---@param options? lazy_llm.SendOptions
 function M.submit(parts, options)
   options = options or {}
-  local text, too_long = measure(parts)
-  if too_long then
-    finish(options, too_long, "prompt.too_long")
+  local text = table.concat(vim.tbl_map(source.plain, parts))
+  if #text > MAX_BYTES then
+    local message = "the prompt is %d bytes, over the limit of 1 MB (%d bytes)"
+    finish(options, message:format(#text, MAX_BYTES), "prompt.too_long")
     return
   elseif not text:find("%S") then
     finish(options, "the prompt is empty", "prompt.empty")
     return
   end
-  local here = require("lazy_llm.project").folder()
-  local folder = options.project or here
-  -- First, as a host that starts now takes older prompts in the outbox for leftovers.
-  local when_filled = patch.fill(parts, folder)
   local id, kept = require("lazy_llm.storage").unique(), false
   if not options.held then
     id, kept = require("lazy_llm.send.outbox").keep(text, options.kind or "text")
   end
-  ---@type lazy_llm.Failed
-  local function failed(message, kind, reply)
+  require("lazy_llm.host").request("send", {
+    id = id,
+    parts = parts,
+    kind = options.kind or (options.commands and "auto" or "text"),
+    lookup = options.lookup,
+    everyone = options.everyone,
+    held = options.held,
+    kept = kept,
+    seen_from = options.project and require("lazy_llm.project").folder(),
+  }, function()
+    finish(options)
+  end, function(message, kind, reply)
     if options.held or (reply and reply.kept) then
       return finish(options, message, kind)
     elseif not kept then
@@ -70,27 +67,7 @@ function M.submit(parts, options)
     end
     local place = kept and "kept in :Llm queue" or "in the unnamed register"
     finish(options, message .. ". The prompt is " .. place, kind)
-  end
-  when_filled(function(filled, problem)
-    too_long = filled ~= parts and select(2, measure(filled)) or nil
-    if problem then
-      return failed("nothing was sent: " .. problem.message, problem.kind)
-    elseif too_long then
-      return failed(too_long, "prompt.too_long")
-    end
-    require("lazy_llm.host").request("send", {
-      id = id,
-      parts = filled,
-      kind = options.kind or (options.commands and "auto" or "text"),
-      lookup = options.lookup,
-      everyone = options.everyone,
-      held = options.held,
-      kept = kept,
-      seen_from = options.project and here,
-    }, function()
-      finish(options)
-    end, failed, folder)
-  end)
+  end, options.project)
 end
 
 ---@param instruction? string
