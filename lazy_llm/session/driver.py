@@ -160,7 +160,8 @@ class Driver:
         events: list[News] = []
         try:
             if self._turns.wants_record(seen, now):
-                events += self._turns.by_record(adapter.conversation(), seen, now)
+                seen, told = self._turns.by_record(adapter.conversation(), seen, now)
+                events += told
                 self._unrecorded = False
                 if events or not self._reconciled:
                     self._reconciled = True
@@ -177,7 +178,7 @@ class Driver:
         except OSError as error:
             log.failure("reading a conversation", error)
             return Observation(None, Why.UNREADABLE(describe(error)), again=EFFECT_SECONDS), events
-        return seen, events + self._miss_response(events, ready)
+        return seen, events + self._miss_response(events, seen.state is State.READY)
 
     def _miss_response(self, events: list[News], ready: bool) -> list[News]:
         answered = any(isinstance(event, Responded) for event in events)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lazy_llm.agents.observation import Observation
 from lazy_llm.conversation.turns import Conversation, Turn
@@ -56,8 +56,12 @@ class Turns:
 
     def by_record(
         self, conversation: Conversation, seen: Observation, now: float
-    ) -> list[TurnEvent]:
-        ready, turns = seen.state is State.READY, self._unannounced(conversation)
+    ) -> tuple[Observation, list[TurnEvent]]:
+        """A turn may have begun since the look, which then does not count as idle."""
+        turns = self._unannounced(conversation)
+        if seen.state is State.READY and turns and self._has_just_begun(turns[-1], now):
+            seen = replace(seen, state=State.BUSY, again=NOTICE_SECONDS)
+        ready = seen.state is State.READY
         if self._since is None:
             self._begin(turns, ready, now)
         self._read_at = now
@@ -68,7 +72,7 @@ class Turns:
                 self._announced.add(turn.id)
             elif turn.response or not self._scraped or self._open or self._sent is not None:
                 events += self._follow(turn, over=ready or turn is not turns[-1])
-        return events + self.by_screen(seen, now, recorded=not self._scraped)
+        return seen, events + self.by_screen(seen, now, recorded=not self._scraped)
 
     def by_screen(self, seen: Observation, now: float, recorded: bool) -> list[TurnEvent]:
         events: list[TurnEvent] = []
@@ -93,6 +97,10 @@ class Turns:
     def _start(self, prompt: str, time: float | None) -> list[TurnEvent]:
         self._open, self._sent, self._idle_text = _Open(prompt), None, None
         return [TurnStarted(prompt, time)]
+
+    def _has_just_begun(self, turn: Turn, now: float) -> bool:
+        known = turn.id in self._ended or (self._open and self._open.id == turn.id)
+        return not (self._scraped or turn.done or known) and now - (turn.time or 0) < CLOCK_SECONDS
 
     def _guess_start(self, now: float) -> float | None:
         return self._calm_at and max(self._calm_at, (self._stirred_at or now) - NOTICE_SECONDS)

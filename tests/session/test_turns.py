@@ -2,6 +2,7 @@
 
 import pytest
 
+from lazy_llm.conversation.turns import Turn
 from lazy_llm.delivery.events import State
 from lazy_llm.session.events import Responded, TurnEnded, TurnStarted
 from tests.harness.fake import FakeEditor
@@ -26,6 +27,16 @@ def test_a_turn_starts_and_ends(agent, editor, ours, response):
     assert told(editor) == [TurnStarted("hello"), TurnEnded("hello", response)]
     assert len(editor.heard(Responded)) == bool(response)
     assert editor.session.unanswered == (ours and not response)
+
+
+def test_a_turn_that_begins_between_a_look_and_the_read_is_not_over(clock, agent, editor):
+    told(editor)
+    agent.set(turns=[Turn("1", "hello", "", clock.wall(), done=False)])  # the screen is still idle
+    clock.sleep(0.1)
+    agent.set(working=True)
+    assert told(editor) == [TurnStarted("hello")]
+    agent.finish("Done.")
+    assert told(editor) == [TurnStarted("hello"), TurnEnded("hello", "Done.")]
 
 
 def test_turns_that_follow_each_other_unseen_are_each_told(agent, editor):
