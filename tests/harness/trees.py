@@ -5,7 +5,7 @@ import os
 import stat
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
 from lazy_llm.changes import store
@@ -36,11 +36,12 @@ def picture(folder):
     for parent, folders, files in os.walk(folder):
         folders[:] = set(folders) - {".git"}
         for path in (folder / parent / name for name in [*files, *folders]):
-            name, mode = str(path.relative_to(folder)), path.lstat().st_mode
-            if stat.S_ISLNK(mode):
-                found[name] = os.readlink(path)
-            elif stat.S_ISREG(mode):
-                found[name] = oct(mode), path.read_bytes()
+            with suppress(FileNotFoundError):  # an undo may be under way
+                name, mode = str(path.relative_to(folder)), path.lstat().st_mode
+                if stat.S_ISLNK(mode):
+                    found[name] = os.readlink(path)
+                elif stat.S_ISREG(mode):
+                    found[name] = oct(mode), path.read_bytes()
     return found
 
 
