@@ -97,3 +97,8 @@ def test_a_plan_is_read_only_from_the_folder_for_plans(tmp_path):
     assert [plan(name) for name in ("p.md", "plans/p.md")] == ["the plan"] * 2
     assert [plan(name) for name in ("../p.md", "\0", "\ud800", 1)] == [None] * 4
     assert [offers.number(rows, one) for one in (offers.AUTO, offers.ONCE)] == [1, None]
+
+
+def test_a_label_that_is_cut_is_never_taken_for_one_that_is_saved():
+    rows = ["  1. Allow once", "  2. Allow for this…", "● 3. Allow for this…", "  4. No, suggest…"]
+    assert [offers.number(rows, one) for one in (offers.SESSION, offers.TOOL)] == [2, None]

@@ -15,6 +15,7 @@ TOOL, SERVER = "Allow tool for this session", "Allow all server tools for this s
 AUTO, MANUAL = "Yes, automatically accept edits", "Yes, manually accept edits"
 FEEDBACK = "Type your feedback"
 OPTION = re.compile(r"^[● ] +(\d)\. +(.*(?:\n {5}.*)*)", re.MULTILINE)
+LEAST_CHARS = len("Allow for t")
 ACCEPTING = "Edits in the workspace and web fetches are no longer asked about"
 APPROVE = Choice("Approve, and go on in manual mode", "Each edit is asked about")
 APPROVE_ALL = Offer(AUTO, "Approve, and go on in accept-edits mode", ACCEPTING)
@@ -31,13 +32,20 @@ PROGRAM = re.compile(r"(?!(if|for|while|until|case|select|time|(.*/)?(ba|z)?sh)$
 
 
 def number(rows: Sequence[str], label: str) -> int | None:
-    """Only the last list counts: a plan may have lists of its own."""
+    """Only the last list counts: a plan may have lists of its own.
+
+    A narrow pane cuts labels. Of those that then read alike, the one that is saved comes later.
+    """
+    found = None
     for digit, words in reversed(OPTION.findall("\n".join(rows))):
-        if " ".join(words.split()).startswith(label):
-            return int(digit)
+        shown, cut, _ = " ".join(words.split()).partition("…")
+        if shown.startswith(label) or (
+            cut and len(shown) >= LEAST_CHARS and label.startswith(shown)
+        ):
+            found = int(digit)
         if digit == "1":
             break
-    return None
+    return found
 
 
 def _programs(line: str) -> str:
