@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lazy_llm.agents.codex import options, patch, permission, scripts
+from lazy_llm.agents.codex.binding import Binding
+from lazy_llm.agents.codex.folder import Folder
 from lazy_llm.api import FileEdit, LlmError, Screen, ShellCommand
-from tests.unit.test_codex import ONE, TWO, event, read, task, write
+from tests.unit.test_codex import ONE, THREE, TWO, event, read, task, write
 from tests.unit.test_codex_settings import keymap
 
 OPTIONS = (
@@ -142,6 +144,13 @@ def test_a_subagent_is_told_by_its_name(tmp_path):
     assert (found.edits[0].content, found.takes_reason) == ("sub\n", False)
     assert found.notes == ("Thread: /root/s",)
     assert permission.request(edit_dialog("/project/a"), [main, scout]) is None
+
+
+def test_only_the_subagents_of_this_conversation_count(tmp_path):
+    main = rollout(tmp_path)
+    for thread, parent in ((TWO, ONE), (THREE, TWO.replace("7274", "7275"))):
+        rollout(tmp_path, thread=thread, thread_source="subagent", session_id=parent)
+    assert [one.id for one in Binding(Folder(tmp_path), 0).subagents(main)] == [TWO]
 
 
 def test_an_offer_is_taken_only_by_a_key_that_is_sure(tmp_path):
