@@ -54,7 +54,7 @@ from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.reasons import Reason, Why
 from lazy_llm.delivery.text import clean, drawn, essence, fills, recorded_in, squeeze
 from lazy_llm.errors import LlmError, describe
-from lazy_llm.questions import form, tool_input
+from lazy_llm.questions import envelope, form, tool_input
 from lazy_llm.questions.request import (
     Answers,
     Choice,
@@ -87,7 +87,8 @@ __all__ = [
     "ShellCommand", "Siftable", "SinceEnter", "Source", "Span", "State", "Step", "Table",
     "Terminal", "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult", "Turn",
     "Unrecorded", "Verdict", "Why", "Words", "built_in", "choosing", "clean", "commands",
-    "describe", "dig", "drawn", "essence", "files", "fills", "folders", "form", "formats", "home",
-    "interpreter", "join_blocks", "jsonl", "keys", "lazily", "markers", "modified", "newest_first",
-    "parse_time", "recorded_in", "shells", "span", "squeeze", "storage", "tool_input", "tools",
+    "describe", "dig", "drawn", "envelope", "essence", "files", "fills", "folders", "form",
+    "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily", "markers",
+    "modified", "newest_first", "parse_time", "recorded_in", "shells", "span", "squeeze", "storage",
+    "tool_input", "tools",
 ]  # fmt: skip

@@ -1,5 +1,7 @@
 """What a real agent's turn changes is recorded, and can be taken back."""
 
+import json
+
 import pytest
 
 from tests.conformance import steps
@@ -45,14 +47,22 @@ def test_a_turn_sent_or_typed_is_recorded_and_undone(world, start, profile):
         assert picture(world.project)[EDITED] == before
 
 
-DELEGATE = {"claude": "[[call slow-subagent]]"}
+TASK = {"description": "Help", "prompt": "[[hold subagent]]", "subagent_type": "general"}
+DELEGATE = {
+    "claude": "[[call slow-subagent]]",
+    "codex": "[[spawn]]",
+    "opencode": "[[tools]] " + json.dumps([["task", TASK | {"background": True}]]),
+}
 
 
 @pytest.mark.parametrize("backend", ["tmux"])
 @pytest.mark.parametrize("profile", [one for one in PROFILES if one.name in DELEGATE], ids=DELEGATE)
-def test_a_turn_lasts_while_its_subagent_works_on(world, editor, profile):
+def test_a_turn_lasts_while_its_subagent_works_on(world, start, profile):
+    command = ["env", "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=1", *world.command(profile.name)]
+    editor = start(options={"agents": {profile.name: {"cmd": command}}})
     editor.ask(DELEGATE[profile.name])
-    world.until(lambda: any("[[hold subagent]]" in text for text in world.received()))
+    editor.command("Llm changes")  # it waits for a turn that has ended to be recorded
+    editor.wait_kind("error.NoChanges")
     (world.project / "late.txt").write_text("the subagent's\n")
     steps.open_gate(world, "subagent")
     [event] = editor.until(lambda: editor.events("Changes"))

@@ -1,5 +1,7 @@
 """Codex's edits, commands and plans, as the dialog shows and answers them."""
 
+import json
+
 import pytest
 
 from tests.conformance import steps
@@ -82,3 +84,11 @@ def test_edits_commands_and_plans(world, start):
     world.until(lambda: "approved plan" in world.received()[-1])
     user.finish()
     assert len(user.files(".codex/sessions/**/*.jsonl")) == 2
+
+
+def test_a_subagents_edit_is_answered(world, start):
+    editor = start("--sandbox", "read-only")
+    (world.root / "delegated.json").write_text(json.dumps([patch("*** Add File: theirs", "+made")]))
+    editor.send("[[spawn]]")
+    Approver(editor).answer("1", "theirs  created", "made")
+    world.until((world.project / "theirs").exists)

@@ -160,10 +160,14 @@ def test_a_plan_is_approved_or_sent_back_and_comments_are_never_lost(world, aske
     assert all(words in shown for words in ("1. Go on, asking", "Several words\n Several"))
     editor.command("Llm allow session")
     editor.wait_kind("question.no_offer")
+    height = editor.nvim.api.list_wins()[0].height
     open_view(editor)
+    assert editor.nvim.api.list_wins()[0].height == height  # an agent's terminal keeps its size
+    assert editor.nvim.eval("&showtabline") == 0
     assert editor.nvim.eval("[&filetype, &linebreak, &shiftwidth == 7]") == ["markdown", 1, 0]
     editor.keys("7Gdd4GA and test<Esc>3Gotoo long<CR>by far<Esc>:bdelete!<CR>")
     dialog.wait(editor, "with your comments")
+    assert editor.nvim.eval("&showtabline") == 1
     open_view(editor)
     editor.keys("ggOall wrong<Esc> llmn")
     verdict = asker.verdict()

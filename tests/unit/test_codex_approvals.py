@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lazy_llm.agents.codex import options, patch, permission, scripts
+from lazy_llm.agents.codex import options, permission, scripts
 from lazy_llm.agents.codex.binding import Binding
 from lazy_llm.agents.codex.folder import Folder
 from lazy_llm.api import FileEdit, LlmError, Screen, ShellCommand
+from lazy_llm.questions.envelope import edits
 from tests.unit.test_codex import ONE, THREE, TWO, event, read, task, write
 from tests.unit.test_codex_settings import keymap
 
@@ -63,13 +64,13 @@ def test_a_patch_gives_an_edit_for_each_file_or_none():
         "*** Delete File: ../old",
         *("*** Update File: a b", "*** Move to: /else/c", "-x", "+y", "*** End of File"),
     )
-    assert patch.edits(text, "/p/q") == (
+    assert edits(text, "/p/q") == (
         FileEdit("/p/q/new", content="one\n\n"),
         FileEdit("/p/old", deleted=True),
         FileEdit("/p/q/a b", patch="@@\n-x\n+y\n*** End of File\n", moved_to="/else/c"),
     )
     for odd in ("*** Copy File: a", "*** Add File: a\nbare", "*** Delete File: a\n+x"):
-        assert patch.edits(envelope("*** Add File: fine", odd), "/p") == ()
+        assert edits(envelope("*** Add File: fine", odd), "/p") == ()
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,16 @@ class Codex(Adapter):
         # Not the folder where a first prompt will go: every other Codex writes there.
         lagging = seen.why is Why.PERMISSION and not seen.request
         watched = self._team(self._rollout) if lagging else filter(None, [self._rollout])
-        return replace(seen, watch=[one.source for one in watched])
+        helping = self._helping() if seen.state is State.READY else []
+        watch = [one.source for one in (*watched, *helping)]
+        return replace(seen, watch=watch, background=bool(helping))
+
+    def _helping(self) -> list[Rollout]:
+        """The subagents that are at work."""
+        with suppress(NotUnderstood):
+            tasks = [(one, one.underway()) for one in self._team(self._rollout)[1:]]
+            return [one for one, task in tasks if task and (task.time or 0) >= self._started_at]
+        return []
 
     def _team(self, rollout: Rollout | None) -> list[Rollout]:
         return [rollout, *self._binding.subagents(rollout)] if rollout else []

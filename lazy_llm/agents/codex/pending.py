@@ -6,10 +6,10 @@ import os
 import re
 from typing import NamedTuple
 
-from lazy_llm.agents.codex import patch, scripts
+from lazy_llm.agents.codex import scripts
 from lazy_llm.agents.codex.records import Kind, text_of
 from lazy_llm.agents.codex.rollout import Rollout
-from lazy_llm.api import FileEdit, Outcome, Record, jsonl
+from lazy_llm.api import FileEdit, Outcome, Record, envelope, jsonl
 
 RECENT_RECORDS = 40
 TRAFFIC = (Kind.CALL, Kind.RESULT, Kind.START)
@@ -40,9 +40,9 @@ def _call(base: Call, given: object, folder: str) -> Call:
     text = str(rest.pop(key, ""))
     folder = os.path.normpath(os.path.join(folder, str(rest.pop("workdir", None) or "")))
     if shell := PATCHING.match(text):
-        edits = patch.edits(text, os.path.join(folder, shell[2] or ""))
+        edits = envelope.edits(text, os.path.join(folder, shell[2] or ""))
     else:
-        edits = patch.edits(text, folder) if key == "input" else ()
+        edits = envelope.edits(text, folder) if key == "input" else ()
     return base._replace(text=text, given=rest, folder=folder, edits=edits)
 
 

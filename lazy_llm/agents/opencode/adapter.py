@@ -151,9 +151,18 @@ class OpenCode(Adapter):
         else:
             seen = Observation(State.BUSY if view.busy else State.READY, draft=view.draft)
             seen = seen if view.busy else self._doubted(seen, view, context)
-            behind = seen.again is not None
+            seen = replace(seen, background=seen.state is State.READY and self._is_helped())
+            behind = seen.again is not None or seen.background
         # Only while the database lags: every other OpenCode on the machine writes to the same log.
         return replace(seen, watch=[Path(f"{self._database.path}-wal")] if behind else [])
+
+    def _is_helped(self) -> bool:
+        """Whether a subagent is at work."""
+        session, since = self._binding.session, self.seat.process.started_at()
+        with suppress(NotUnderstood):
+            turns = (child.newest() for child in (session.children() if session else ()))
+            return any(turn and not turn.done and (turn.time or 0) >= since for turn in turns)
+        return False
 
     def _doubted(self, seen: Observation, view: View, context: Context) -> Observation:
         try:

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.agents.codex import patch  # OpenCode has Codex's tool, for the same models
 from lazy_llm.agents.opencode.session import Call
-from lazy_llm.api import FileEdit, Replacement, squeeze
+from lazy_llm.api import FileEdit, Replacement, envelope, squeeze
 
 LINE_CHARS = 12  # as much of a line as even a narrow diff has on one row
 
@@ -18,7 +17,7 @@ LINE_CHARS = 12  # as much of a line as even a narrow diff has on one row
 def of(call: Call) -> tuple[FileEdit, ...]:
     given = call.input
     if call.tool == "apply_patch":
-        return patch.edits(given["patchText"], call.folder)
+        return envelope.edits(given["patchText"], call.folder)
     if call.tool not in ("write", "edit"):
         return ()
     path = os.path.normpath(os.path.join(call.folder, given["filePath"]))

@@ -46,6 +46,13 @@ class Session(History):
         with self._understanding():
             return list(self._calls(by_subagent=False))
 
+    def children(self) -> list[Session]:
+        """Its subagents' sessions."""
+        rows = self._database.rows(
+            "SELECT id FROM session WHERE parent_id = ? ORDER BY id", self.id
+        )
+        return [Session(self._database, name) for (name,) in rows]
+
     def undone(self) -> str | None:
         """Its record of an /undo that can still be redone."""
         rows = self._database.rows("SELECT revert FROM session WHERE id = ?", self.id)
@@ -82,7 +89,5 @@ class Session(History):
             if part["state"]["status"] == "running":
                 given = dict(part["state"]["input"])
                 yield Call(name, part["tool"], given, by_subagent, *places)
-        for (child,) in self._database.rows(
-            "SELECT id FROM session WHERE parent_id = ? ORDER BY id", self.id
-        ):
-            yield from Session(self._database, child)._calls(by_subagent=True)
+        for child in self.children():
+            yield from child._calls(by_subagent=True)

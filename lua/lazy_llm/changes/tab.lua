@@ -37,8 +37,7 @@ end
 function Tab.open(hint)
   local self = { origin = api.nvim_get_current_win(), scrollopt = vim.o.scrollopt }
   self.list = scratch("changes")
-  vim.cmd.sbuffer({ self.list, mods = { tab = vim.fn.tabpagenr() } })
-  vim.cmd.stopinsert() -- split from a terminal, it has run `WinEnter term://* startinsert`
+  require("lazy_llm.ui.tab").open(self.list)
   vim.cmd.diffoff() -- or it may have been split from a diff
   local list = api.nvim_get_current_win()
   local before = api.nvim_open_win(scratch("before"), false, { split = "below", win = list })

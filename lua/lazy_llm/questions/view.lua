@@ -98,12 +98,6 @@ local function hold(name, lines, editable)
   return buffer
 end
 
----@param buffer integer
-local function open_tab(buffer)
-  vim.cmd.sbuffer({ buffer, mods = { tab = vim.fn.tabpagenr() } })
-  vim.cmd.stopinsert() -- split from a terminal, it has run `WinEnter term://* startinsert`
-end
-
 ---@param ... string
 local function label(...)
   vim.wo[0][0].winbar = table.concat({ ... }, "   "):gsub("%%", "%%%%") .. "%<"
@@ -113,7 +107,7 @@ end
 ---@return integer[] buffers
 local function show_plan(lines)
   local buffer = hold("plan", lines, true)
-  open_tab(buffer)
+  require("lazy_llm.ui.tab").open(buffer)
   vim.bo.filetype = "markdown"
   vim.bo.textwidth = 0
   local options = vim.wo[0][0]
@@ -135,7 +129,7 @@ local function show_diff(file, lines, several)
   }
   -- Only the syntax: a filetype would start language servers and linters, which may run the text.
   local syntax = colours.filetype(file.name, buffers[2])
-  open_tab(buffers[1])
+  require("lazy_llm.ui.tab").open(buffers[1])
   vim.bo.syntax = syntax
   vim.cmd.diffthis()
   label("On disk: " .. file.name, several and "<Tab> next file" or nil)

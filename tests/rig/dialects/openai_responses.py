@@ -4,6 +4,7 @@ Beside [[run]], [[long]] asks for a command that is taller than any screen, and 
 new file.
 Beside [[ask]], [[wait]] keeps the turn going after an async question, until its answer comes.
 [[spawn]] starts a subagent, which works until the file "subagent" exists beside $RIG_LOG.
+It first makes the calls in delegated.json, if that is there too.
 """
 
 from __future__ import annotations
@@ -54,6 +55,9 @@ def choose(body: dict[str, Any]) -> script.Move:
         return script.Move(json.dumps({"title": "Scripted session"}))
     if turn.get("thread_source") == "subagent":
         gate = Path(os.environ["RIG_LOG"]).with_name("subagent")
+        last = body["input"][-1].get("type", "")
+        if gate.with_name("delegated.json").exists() and not last.endswith("call_output"):
+            return script.choose("[[call delegated]]")
         return script.Move("The subagent has looked around.", gate=gate)
     if turn.get("thread_source", "user") != "user" or turn.get("request_kind", "turn") != "turn":
         return script.Move("A summary.")

@@ -1,11 +1,11 @@
-"""The patch that `apply_patch` takes, as an edit for each file."""
+"""The patch that some models give to `apply_patch`, in any agent, as an edit for each file."""
 
 from __future__ import annotations
 
 import os
 import re
 
-from lazy_llm.api import FileEdit
+from lazy_llm.questions.request import FileEdit
 
 ENVELOPE = re.compile(
     r"^\s?\*\*\* Begin Patch\s*\n(.*\n)\*\*\* End Patch", re.DOTALL | re.MULTILINE
