@@ -17,7 +17,6 @@ from lazy_llm.changes.store import Store
 from lazy_llm.system import storage
 
 SAME_TURN_SECONDS = 2.0  # by which two editors may differ on its start
-STALE_SECONDS = 1.0  # a snapshot that is older than this at a turn's start is taken again
 PROMPT_CHARS = 200
 
 
@@ -52,7 +51,7 @@ class Recording:
         self.started: float | None = None
         with store.locked():
             shared = storage.read(self._path, Baseline)
-            if shared and _is_same(shared, around):
+            if shared and (_began_at(shared, around) or underway.is_followed(shared.turn)):
                 self._turn = shared.turn
                 underway.join(self._turn, "", store.root)
                 return
@@ -71,13 +70,15 @@ class Recording:
         with self._store.locked():
             if (baseline := self._baseline()) is None:
                 return
+            running = any(one.turn == self._turn for one in underway.near(self._store.root))
             underway.join(self._turn, self._agent, self._store.root)
-            if baseline.started is None:
-                if (watched := baseline.taken) < self.started - STALE_SECONDS:
-                    baseline = self._take(self.started)
-                    baseline.watched = watched
-                baseline.started, baseline.unseen_start = self.started, started is None
-                self._save(baseline)
+            if running or _began_at(baseline, self.started):
+                return
+            if (watched := baseline.taken) < self.started:  # what changed till then is the user's
+                baseline = self._take(self.started)
+                baseline.watched = watched
+            baseline.started, baseline.unseen_start = self.started, started is None
+            self._save(baseline)
 
     def abandon(self) -> None:
         with self._store.locked():
@@ -173,10 +174,9 @@ class Recording:
         return sorted({*running, *ended})
 
 
-def _is_same(shared: Baseline, around: float) -> bool:
+def _began_at(baseline: Baseline, time: float) -> bool:
     """An editor that has quit may have left the baseline of a turn that still runs."""
-    recent = abs((shared.started or 0) - around) < SAME_TURN_SECONDS
-    return recent or underway.is_followed(shared.turn)
+    return abs((baseline.started or 0) - time) < SAME_TURN_SECONDS
 
 
 def _within(root: Path, paths: Iterable[Path]) -> set[str]:

@@ -80,7 +80,10 @@ class Store:
         return Git([*settings, *arguments], tree or self.folder, env)
 
     def put(self, data: bytes) -> str:
-        return self.git("hash-object", "-w", "--stdin").output(data).decode().strip()
+        blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+        if not (self.folder / "objects" / blob[:2] / blob[2:]).exists():  # an undo asks for many
+            self.git("hash-object", "-w", "--stdin").output(data)
+        return blob
 
     def get(self, blob: str) -> bytes:
         return self.git("cat-file", "blob", blob).output()
@@ -128,7 +131,7 @@ class Store:
 
     def _create(self) -> None:
         storage.private_dir(self.folder / "info")
-        self.git("init", "--quiet", "--bare", "--template=").output()
+        self.git("init", "--quiet", "--bare", "--template=", "--object-format=sha1").output()
         (self.folder / "info/attributes").write_text(RAW_BYTES)
         storage.write(self.folder / "place.json", Place(root=str(self.root)))
 

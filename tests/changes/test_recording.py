@@ -186,8 +186,7 @@ def test_a_late_snapshot_says_so_and_undoes_only_what_is_certain(tree):
     assert tree.read("later") == "old\n"
 
 
-def test_a_snapshot_from_while_the_user_typed_covers_a_quick_edit(tree, monkeypatch):
-    monkeypatch.setattr(recording, "STALE_SECONDS", 0)
+def test_a_snapshot_from_while_the_user_typed_covers_a_quick_edit(tree):
     tree.write("a", numbered())
     with tree.turn():
         tree.write("b", "b\n")
@@ -202,6 +201,18 @@ def test_a_snapshot_from_while_the_user_typed_covers_a_quick_edit(tree, monkeypa
     assert tree.changed() == {"a": "modified"}
     assert tree.undo() == []
     assert tree.read("a") == numbered(n1="saved")
+
+
+def test_a_turn_that_came_to_nothing_does_not_date_the_next(tree):
+    drafted = recording.Recording(tree.store, "agent", "agent", time.time())
+    tree.begin(started=time.time() - 60)
+    for link in store.home().glob("open/*.agent"):  # as when that sender has gone
+        link.unlink()
+    tree.write("by-hand", "mine\n")
+    drafted.start(file_time(tree))
+    tree.write("a", "a\n")
+    drafted.finish(Account())
+    assert tree.changed() == {"a": "added"}
 
 
 def test_a_first_snapshot_in_mid_turn_is_late(tree):
