@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.changes import underway
+from lazy_llm.changes import baseline, underway
 from lazy_llm.changes.project import Project
 from lazy_llm.changes.records import Record
 from lazy_llm.changes.store import Place, Store, home
@@ -37,8 +37,10 @@ def _clean(store: Store, limit: float) -> int:
     kept = [record for record in records if not _is_old(record, limit)]
     for name in {record.id for record in records} - {record.id for record in kept}:
         store.record_path(name).unlink()
-    if not any(one.root == store.root for one in underway.followers()):  # a turn needs its blobs
-        shutil.rmtree(store.folder / "baselines", ignore_errors=True)
+    for one in list(baseline.every(store)):
+        if one.taken <= limit and not underway.is_followed(one.turn):
+            baseline.remove(store, one.key, one.turn)
+    if not any(baseline.every(store)):  # a turn needs its blobs
         used = store.folder / "snapshot.json"
         if not kept and not (used.exists() and used.stat().st_mtime > limit):
             (store.folder / "place.json").unlink()  # first, so that a part is never taken as whole

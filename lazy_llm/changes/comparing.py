@@ -45,20 +45,21 @@ def compare(
 
     # A file that was ignored, and no longer is, is not the turn's to remove.
     new = {path for path in covered if before[path] is None} - uncovered
-    untouched = {path for path in new if covered[path].st_ctime < started - LAG_SECONDS}
     rules = {path: before[path] for path in before.keys() - uncovered if is_rule(path)}
-    unveiled = ignored(store, new - untouched, rules) if rules else set()
+    unveiled = ignored(store, new, rules) if rules else set()
     uncovered |= {path for path in unveiled if covered[path].st_ctime >= started}
 
-    paths = sorted(before.keys() - uncovered - skipped.keys() - untouched - unveiled)
+    paths = sorted(before.keys() - uncovered - skipped.keys() - unveiled)
     after = _stored(store, {path: covered[path] for path in paths if path in covered})
-    known = {version.blob for version in before.values() if version}
     changes = {
         path: Change(path=path, before=before[path], after=after.get(path)) for path in paths
     }
+    restored = {
+        one.before.blob for one in changes.values() if one.before and one.before != one.after
+    }
     for path in new & after.keys():
-        # Older than the turn, and no covered file had its content: this may be the only copy.
-        if _predates(covered[path], started) and after[path].blob not in known:
+        # Older than the turn, and not moved from where undo puts it back: it may be the only copy.
+        if _predates(covered[path], started) and after[path].blob not in restored:
             changes[path].doubt = Doubt.MOVED
     made = [folder for folder in scan.folders if not lies_in(folder, snapshot.bare)]
     return Difference(changes, made, uncovered)

@@ -33,6 +33,7 @@ class Doubt(str, Enum):
     MIXED = "mixed"
     LATE = "late"
     MOVED = "moved"
+    UNENDED = "unended"
 
 
 class Change(BaseModel):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
 from lazy_llm.changes import diffing
-from lazy_llm.changes.records import Doubt, Record
+from lazy_llm.changes.records import Change, Doubt, Record
 from lazy_llm.changes.store import Store
 from lazy_llm.changes.undoing import Obstacle
 from lazy_llm.errors import describe
@@ -20,6 +20,7 @@ REASONS: dict[Doubt | Obstacle, str] = {
     Doubt.MIXED: "your own edits and the turn's cannot be told apart",
     Doubt.LATE: "it changed before the turn's snapshot, so what it held before is not certain",
     Doubt.MOVED: "it is older than the turn, and may be the only copy",
+    Doubt.UNENDED: "no editor saw the turn end, so this may hold later work",
     Obstacle.CONFLICT: "it has changed since, in a way that conflicts",
     Obstacle.UNSAVED: "its buffer has unsaved changes",
 }
@@ -58,10 +59,19 @@ def files(store: Store, records: Sequence[Record]) -> list[File]:
             added=counts[one.path].added,
             removed=counts[one.path].removed,
             binary=counts[one.path].binary,
-            note=reason(one.doubt) if one.doubt else "undone" if one.path in undone else "",
+            note="undone" if one.path in undone else _remark(one),
         )
         for one in changes
     ]
+
+
+def _remark(change: Change) -> str:
+    old, new = change.before, change.after
+    if change.doubt:
+        return reason(change.doubt)
+    if old and new and old.mode != new.mode and not (old.is_link or new.is_link):
+        return f"mode {old.mode & 0o7777:o} to {new.mode & 0o7777:o}"
+    return ""
 
 
 def quoted(record: Record) -> str:

@@ -11,8 +11,9 @@ from threading import Event
 from lazy_llm.agents.contract import Adapter
 from lazy_llm.agents.registry import MANIFESTS
 from lazy_llm.changes import snapshot
+from lazy_llm.changes.baseline import Account
 from lazy_llm.changes.project import Off, Project, root_of
-from lazy_llm.changes.recording import SAME_TURN_SECONDS, Account, Recording
+from lazy_llm.changes.recording import SAME_TURN_SECONDS, Recording
 from lazy_llm.changes.store import Store
 from lazy_llm.conversation import steps
 from lazy_llm.delivery.events import State
@@ -79,8 +80,9 @@ class Recorder:
 
     def settle(self, folder: Path) -> None:
         """Wait until the turns that have ended there are on record."""
-        if desk := self._desks.get(root_of(folder)):
-            desk.post(lambda: None).wait()
+        for root, desk in list(self._desks.items()):
+            if folder.resolve().is_relative_to(root):
+                desk.post(lambda: None).wait()
 
 
 class _Desk:

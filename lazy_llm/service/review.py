@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from lazy_llm.changes import diffing, merging, snapshot, underway, undoing, worktree
-from lazy_llm.changes.project import Off, root_of
+from lazy_llm.changes.project import Off, Project, root_of
+from lazy_llm.changes.recording import conclude_abandoned
 from lazy_llm.changes.records import Record, Version
 from lazy_llm.changes.store import Store
 from lazy_llm.conversation import selectors
@@ -22,8 +23,10 @@ from lazy_llm.service.caller import Notice, Notify, shortened
 from lazy_llm.service.recorder import store_for
 from lazy_llm.session.discovery import Found
 from lazy_llm.system import log
+from lazy_llm.system.folders import repository
 
 NOTE_FILES = 50  # named in the note for the agent
+VERBS = {"undone": ("undone", "put back"), "redone": ("put back", "undone")}
 SNIFF_BYTES = 8000  # as git, to tell a binary file
 
 
@@ -57,17 +60,21 @@ class Review:
     @staticmethod
     @contextmanager
     def of(folder: Path) -> Iterator[Review]:
-        store = store_for(root_of(folder))
-        if next(store.records(), None) is None:
-            place = shortened(store.root)
-            try:
-                store.project.check()
-                store.project.check_size()
-            except Off as error:
-                raise Off(f"changes are not recorded in {place}: {error}") from None
-            raise NoChanges(f"no turn's changes are on record for {place}")
-        with store.locked():
-            yield Review(store)
+        root = root_of(folder)
+        # Outside a repository, a project is a folder with its subfolders.
+        stores = map(store_for, [root] if repository(root) == root else [root, *root.parents])
+        for store in (store for store in stores if store.folder.exists()):
+            with store.locked():
+                conclude_abandoned(store)
+                if any(store.records()):
+                    yield Review(store)
+                    return
+        try:
+            Project(root).check()
+            Project(root).check_size()
+        except Off as error:
+            raise Off(f"changes are not recorded in {shortened(root)}: {error}") from None
+        raise NoChanges(f"no turn's changes are on record for {shortened(root)}")
 
     def listing(self, selector: str | None) -> dict[str, Any]:
         return self._listing(self._select(selector))
@@ -107,6 +114,7 @@ class Review:
             raise NoChanges(f"turn {at} is taken back already; turn {at + 1} is the one before it")
         listing, touched = self._listing(numbered), set(planned.touched)
         return listing | {
+            "number": at,
             "files": [one for one in listing["files"] if one["path"] in touched],
             "left": _left(planned),
         }
@@ -128,7 +136,7 @@ class Review:
             undoing.undo(self._store, record, planned)
             whole.moves |= {path: planned.moves[path] for path in planned.touched}
             whole.left |= planned.left
-        return self._report("undone", "I have undone", records[0], whole, notify)
+        return self._report("undone", records[0], whole, notify)
 
     def redo(
         self, unsaved: Collection[str], working: Iterable[str], notify: Notify
@@ -137,12 +145,13 @@ class Review:
         if (record := undoing.last_undone(self._store)) is None:
             raise NoChanges("there is no undo to reverse")
         planned = undoing.redo(self._store, record, unsaved)
-        return self._report("redone", "I have put back", record, planned, notify)
+        return self._report("redone", record, planned, notify)
 
     def _report(
-        self, outcome: str, opening: str, record: Record, planned: undoing.Plan, notify: Notify
+        self, outcome: str, record: Record, planned: undoing.Plan, notify: Notify
     ) -> dict[str, Any]:
         paths, message = planned.touched, ""
+        cancels = ""  # the note of the step that this one reverses
         with log.swallowing("a snapshot after an undo", OSError, LlmError):
             snapshot.take(self._store)
         if paths:
@@ -153,13 +162,20 @@ class Review:
                 )
             )
             turn = f" from the turn {accounts.quoted(record)}" if record.prompt else ""
-            message = f"{opening} your changes{turn} in: {accounts.named(paths, NOTE_FILES)}."
+            what = f"your changes{turn} in: {accounts.named(paths, NOTE_FILES)}."
+            message, cancels = (f"I have {verb} {what}" for verb in VERBS[outcome])
         by_reason: dict[str, list[str]] = {}
         for one in _left(planned):
             by_reason.setdefault(one["why"], []).append(one["path"])
         for why, left in by_reason.items():
             notify(Notice("changes.left", f"left alone: {accounts.named(left, NOTE_FILES)}: {why}"))
-        return {"root": str(self.root), "paths": paths, "message": message, "left": _left(planned)}
+        return {
+            "root": str(self.root),
+            "paths": paths,
+            "message": message,
+            "cancels": cancels,
+            "left": _left(planned),
+        }
 
     def _check_idle(self, working: Iterable[str]) -> None:
         if names := sorted({*working, *(one.agent for one in underway.near(self.root))}):

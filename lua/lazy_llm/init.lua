@@ -121,7 +121,13 @@ function M.undo(number, options)
   require("lazy_llm.changes.undo").undo(number, options)
 end
 
-function M.redo()
+---@param argument? string it takes none
+function M.redo(argument)
+  if argument then
+    local message = "redo takes no argument: it reverses the last undo"
+    require("lazy_llm.notify").error(message, "changes.bad_argument")
+    return
+  end
   require("lazy_llm.changes.undo").redo()
 end
 

@@ -11,8 +11,9 @@ from typing import Any
 from unittest import mock
 
 from lazy_llm.changes import snapshot
+from lazy_llm.changes.baseline import Account
 from lazy_llm.changes.project import Project
-from lazy_llm.changes.recording import Account, Recording
+from lazy_llm.changes.recording import Recording
 from lazy_llm.changes.store import Store
 from scripts.bench.rows import milliseconds, ratio, row
 from tests.harness.trees import commit, git

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from lazy_llm.changes import cleaning, project, recording, snapshot, store
+from lazy_llm.changes.baseline import Account
 from lazy_llm.changes.project import Off, Project, root_of
-from lazy_llm.changes.recording import Account
 from lazy_llm.changes.records import Doubt
 from lazy_llm.service.review import NoChanges
 from lazy_llm.system.storage import NewerFormat

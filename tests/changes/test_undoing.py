@@ -3,12 +3,13 @@
 import errno
 import os
 import shutil
+import time
 from contextlib import suppress
 
 import pytest
 
-from lazy_llm.changes import worktree
-from lazy_llm.service.review import AgentAtWork, NoChanges
+from lazy_llm.changes import store, worktree
+from lazy_llm.service.review import AgentAtWork, NoChanges, Review
 from tests.harness.trees import commit, numbered, picture
 
 ODD = os.fsdecode(b'-:(top)\xff "n"\n\t*.txt')
@@ -68,6 +69,42 @@ def test_saves_in_the_turn_and_later_edits_are_kept(tree):
     tree.write("a", numbered(n5="saved", n15="later", n20="last"))
     assert tree.redo() == []
     assert tree.read("a") == numbered(n1="agent", n5="saved", n10="agent", n15="later", n20="last")
+
+
+def test_a_file_that_the_user_makes_and_the_turn_removes_comes_back(tree):
+    with tree.turn():
+        tree.save("mine", "saved\n")
+        (tree.root / "mine").unlink()
+    assert tree.changed() == {"mine": "deleted"}
+    assert tree.undo() == []
+    assert tree.read("mine") == "saved\n"
+
+
+def test_a_folder_of_old_files_is_renamed_and_back(tree, monkeypatch):
+    for name in "ab":
+        tree.write(f"src/{name}", name)
+    before, later = picture(tree.root), time.time() + 60
+    monkeypatch.setattr(time, "time", lambda: later)
+    with tree.turn():
+        (tree.root / "src").rename(tree.root / "pkg")
+    assert len(tree.changed()) == 4
+    assert tree.undo() == []
+    assert picture(tree.root) == before
+    assert not (tree.root / "pkg").exists()
+
+
+def test_a_turn_whose_editor_quit_is_seen_from_a_subfolder_and_not_passed_over(tree):
+    with tree.turn():
+        tree.write("sub/a", "older\n")
+    tree.begin()
+    tree.write("b", "the agent's, or later work\n")
+    for link in store.home().glob("open/*"):
+        link.unlink()
+    with Review.of(tree.root / "sub") as review:
+        assert [one["path"] for one in review.listing(None)["files"]] == ["b"]
+    assert tree.undo() == ["b"]
+    assert tree.read("sub/a") == "older\n"
+    assert tree.undo("2") == []
 
 
 def test_conflicts_and_unsaved_buffers_are_left_alone_and_named(tree):

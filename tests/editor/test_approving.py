@@ -107,6 +107,17 @@ def test_an_edit_is_shown_against_the_disk_and_may_be_changed(world, asker):
     assert (len(editor.nvim.tabpages), len(editor.nvim.buffers)) == (1, 1)
 
 
+def test_changes_to_a_proposal_that_is_denied_are_kept(world, asker):
+    editor = asker.editor
+    edit = FileEdit(str(world.project / "new.py"), content="theirs\n")
+    asker.ask("Edit", amendable=True, edits=(edit,))
+    open_view(editor)
+    editor.keys("omine<Esc> llmn")
+    assert not asker.verdict().allow
+    editor.wait_kind("question.kept")
+    assert "+mine" in editor.nvim.call("getbufline", "lazy-llm://prompt", 1, "$")
+
+
 def test_allow_and_deny_answer_only_the_request_on_show(world, asker):
     editor = asker.editor
     fields = {"command": ShellCommand("echo 'hi' # there", str(world.project))}
@@ -201,3 +212,13 @@ def test_a_plan_is_approved_or_sent_back_and_comments_are_never_lost(world, aske
     editor.wait_gone()
     (draft,) = world.state.glob("drafts/*/*.json")
     assert all(words in draft.read_text() for words in ("one thought", "a third", "last words"))
+
+
+def test_a_notice_is_not_lost_under_a_tall_request(world):
+    asker = Asker(world, screen=True)
+    editor = asker.editor
+    editor.lua("vim.notify = Seen.built_in_notify")
+    asker.ask("Write", edits=(FileEdit(str(world.project / "new.py"), content=CODE * 4),))
+    editor.keys(":Llm allow session<CR>")
+    editor.until(lambda: "lazy-llm: " in world.screen(editor.pane))
+    assert not editor.nvim.api.get_mode()["blocking"]

@@ -177,6 +177,7 @@ def test_undo_keeps_the_users_work_and_redo_reverses_it(world):
     editor.keys(":checktime<CR>:Llm redo<CR>")
     wait_lines(editor, ["new"])
     assert on_disk() == after
+    editor.until(lambda: prompt_text(editor) == "my draft")
     editor.keys(":checktime<CR>:Llm undo! 1<CR>")
     wait_lines(editor, [""])
     assert on_disk() == undone

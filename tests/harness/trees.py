@@ -9,8 +9,9 @@ from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
 from lazy_llm.changes import store
+from lazy_llm.changes.baseline import Account
 from lazy_llm.changes.project import Project
-from lazy_llm.changes.recording import Account, Recording
+from lazy_llm.changes.recording import Recording
 from lazy_llm.service.review import Review
 
 

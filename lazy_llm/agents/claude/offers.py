@@ -12,7 +12,7 @@ Update = dict[str, Any]  # one of a decision's `updatedPermissions`
 Offers = dict[Offer, list[Update]]
 
 FOR_RUN, SWITCH = "Allow for the rest of its run", "Allow, and switch to accept-edits mode"
-ACCEPTS = "file edits and common file commands in its working folders, but for protected files"
+ACCEPTS = "file edits and common file commands in its working folders, except protected files"
 
 
 def _mode(name: str) -> Update:

@@ -59,8 +59,7 @@ end
 ---@param now string[]
 ---@return lazy_llm.Hunk[]
 function M.between(before, now)
-  ---@diagnostic disable-next-line: deprecated
-  local diff = vim.text.diff or vim.diff
+  local diff = require("lazy_llm.ui.diff")
   local found = diff(joined(before), joined(now), {
     result_type = "indices",
     -- As diff mode does it, so that a hunk is what the user sees.

@@ -15,6 +15,7 @@ local M = {}
 ---@field turns string[]
 ---@field files lazy_llm.File[]
 ---@field notes string[]
+---@field number? integer of the turn that an undo would take back
 ---@field left? { path: string, why: string }[] what an undo would leave alone
 
 ---Called by the host at the end of a turn that changed files.

@@ -3,7 +3,7 @@ local api = vim.api
 
 local M = {}
 
-M.HINT = "]c [c hunk  ]f [f file  do revert  dc comment  dq quickfix  q close  g? keys"
+M.HINT = "g? keys  q close  ]c [c hunk  do revert  dc comment  ]f [f file  dq quickfix"
 
 ---Each is a key, its action in actions.lua, and what that does. Few mean anything else in a diff.
 ---@type [string, string, string][]

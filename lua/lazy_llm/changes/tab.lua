@@ -45,7 +45,7 @@ function Tab.open(hint)
   self.page, self.windows =
     api.nvim_get_current_tabpage(), { list = list, before = before, now = now }
   local options = vim.wo[list][0]
-  options.winbar, options.winfixheight, options.winfixbuf = hint, true, true
+  options.winbar, options.winfixheight, options.winfixbuf = hint .. "%<", true, true
   options.number, options.relativenumber, options.signcolumn = false, false, "no"
   options.wrap, options.linebreak, options.list, options.spell = true, true, false, false
   options.foldenable, options.foldcolumn, options.colorcolumn = false, "0", ""

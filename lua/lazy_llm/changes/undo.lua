@@ -30,9 +30,11 @@ local function apply(method, params, folder)
     if review then
       review:refresh()
     end
-    if result.message ~= "" and review and review.tab:is_current() then
+    if result.message == "" or require("lazy_llm.prompt").retract(result.cancels, folder) then
+      return
+    elseif review and review.tab:is_current() then
       review:gather(result.message)
-    elseif result.message ~= "" then
+    else
       require("lazy_llm.prompt").append(result.message, { focus = false, project = folder })
     end
   end, nil, folder)
@@ -73,10 +75,12 @@ function M.undo(number, options)
       M.revert(plan, nil, folder) -- an undo was cut short after its last file, and ends here
       notify.info("that turn is undone already", "changes.none")
     elseif #plan.files == 0 then
-      local lines = { "there is nothing that can be undone" }
+      local lines = { ("nothing of turn %d can be undone"):format(plan.number) }
       for _, file in ipairs(plan.left) do
         lines[#lines + 1] = listing.printable(file.path .. " is left alone: " .. file.why)
       end
+      local ways = "`:Llm changes %d` reverts single hunks; `:Llm undo %d` takes the turn before"
+      lines[#lines + 1] = ways:format(plan.number, plan.number + 1)
       notify.warn(table.concat(lines, "\n"), "changes.left")
     elseif options and options.bang then
       if #plan.notes > 0 then

@@ -200,6 +200,20 @@ function M.append(text, options)
   end
 end
 
+---Take out a line that has not been sent, nor edited.
+---@param line string
+---@param project string
+---@return boolean found
+function M.retract(line, project)
+  local pad = pad_of(project)
+  local at = vim.fn.index(pad:lines(), line)
+  if at >= 0 then
+    api.nvim_buf_set_lines(pad.buffer, at, at + 1, false, {})
+    pad:save()
+  end
+  return at >= 0
+end
+
 ---Send the prompt buffer, which is the current one.
 function M.send()
   pads[vim.b.lazy_llm_project]:send()

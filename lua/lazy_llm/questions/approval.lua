@@ -48,6 +48,22 @@ local function amended(dialog)
 end
 
 ---@param dialog lazy_llm.Dialog
+---@return string diff of what the user has changed in a proposal, if anything
+local function amendment(dialog)
+  local draft = amended(dialog)
+  if not draft then
+    return ""
+  end
+  local shown = assert(dialog.progress:current().preview, "no preview")
+  local file = require("lazy_llm.questions.preview").comparable(shown)[1]
+  local texts = { table.concat(file.after, "\n") .. "\n", table.concat(draft, "\n") .. "\n" }
+  local diff =
+    tostring(require("lazy_llm.ui.diff")(texts[1], texts[2], { ctxlen = 1 })):gsub("\n$", "")
+  local fenced = require("lazy_llm.source").fence(diff, "diff")
+  return ("My changes to your proposal for %s:\n%s"):format(file.name, fenced)
+end
+
+---@param dialog lazy_llm.Dialog
 local function add(dialog)
   local plan = vim.tbl_get(dialog.progress.pages[1], "preview", "plan")
   plans[dialog] = plan and require("lazy_llm.project").folder()
@@ -79,6 +95,7 @@ local function settle(dialog, picks, timed_out)
     end
   end)
   M.keep(sent and "" or comments)
+  M.keep((timed_out or option ~= ALLOW and option < FIRST_OFFER) and amendment(dialog) or "")
 end
 
 ---@param request lazy_llm.Raised
@@ -96,6 +113,7 @@ function M.raise(request)
     end,
     abandon = function()
       M.keep(take_comments(dialog))
+      M.keep(amendment(dialog))
     end,
   }
   local last = latest[request.agent]
@@ -144,7 +162,7 @@ function M.allow(scope)
     notify.warn(why .. ", so nothing was sent", "question.no_offer")
     return
   end
-  local covered = offer.description ~= "" and ": " .. offer.description or ""
+  local covered = offer.description ~= "" and ". " .. offer.description or ""
   notify.info(
     ("%s: %s%s"):format(dialogs.waiting[1].agent, offer.label, covered),
     "question.allowed"

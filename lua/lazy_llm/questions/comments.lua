@@ -2,8 +2,7 @@
 local M = {}
 
 local INTRODUCTION = "My comments on the plan. Each follows the line that it is about."
----@diagnostic disable-next-line: deprecated
-local diff = vim.text and vim.text.diff or vim.diff -- Neovim 0.12 has renamed it
+local diff = require("lazy_llm.ui.diff")
 
 ---@param lines string[]
 ---@return string

@@ -141,7 +141,7 @@ local function show_diff(file, lines, several)
   vim.cmd.diffthis()
   local allow = layout.way_to("allow") .. " allow"
   if file.amendable then
-    label("Editable", "do drop a hunk", "q back", allow)
+    label("Editable", "q back", "do drop a hunk", allow)
   else
     label("Read-only", "q back", allow)
   end

@@ -56,6 +56,15 @@ local function draw()
   )
 end
 
+---@return boolean whether a dialog lies over the notices
+local function covered()
+  local bottom = window and api.nvim_win_is_valid(window) and api.nvim_win_get_height(window) or 0
+  return vim.iter(api.nvim_tabpage_list_wins(0)):any(function(other)
+    local dialog = vim.bo[api.nvim_win_get_buf(other)].filetype == "lazy_llm_dialog"
+    return dialog and api.nvim_win_get_position(other)[1] <= bottom
+  end)
+end
+
 ---@param message string
 ---@param level integer
 function M.show(message, level)
@@ -66,6 +75,10 @@ function M.show(message, level)
   shown = vim.list_slice(shown, math.max(1, #shown - MOST + 2))
   shown[#shown + 1] = notice
   pcall(draw) -- the command-line window allows no other, and :messages has the text
+  if vim.o.cmdheight > 0 and covered() then -- cut to one line, or it would ask for Enter
+    local line = vim.fn.printf("%." .. vim.v.echospace .. "S", vim.fn.strtrans(message))
+    api.nvim_echo({ { line, GROUPS[level] } }, false, {})
+  end
   vim.defer_fn(function()
     shown = vim.tbl_filter(function(other)
       return other ~= notice
