@@ -76,6 +76,7 @@ from lazy_llm.system.formats import Table, dig
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen, Terminal, TerminalGone
+from lazy_llm.terminals.cells import cells
 
 __all__ = [
     "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
@@ -86,7 +87,7 @@ __all__ = [
     "Replacement", "Reply", "Request", "Role", "Screen", "Seat", "SendPlan", "Setup",
     "ShellCommand", "Siftable", "SinceEnter", "Source", "Span", "State", "Step", "Table",
     "Terminal", "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult", "Turn",
-    "Unrecorded", "Verdict", "Why", "Words", "built_in", "choosing", "clean", "commands",
+    "Unrecorded", "Verdict", "Why", "Words", "built_in", "cells", "choosing", "clean", "commands",
     "describe", "dig", "drawn", "envelope", "essence", "files", "fills", "folders", "form",
     "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily", "markers",
     "modified", "newest_first", "parse_time", "recorded_in", "shells", "span", "squeeze", "storage",

@@ -6,12 +6,12 @@ Usage: python -m scripts.picture
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from html import escape
 
+from lazy_llm.terminals.cells import cells
 from lazy_llm.terminals.escapes import SEQUENCE
 from tests.harness.sandbox import Sandbox
 from tests.harness.world import ROOT
@@ -64,9 +64,7 @@ def shapes(screen: str) -> Iterator[str]:
         column, at = 0, 0
         for match in SEQUENCE.finditer(line + "\x0f"):
             for word in re.findall(r" +|[!-~]+|─+|.", line[at : match.start()]):
-                width = (
-                    sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in word) * CELL
-                )
+                width = cells(word) * CELL
                 if style.paper != PAPER:
                     yield (
                         f'<rect x="{column}" y="{row * LINE}" '

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import threading
-import unicodedata
 from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
@@ -22,20 +21,12 @@ from lazy_llm.terminals.base import (
     Terminal,
     TerminalGone,
 )
+from lazy_llm.terminals.cells import cells
 
 Call = Callable[..., Any]  # runs a function of the Lua half, by name, and waits for its result
 END_CHARS = 16
 PAGE_LINES = 2000
 DEFAULT_SIZE = os.terminal_size((80, 24))
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in text
-    )
 
 
 def flush_ends(output: str, columns: int) -> set[str]:
@@ -44,7 +35,7 @@ def flush_ends(output: str, columns: int) -> set[str]:
         line.rstrip("\r").rpartition("\r")[2].expandtabs()
         for line in escapes.strip(output).split("\n")
     )
-    return {line[-END_CHARS:] for line in lines if line and _width(line) % columns == 0}
+    return {line[-END_CHARS:] for line in lines if line and cells(line) % columns == 0}
 
 
 def unwrap(rows: list[str], columns: int, ends: Container[str] = ()) -> list[str]:
@@ -55,8 +46,8 @@ def unwrap(rows: list[str], columns: int, ends: Container[str] = ()) -> list[str
     lines: list[list[str]] = []
     previous = ""
     for row in rows:
-        room = columns - _width(previous)
-        full = room == 0 or (room == 1 and _width(row[:1]) == 2)
+        room = columns - cells(previous)
+        full = room == 0 or (room == 1 and cells(row[:1]) == 2)
         rule = len(set(previous)) == 1 and not previous[0].isalnum()
         if lines and row and full and not rule and previous[-END_CHARS:] not in ends:
             lines[-1].append(row)

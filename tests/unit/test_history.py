@@ -1,9 +1,8 @@
 import json
 import os
-import re
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lazy_llm.agents.registry import MANIFESTS
@@ -13,22 +12,6 @@ from lazy_llm.errors import LlmError
 from lazy_llm.service import archive, panes
 from lazy_llm.system.processes import Process
 from tests.harness import records
-
-PIECES = [
-    *'abAé日"/ .|()?*+^$',
-    "[a|]",
-    "[^]b]",
-    r"\b",
-    r"\w",
-    r"\.",
-    r"\x61",
-    r"\(",
-    "{0,2}",
-    "(?:",
-    "(?!",
-    "(?i)",
-]
-PIECES += ["ab", "[ab]", "(?#)", "(?x)", r"\\", r"\|", "\\"]
 
 
 @pytest.mark.parametrize(
@@ -56,43 +39,6 @@ def test_a_search_numbers_as_pulls_do_and_minds_case_only_with_a_capital():
     ]
     assert found == [("unanswered prompt", 1, 0), ("response 1", 2, 3), ("prompt 2", 1, 0)]
     assert len(list(search.passages(conversation, search.parse("Pear")))) == 1
-
-
-@pytest.mark.filterwarnings("ignore")
-@given(
-    st.lists(st.sampled_from(PIECES), min_size=1, max_size=5),
-    st.lists(st.text('abABéÉ日"/ .(', max_size=6)),
-)
-def test_every_match_holds_the_required_words(pieces, texts):
-    try:
-        pattern = search.parse("".join(pieces))
-    except LlmError:
-        assume(False)
-    fold = str.lower if pattern.flags & re.IGNORECASE else str
-    for text in filter(pattern.search, [*texts, "", *PIECES[:5]]):
-        assert any(
-            all(fold(word) in fold(text) for word in words)
-            for words in prefilter.required_words(pattern)
-        )
-
-
-@pytest.mark.parametrize(
-    ("pattern", "expected"),
-    [
-        ("a pear", [["pear", "a"]]),
-        ("pear.*plum|figs?", [["pear", "plum"], ["fig"]]),
-        (r"\bpear\s+plum\.py\(", [["pear", "plum", "py"]]),
-        ("pears{0,2} plum", [["pear", "plum"]]),
-        ("[Pp]ear[0-9]+[^x]plum", [["plum", "ear"]]),
-        ("pears(?#)?", [[]]),
-        ("pear(s)|plum", [["pear"], ["plum"]]),
-        ("(?x)pears ?", [[]]),
-        (r"\x61pear", [[]]),
-        ("théière", [["th", "re", "i"]]),
-    ],
-)
-def test_only_the_plain_words_of_a_pattern_are_required(pattern, expected):
-    assert prefilter.required_words(search.parse(pattern)) == expected
 
 
 @pytest.mark.parametrize("escaped", [True, False])

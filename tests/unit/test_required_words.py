@@ -4,11 +4,30 @@ import random
 import re
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
+from lazy_llm.conversation import search
 from lazy_llm.conversation.prefilter import required_words
+from lazy_llm.errors import LlmError
 
 PIECES = [*"aab|()()[]*+?.^$-", "ab", "(?:", "(?=", "(?!", "(?#", "(?i:", "{0}", "{1,2}", "[^"]
 PIECES += [r"\b", r"\(", r"\]", r"\x61", r"\1", r"\\", r"\|"]
+SPELLINGS = [
+    *'abAé日"/ .|()?*+^$',
+    "[a|]",
+    "[^]b]",
+    r"\b",
+    r"\w",
+    r"\.",
+    r"\x61",
+    r"\(",
+    "{0,2}",
+    "(?:",
+    "(?!",
+    "(?i)",
+]
+SPELLINGS += ["ab", "[ab]", "(?#)", "(?x)", r"\\", r"\|", "\\"]
 
 
 @pytest.mark.parametrize(
@@ -39,3 +58,39 @@ def test_no_match_lacks_them():
             checked += all(branches)
             assert any(all(word in text for word in words) for words in branches), (pattern, text)
     assert checked > 1000
+
+
+@pytest.mark.filterwarnings("ignore")
+@given(
+    st.lists(st.sampled_from(SPELLINGS), min_size=1, max_size=5),
+    st.lists(st.text('abABéÉ日"/ .(', max_size=6)),
+)
+def test_every_match_holds_the_required_words(pieces, texts):
+    try:
+        pattern = search.parse("".join(pieces))
+    except LlmError:
+        assume(False)
+    fold = str.lower if pattern.flags & re.IGNORECASE else str
+    for text in filter(pattern.search, [*texts, "", *SPELLINGS[:5]]):
+        assert any(
+            all(fold(word) in fold(text) for word in words) for words in required_words(pattern)
+        )
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("a pear", [["pear", "a"]]),
+        ("pear.*plum|figs?", [["pear", "plum"], ["fig"]]),
+        (r"\bpear\s+plum\.py\(", [["pear", "plum", "py"]]),
+        ("pears{0,2} plum", [["pear", "plum"]]),
+        ("[Pp]ear[0-9]+[^x]plum", [["plum", "ear"]]),
+        ("pears(?#)?", [[]]),
+        ("pear(s)|plum", [["pear"], ["plum"]]),
+        ("(?x)pears ?", [[]]),
+        (r"\x61pear", [[]]),
+        ("théière", [["th", "re", "i"]]),
+    ],
+)
+def test_only_the_plain_words_of_a_pattern_are_required(pattern, expected):
+    assert required_words(search.parse(pattern)) == expected

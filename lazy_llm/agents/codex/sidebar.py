@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-import unicodedata
 from dataclasses import replace
 
-from lazy_llm.api import Screen
+from lazy_llm.api import Screen, cells
 
 DIVIDER = "│"
 MIN_ROWS = 6
 MIN_COLUMN = 20
-
-
-def _cells(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def _dividers(line: str) -> dict[int, int]:
@@ -24,7 +17,7 @@ def _dividers(line: str) -> dict[int, int]:
     for at, character in enumerate(line):
         if character == DIVIDER:
             found[column] = at
-        column += _cells(character)
+        column += cells(character)
     return found
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import accumulate, pairwise, product
 
-from lazy_llm.api import Screen
+from lazy_llm.api import Screen, cells
 
 BAR = "┃"  # the left edge of the panel, and of prompts and tool output above it
 FOOT = re.compile(r" *╹▀+")
@@ -51,20 +50,10 @@ class View:
     cut: bool = False  # the sidebar hides the end of each row
 
 
-def cells(char: str) -> int:
-    return (
-        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
-    )
-
-
 def version(screen: Screen) -> str | None:
     return next(
         (found[1] for row in screen.text.split("\n")[-2:] if (found := VERSION.search(row))), None
     )
-
-
-def _width(text: str) -> int:
-    return sum(map(cells, text))
 
 
 def _first(row: str, count: int) -> str:
@@ -76,8 +65,8 @@ def _sidebar(rows: list[str]) -> int | None:
     """The column at which it starts."""
     for row in rows[-4:]:
         if found := SIDEBAR.search(row):
-            start = _width(row[: found.start()]) - MARGIN
-            if start + SIDEBAR_CELLS >= max(map(_width, rows[-4:])):
+            start = cells(row[: found.start()]) - MARGIN
+            if start + SIDEBAR_CELLS >= max(map(cells, rows[-4:])):
                 return start
     return None
 
@@ -144,16 +133,16 @@ def _has_overlay(rows: list[str]) -> bool:
     """A dialog is centred, a quarter of the way down. The conversation shows on both sides."""
     middle, top = max(map(len, rows), default=0) / 2, len(rows) // 4
     hints = (hint for row in rows[max(0, top - 1) : top + 4] for hint in OVERLAY.finditer(row))
-    return any(_width(hint.string[: hint.start()]) > middle for hint in hints)
+    return any(cells(hint.string[: hint.start()]) > middle for hint in hints)
 
 
 def _has_clear_overlay(rows: list[str]) -> bool:
     """Under a transparent theme the conversation shows through a dialog: only its corners tell."""
     if any(map(FOOT.match, rows)):
         return False
-    top, widest = len(rows) // 4, max(map(_width, rows), default=0)
+    top, widest = len(rows) // 4, max(map(cells, rows), default=0)
     for row in rows[max(0, top - 1) : top + 4]:
-        ends = {_width(row[: found.end()]) for found in re.finditer("esc", row)}
+        ends = {cells(row[: found.end()]) for found in re.finditer("esc", row)}
         for end, size, padding in product(ends, DIALOG_CELLS, (2, 4)):
             for screen in range(widest + 1, widest + 6):
                 width = min(size, screen - MARGIN)
