@@ -68,7 +68,6 @@ class Session:
         self._placing: Future[None] | None = None  # the latest launch or attach
         self._errands = 0
         self._paused: Reason | None = None
-        self._caveat: str | None = None
         self._loop = Loop(f"session-{name}", clock, self._tick)
         self._hands = Loop(f"errands-{name}", clock)
 
@@ -308,8 +307,7 @@ class Session:
                 case Asked(request):
                     self._ask(request)
                 case Landed(outcome, caveat):
-                    self._caveat = caveat
-                    self._land(outcome)
+                    self._land(outcome, caveat)
                     if driver and not current and isinstance(outcome, e.Failed):
                         self._await_last_record(driver)
                 case Prompt():
@@ -345,16 +343,16 @@ class Session:
         self._ask(None)
         self._step(e.Exited(reason))
 
-    def _land(self, outcome: e.Outcome) -> None:
+    def _land(self, outcome: e.Outcome, caveat: str | None = None) -> None:
         prompt = self._prompts[self._machine.queue[0]]
         self._note(f"prompt {prompt.id}: {_named(outcome)}")
         if isinstance(outcome, e.Delivered):
             self.unanswered = False
             with log.swallowing("removing a sent prompt", OSError):
                 outbox.remove(prompt)
-        self._step(outcome)
+        self._step(outcome, caveat)
 
-    def _step(self, event: e.Event) -> None:
+    def _step(self, event: e.Event, caveat: str | None = None) -> None:
         self._machine.stale_after = self.config.stale_after
         effects = self._machine.step(event, self._clock.now())
         for effect in effects:  # first, so that whoever hears of the new state finds them listed
@@ -373,7 +371,7 @@ class Session:
                 case e.Deliver(prompt_id, force):
                     self._deliver(self._prompts[prompt_id], force)
                 case e.Release(prompt_id):
-                    self._emit(Sent(self._forget(prompt_id), self._caveat))
+                    self._emit(Sent(self._forget(prompt_id), caveat))
                 case e.Shelve(prompt_ids, reason):
                     self._emit(Unsent(tuple(map(self._forget, prompt_ids)), reason))
                 case e.ReportHold(hold):
