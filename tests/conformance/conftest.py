@@ -1,7 +1,20 @@
+import zlib
+from collections import defaultdict
+
 import pytest
 
 from tests.conformance.profile import PROFILES
 from tests.harness.sandbox import Sandbox
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks one case of each test as `sample`. Its name picks it, so a new test moves no other."""
+    tests = defaultdict(list)
+    for item in items:
+        tests[item.function].append(item)
+    for function, cases in tests.items():
+        cases[zlib.crc32(function.__name__.encode()) % len(cases)].add_marker("sample")
 
 
 @pytest.fixture
