@@ -27,7 +27,7 @@ def hooks(world):
 
 def set_up(editor):
     editor.command("Llm setup claude")
-    editor.until(lambda: editor.nvim.current.buffer.options["filetype"] == "diff")
+    editor.until(lambda: editor.option("filetype") == "diff")
     editor.keys("y")
     editor.wait_kind("setup.written")
 

@@ -118,7 +118,7 @@ def test_with_the_daemon_a_resumed_copy_has_its_history_and_its_dialogs(world, b
 def test_after_setup_a_launched_copy_keeps_the_daemon(world, start):
     editor = start(env=DAEMON)
     editor.command("Llm setup codex")
-    editor.until(lambda: editor.nvim.current.buffer.options["filetype"] == "diff")
+    editor.until(lambda: editor.option("filetype") == "diff")
     editor.keys("y")
     editor.wait_kind("setup.written")
     assert editor.ask("[[say rich]]") == reply("rich")

@@ -140,7 +140,7 @@ def test_a_hand_started_agent_is_answered_in_the_dialog(world, profile, backend)
     editor, model = world.editor(options={"backend": backend, "stale_after": 120}), Model(world)
     if profile.needs_setup:
         editor.command(f"Llm setup {profile.name}")
-        editor.until(lambda: editor.nvim.current.buffer.options["filetype"] == "diff")
+        editor.until(lambda: editor.option("filetype") == "diff")
         editor.keys("y")
         editor.wait_kind("setup.written")
     steps.start_by_hand(editor, backend, profile.name, *next(iter(profile.question_tools), ()))

@@ -40,11 +40,6 @@ def open_view(editor):
     editor.until(lambda: len(editor.nvim.tabpages) == 2 and not dialog.text(editor))
 
 
-def prompt_buffer(editor):
-    (found,) = (one for one in editor.nvim.buffers if one.name.startswith("lazy-llm://prompt"))
-    return "\n".join(found[:])
-
-
 def settled(editor):
     """Wait until the request on show is no longer one that has just replaced another."""
     fresh = "return select(2, require('lazy_llm.questions.dialog').on_show())"
@@ -71,7 +66,7 @@ def test_an_edit_is_shown_against_the_disk_and_may_be_changed(world, asker):
     open_view(editor)
     windows = editor.nvim.current.tabpage.windows
     assert [window.options["diff"] for window in windows] == [True, True]
-    assert editor.nvim.current.buffer.options["shiftwidth"] != 7
+    assert editor.option("shiftwidth") != 7
     editor.keys("doGccmine<Esc>:wq<CR>")
     shown = dialog.wait(editor, "changed  +2 -1")
     assert all(words in shown for words in ("+mine", "with your changes"))
@@ -90,7 +85,7 @@ def test_an_edit_is_shown_against_the_disk_and_may_be_changed(world, asker):
     editor.command("silent write!")
     assert "unsaved changes" not in dialog.wait(editor, " 1  unsavedvalue_1")
     open_view(editor)
-    assert not editor.nvim.current.buffer.options["modifiable"]
+    assert not editor.option("modifiable")
     editor.keys("q1j3<CR>")  # with no reason to give, 3 is no choice
     assert asker.verdict() == Verdict(False)
 
@@ -204,8 +199,8 @@ def test_a_plan_is_approved_or_sent_back_and_comments_are_never_lost(world, aske
     comment("Deaf", "a third")
     editor.keys("q<CR>")
     editor.wait_kind("question.kept")
-    assert prompt_buffer(editor).count("> # Plan") == 3
-    assert "another thought" in prompt_buffer(editor)
+    assert editor.prompt_text().count("> # Plan") == 3
+    assert "another thought" in editor.prompt_text()
 
     comment("Quitting", "last words")
     editor.keys(":qall!<CR>")

@@ -44,12 +44,8 @@ def wait_at(editor, name, row):
 
 
 def window_lines(editor, number):
-    return editor.nvim.current.tabpage.windows[number].buffer[:]
-
-
-def prompt_text(editor):
-    pads = [one for one in editor.nvim.buffers if one.name.startswith("lazy-llm://prompt")]
-    return "\n".join(pads[0][:]) if pads else ""
+    code = "return vim.api.nvim_buf_get_lines(vim.fn.winbufnr(...), 0, -1, true)"
+    return editor.lua(code, number + 1)
 
 
 def test_a_review_from_opening_to_its_comments(world):
@@ -112,7 +108,7 @@ def test_a_review_from_opening_to_its_comments(world):
     editor.keys("g?")
     editor.until(lambda: any(line.startswith("dO") for line in editor.lines()))
     editor.keys("qq")
-    editor.until(lambda: editor.nvim.current.buffer.name.startswith("lazy-llm://prompt"))
+    editor.until(lambda: editor.buffer_name().startswith("lazy-llm://prompt"))
     comment = editor.lines()[0]
     assert "a.txt" in comment
     assert comment.endswith("2 why {file}?")
@@ -121,7 +117,7 @@ def test_a_review_from_opening_to_its_comments(world):
 
     for leave in ("tabclose", "edit other | tabclose", "tabfirst | tabonly"):
         editor.command("Llm changes 1:1")
-        editor.until(lambda: editor.nvim.current.window.options["diff"])
+        editor.until(lambda: editor.option("diff"))
         editor.command(leave)
         editor.until(lambda: editor.lua(SETTINGS) == settings)
     editor.command("edit b.dos")
@@ -170,14 +166,14 @@ def test_undo_keeps_the_users_work_and_redo_reverses_it(world):
     wait_lines(editor, [""])
     assert editor.nvim.call("getbufline", "^saved$", 1, "$") == kept.splitlines()
     assert not editor.nvim.call("buflisted", "hidden")
-    draft, note = prompt_text(editor).split("\n", 1)
+    draft, note = editor.prompt_text().split("\n", 1)
     assert draft == "my draft"
     assert "autosaved" in note
 
     editor.keys(":checktime<CR>:Llm redo<CR>")
     wait_lines(editor, ["new"])
     assert on_disk() == after
-    editor.until(lambda: prompt_text(editor) == "my draft")
+    editor.until(lambda: editor.prompt_text() == "my draft")
     editor.keys(":checktime<CR>:Llm undo! 1<CR>")
     wait_lines(editor, [""])
     assert on_disk() == undone

@@ -90,7 +90,7 @@ def test_the_users_habits_still_apply_in_the_agents_window(editor):
     press(editor, "<C-\\><C-n>", "nt")
     for command, back in (("queue", "q<Cmd>wincmd l<CR>"), ("diff", "q")):
         editor.keys(f":Llm {command}<CR>")
-        editor.until(lambda command=command: f"//{command}" in editor.nvim.current.buffer.name)
+        editor.until(lambda command=command: f"//{command}" in editor.buffer_name())
         assert place(editor)[0] == "n"
         press(editor, back, "t")
         press(editor, "<C-\\><C-n>", "nt")

@@ -26,7 +26,7 @@ def browse(editor):
 
 
 def diffed(editor):
-    editor.until(lambda: editor.nvim.current.window.options["diff"])
+    editor.until(lambda: editor.option("diff"))
     return [
         (w.buffer.name.rpartition("/")[2], w.buffer[0], w.options["diff"])
         for w in editor.nvim.current.tabpage.windows

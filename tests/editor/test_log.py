@@ -43,7 +43,7 @@ def test_a_logged_modeline_is_only_text(world, log):
     editor.command("set modeline")
     for _ in range(2):
         editor.command("Llm log")
-        assert editor.nvim.current.buffer.options["shiftwidth"] != 7
+        assert editor.option("shiftwidth") != 7
 
 
 def test_a_buffer_that_has_the_file_already_is_used(world, log):

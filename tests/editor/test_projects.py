@@ -188,7 +188,7 @@ def test_autochdir_follows_projects_and_not_what_is_only_read(world, scripted, o
     editor.command("Llm export out.md")
     editor.until((other / "src/out.md").exists)
     editor.command("Llm prompt")
-    assert editor.nvim.current.buffer.name == f"lazy-llm://prompt{other}"
+    assert editor.buffer_name() == f"lazy-llm://prompt{other}"
 
 
 def test_a_window_that_follows_its_file_into_the_help_keeps_the_target(world, scripted, other):
@@ -199,7 +199,7 @@ def test_a_window_that_follows_its_file_into_the_help_keeps_the_target(world, sc
     assert asked_in(editor, "hello") == str(world.project)
     editor.command("Llm prompt")
     editor.request("list")
-    assert editor.nvim.current.buffer.name == f"lazy-llm://prompt{world.project}"
+    assert editor.buffer_name() == f"lazy-llm://prompt{world.project}"
 
 
 def test_autochdir_finds_a_draft_that_was_left_in_a_subfolder(world, scripted, other):
@@ -221,7 +221,7 @@ def test_a_draft_stays_with_its_project_and_an_empty_prompt_buffer_moves_on(worl
     editor.command("write")
     assert f"works in {world.project}," in editor.wait_kind("prompt.foreign")
     editor.wait_responses(1)
-    editor.until(lambda: editor.nvim.current.buffer.name == f"lazy-llm://prompt{other}")
+    editor.until(lambda: editor.buffer_name() == f"lazy-llm://prompt{other}")
     editor.nvim.current.buffer[:] = ["written away"]
     editor.command("write")
     editor.wait_responses(2)

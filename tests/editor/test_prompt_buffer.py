@@ -19,7 +19,7 @@ def test_write_sends_and_empties_it_and_earlier_prompts_come_back(world):
     editor = open_editor(world)
     assert sent_by(editor, " llmoione<CR>two<Esc>:w<CR>:w<CR>") == "one\ntwo"
     wait_lines(editor, [""])
-    assert editor.nvim.current.buffer.options["filetype"] == "markdown"
+    assert editor.option("filetype") == "markdown"
     assert sent_by(editor, "ithree<Esc> llms") == "three"
     wait_lines(editor, [""])
     for keys, lines in [
@@ -116,7 +116,7 @@ def test_a_pull_from_a_read_only_buffer_lands_there_and_is_not_sent_back(world):
     ):
         editor.keys(opening + " llm1")
         wait_lines(editor, ["", "Reply 1"])
-        assert "lazy-llm://prompt" in editor.nvim.current.buffer.name
+        assert "lazy-llm://prompt" in editor.buffer_name()
         editor.keys(":bwipeout<CR> llmoggithanks<Esc>")
         wait_lines(editor, ["thanks", "Reply 1"])
         editor.keys(":%delete | quit<CR>" if "terminal" not in opening else "")

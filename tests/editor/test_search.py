@@ -23,7 +23,7 @@ def test_a_match_opens_at_its_line_and_column(world, scripted):
     editor.keys("<CR><C-w>jG<CR>")
     editor.until(lambda: editor.lines() == ["first", "thé quince"])
     assert editor.nvim.current.window.cursor == (2, len("thé ".encode()))
-    assert (len(editor.nvim.windows), editor.nvim.current.buffer.options["modifiable"]) == (
+    assert (len(editor.nvim.windows), editor.option("modifiable")) == (
         2,
         False,
     )
@@ -54,7 +54,7 @@ def test_a_bang_covers_this_project_with_no_agent_running(world):
         ("marker 2026-01-02 03:04 unanswered prompt", 1, '"日本語"'),
     ]
     editor.command("cfirst")
-    assert (editor.nvim.current.line, editor.nvim.current.buffer.options["filetype"]) == (
+    assert (editor.nvim.current.line, editor.option("filetype")) == (
         'say "日本語"',
         "markdown",
     )

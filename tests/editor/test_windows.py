@@ -45,7 +45,7 @@ def test_terminal_split_toggle_focus_and_close(scripted):
     editor.until(lambda: len(editor.nvim.windows) == 1)
     assert editor.ask("hidden") == "Reply to: hidden"
     editor.command("Llm focus")
-    editor.until(lambda: editor.nvim.current.buffer.options["buftype"] == "terminal")
+    editor.until(lambda: editor.option("buftype") == "terminal")
     editor.command("Llm close")
     editor.until(lambda: len(editor.nvim.windows) == 1)
     editor.wait_state("CLOSED")

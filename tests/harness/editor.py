@@ -141,8 +141,25 @@ class Editor:
         __tracebackhide__ = True
         return self.until(lambda: self.lua("return Seen.take_kind(...)", kind, naming))
 
+    # Each of these is one request: between two, the plugin may wipe the buffer.
     def lines(self):
-        return self.nvim.current.buffer[:]
+        return self.nvim.api.buf_get_lines(0, 0, -1, True)
+
+    def buffer_name(self):
+        return self.nvim.api.buf_get_name(0)
+
+    def option(self, name):
+        return self.nvim.api.get_option_value(name, {})
+
+    def prompt_text(self):
+        return self.lua("""
+            for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+              if vim.startswith(vim.api.nvim_buf_get_name(buffer), "lazy-llm://prompt") then
+                return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), "\\n")
+              end
+            end
+            return ""
+        """)
 
     def scratch(self, lines=("",)):
         self.command("enew!")
