@@ -23,6 +23,9 @@ class Sandbox(World):
         )
         variables = [f"{name}={self.env[name]}" for name in ("LAZY_LLM_RUNTIME_DIR", "LC_ALL")]
         subprocess.run(["git", "init", "-q", self.project], env=self.env, check=True)
+        # Without these, Aider writes its own as it starts, and two at once fail on git's lock.
+        with open(self.project / ".git/config", "a") as config:
+            config.write("[user]\n\tname = test\n\temail = test@example.com\n")
         sandbox = [RIG / "sandbox", self.home, f"{self.bin}:{AGENTS}"]
         subprocess.run(
             [*sandbox, "env", f"RIG_LOG={self.log}", *variables, *self.server_command()], check=True
