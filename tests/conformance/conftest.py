@@ -12,7 +12,9 @@ def pytest_collection_modifyitems(items):
     """Marks one case of each test as `sample`. Its name picks it, so a new test moves no other."""
     tests = defaultdict(list)
     for item in items:
-        tests[item.function].append(item)
+        profile = item.callspec.params.get("profile") if hasattr(item, "callspec") else None
+        if not (profile and item.originalname in profile.skips):
+            tests[item.function].append(item)
     for function, cases in tests.items():
         cases[zlib.crc32(function.__name__.encode()) % len(cases)].add_marker("sample")
 
