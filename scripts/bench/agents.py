@@ -15,7 +15,7 @@ from lazy_llm.agents.registry import PREFERENCE
 from scripts.bench.changes import fill
 from scripts.bench.rows import ratio, row
 
-RUNS, IDLE_SECONDS, FILES = 25, 60, 1000
+RUNS, IDLE_SECONDS, FILES = 51, 60, 1000
 QUIET_SECONDS = 0.7  # lets the agent finish with one turn before the next is timed
 TIMERS = (
     "local n = 0; vim.uv.walk(function(h) "
