@@ -14,6 +14,7 @@ from lazy_llm.service.pull import Source
 MAX_HITS = 5000
 MAX_CHARS = 50_000_000  # the editor keeps the text around each hit, to open it without waiting
 REPORT_GAP_SECONDS = 0.15
+REPORT_PASSAGES = 200  # more in one message would cost memory on both sides
 LINE_CHARS = 300
 LEAD_CHARS = 60
 
@@ -41,7 +42,8 @@ class Run:
 
     def stopped(self) -> bool:
         """Asked between steps, which makes it the moment to report too."""
-        if time.monotonic() - self._reported_at > REPORT_GAP_SECONDS:
+        due = time.monotonic() - self._reported_at > REPORT_GAP_SECONDS
+        if due or len(self._batch) >= REPORT_PASSAGES:
             self.report()
         return self.full or self._id <= Run.cancelled_up_to
 
