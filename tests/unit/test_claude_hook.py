@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from lazy_llm.agents.claude import hooks
-from lazy_llm.agents.claude.inbox import Record
-from lazy_llm.agents.claude.plugin.hook import MOST_WAITING, note
+from lazy_llm.agents.claude.inbox import Inbox, Record
+from lazy_llm.agents.claude.plugin.hook import MOST_WAITING, note, teller
 from lazy_llm.terminals.base import Screen
 from tests.harness.fixtures import screens
 from tests.harness.waiting import until
@@ -61,6 +61,17 @@ def test_hooks_that_nobody_answers_do_not_pile_up_or_outlive_the_agent(world, st
     for process in waiting:
         process.stdout.close()
     until(lambda: not list(folder.iterdir()))
+
+
+def test_nothing_of_an_agents_earlier_requests_stays_once_it_is_idle(state):
+    inbox = Inbox(None, None)
+    old = [teller(inbox.folder, 7), note(inbox.folder, 7, {"content": "never written"})]
+    later, others = note(inbox.folder, 7, {"content": "next"}), teller(inbox.folder, 77)
+    for path in (*old, later, others):
+        path.touch()
+        os.utime(path, (0, 30 if path == later else 10))
+    inbox.discard(7, before=20)
+    assert set(inbox.folder.iterdir()) == {later, others}
 
 
 @pytest.mark.parametrize("order", [((), ("plugin",)), (("plugin",), ())])

@@ -91,6 +91,7 @@ class Inbox:
         for path, record in self._open(pid).items():
             if record.time < before:
                 hook.discard(path)
+        hook.drop_marks(self.folder, pid, before)  # its teller, and notes on edits that failed
 
     def request(self, pid: int, screen: Screen, waiting_since: float) -> Request | None:
         """A hook outlives a Yes in the pane. A reply is then ignored, but should not be offered."""
