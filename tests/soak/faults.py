@@ -11,7 +11,7 @@ from tests.harness.trees import numbered, picture
 def kill_host(run):
     if pid := run.editor.host_pid():
         steps.kill(psutil.Process(pid))
-        run.world.until(lambda: run.editor.host_pid() != pid)
+        run.world.until(lambda: run.editor.host_pid() not in (pid, None))
 
 
 def kill_editor(run):
