@@ -68,6 +68,13 @@ def pull_error(editor, selector, words, kind="error.LlmError"):
     return notice
 
 
+def set_up(editor, name):
+    editor.command(f"Llm setup {name}")
+    editor.until(lambda: editor.option("filetype") == "diff")
+    editor.keys("y")
+    editor.wait_kind("setup.written")
+
+
 def kill(process):
     with suppress(psutil.NoSuchProcess):
         process.kill()

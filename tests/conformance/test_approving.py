@@ -10,7 +10,6 @@ import pytest
 
 from tests.conformance import steps
 from tests.conformance.profiles import aider, claude
-from tests.conformance.test_claude_hook import set_up
 from tests.harness import dialog
 
 with_claude = pytest.mark.parametrize("profile", [claude.PROFILE], ids=["claude"])
@@ -142,7 +141,7 @@ def test_a_plan_goes_on_in_the_mode_that_was_chosen(world, editor):
 @with_claude
 def test_a_proposal_is_changed_with_only_the_hook_in_the_settings(world, profile):
     editor = world.editor(options={"backend": "tmux", "stale_after": 120})
-    set_up(editor)
+    steps.set_up(editor, "claude")
     steps.start_by_hand(editor, "tmux", "claude")
     file = world.project / "notes.txt"
     file.write_bytes(b"one\r\ntwo\r\n")

@@ -25,15 +25,8 @@ def hooks(world):
     return list((world.root / "run" / "claude").glob("*.sock"))
 
 
-def set_up(editor):
-    editor.command("Llm setup claude")
-    editor.until(lambda: editor.option("filetype") == "diff")
-    editor.keys("y")
-    editor.wait_kind("setup.written")
-
-
 def test_each_of_several_calls_is_shown_whole_and_settled_by_itself(world, editor):
-    set_up(editor)  # the hook in the settings must not double that of the launch
+    steps.set_up(editor, "claude")  # the hook in the settings must not double that of the launch
     editor.send("[[call write]]")
     shown = dialog.enter(editor, "Write a file")
     assert all(words in shown for words in ("notes.txt", "+first line", "+  second line"))
@@ -129,7 +122,7 @@ def test_a_timeout_leaves_the_request_open(world, start):
 
 
 def test_a_headless_run_is_not_held_up(world, editor):
-    set_up(editor)
+    steps.set_up(editor, "claude")
     pane = world.shell()
     world.type(
         pane, f"CLAUDE_CODE_ENTRYPOINT=cli {shlex.join(world.command('claude', '-p', '[[run]]'))}\r"

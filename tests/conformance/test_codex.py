@@ -117,10 +117,7 @@ def test_with_the_daemon_a_resumed_copy_has_its_history_and_its_dialogs(world, b
 @only_tmux
 def test_after_setup_a_launched_copy_keeps_the_daemon(world, start):
     editor = start(env=DAEMON)
-    editor.command("Llm setup codex")
-    editor.until(lambda: editor.option("filetype") == "diff")
-    editor.keys("y")
-    editor.wait_kind("setup.written")
+    steps.set_up(editor, "codex")
     assert editor.ask("[[say rich]]") == reply("rich")
     assert daemon_writes(world)
     thread = next((world.home / ".codex").glob("sessions/*/*/*/*.jsonl")).stem[-36:]

@@ -139,10 +139,7 @@ def test_permissions_are_settled_in_the_dialog(world, editor, profile):
 def test_a_hand_started_agent_is_answered_in_the_dialog(world, profile, backend):
     editor, model = world.editor(options={"backend": backend, "stale_after": 120}), Model(world)
     if profile.needs_setup:
-        editor.command(f"Llm setup {profile.name}")
-        editor.until(lambda: editor.option("filetype") == "diff")
-        editor.keys("y")
-        editor.wait_kind("setup.written")
+        steps.set_up(editor, profile.name)
     steps.start_by_hand(editor, backend, profile.name, *next(iter(profile.question_tools), ()))
     editor.command(f"Llm use {profile.name}")
     editor.wait_state("READY")

@@ -152,14 +152,8 @@ class Editor:
         return self.nvim.api.get_option_value(name, {})
 
     def prompt_text(self):
-        return self.lua("""
-            for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-              if vim.startswith(vim.api.nvim_buf_get_name(buffer), "lazy-llm://prompt") then
-                return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), "\\n")
-              end
-            end
-            return ""
-        """)
+        """Empty unless there is exactly one prompt buffer."""
+        return "\n".join(self.nvim.call("getbufline", "lazy-llm://prompt", 1, "$"))
 
     def scratch(self, lines=("",)):
         self.command("enew!")

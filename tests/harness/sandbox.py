@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 
+from tests.harness.trees import git
 from tests.harness.world import ROOT, World
 
 RIG = ROOT / "tests" / "rig"
@@ -24,8 +25,8 @@ class Sandbox(World):
         variables = [f"{name}={self.env[name]}" for name in ("LAZY_LLM_RUNTIME_DIR", "LC_ALL")]
         subprocess.run(["git", "init", "-q", self.project], env=self.env, check=True)
         # Without these, Aider writes its own as it starts, and two at once fail on git's lock.
-        with open(self.project / ".git/config", "a") as config:
-            config.write("[user]\n\tname = test\n\temail = test@example.com\n")
+        git(self.project, "config", "user.name", "test")
+        git(self.project, "config", "user.email", "test@example.com")
         sandbox = [RIG / "sandbox", self.home, f"{self.bin}:{AGENTS}"]
         subprocess.run(
             [*sandbox, "env", f"RIG_LOG={self.log}", *variables, *self.server_command()], check=True
