@@ -137,8 +137,9 @@ class Marker(Adapter):
             return Observation(State.READY, draft=screen.text.rpartition("\n")[2].strip())
         seen = self._read(patterns.tail(screen.typed), patterns.tail(screen.lines), context)
         self._came_up = self._came_up or seen.state in (State.READY, State.WAITING)
-        if self._cache.settled != (seen.state is State.READY):
-            self._cache.settled, self._cache.stale = seen.state is State.READY, True
+        settled = seen.state is State.READY and not context.sending
+        if self._cache.settled != settled:
+            self._cache.settled, self._cache.stale = settled, True
         return seen
 
     def _read(self, typed: list[str], lines: list[str], context: Context) -> Observation:
@@ -186,6 +187,7 @@ class Marker(Adapter):
                 f"so the terminal would cut a line at {LINE_LIMIT_BYTES} bytes"
             )
         stamp = self._cache.record(prompt.text)
+        self._cache.settled = False
 
         def receipt(entered: Observation, now: Observation) -> bool:
             """A dialog may have had the paste, unless the prompt was echoed before it."""

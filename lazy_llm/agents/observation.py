@@ -49,6 +49,7 @@ class Context:
     sent_at: float = 0.0
     entered: Screen | None = None  # as it was at that prompt's Enter, until it is seen at work
     interrupted_at: float = 0.0
+    sending: bool = False  # that prompt's outcome is still open, so its turn may begin unseen
 
     def doubt(self, seen: Observation, seconds: float, since: float = 0.0) -> Observation:
         """An idle screen that the record does not bear out is BUSY, but not for good.

@@ -120,7 +120,7 @@ class PaneCache(Conversation):
                 self._refresh()
             entries = list(self._file.conversations)
         for entry in reversed(entries):
-            done = entry is not entries[-1] or self.settled
+            done = entry is not entries[-1] or entry.sealed or self.settled
             stamp = parse_time(entry.timestamp)
             yield Turn(
                 str(entry.id), entry.prompt, entry.response, stamp, done, GAP if entry.gap else None

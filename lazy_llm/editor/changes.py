@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from lazy_llm.delivery.events import AT_WORK
 from lazy_llm.editor.context import Context
 from lazy_llm.service.review import NoChanges, Review, at_work, lies_near
 
@@ -21,7 +20,7 @@ def _review(context: Context, root: str | None = None) -> AbstractContextManager
 def _working(context: Context, root: Path) -> Iterator[str]:
     sessions = context.sessions
     for session in sessions.all():
-        if (session.state in AT_WORK or session.status.sending) and lies_near(session.cwd, root):
+        if session.status.at_work and lies_near(session.cwd, root):
             yield session.name
     yield from at_work((one for one in sessions.search(root) if not sessions.following(one)), root)
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from lazy_llm.agents import versions
 from lazy_llm.conversation import code, selectors, sides
 from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, Unrecorded
-from lazy_llm.delivery.events import AT_WORK
 from lazy_llm.errors import LlmError
 from lazy_llm.service.caller import Notice, shortened
 from lazy_llm.session.session import Session
@@ -33,7 +32,7 @@ class Source:
     def of(session: Session) -> Source:
         adapter, manifest = session.adapter, session.spec.manifest
         drift = (lambda problem: versions.drift(manifest, adapter, problem)) if adapter else str
-        working, absent = session.state in AT_WORK, None if adapter else session.cwd
+        working, absent = session.status.at_work, None if adapter else session.cwd
         return Source(
             session.name, session.conversation, working, session.unanswered, absent, drift
         )

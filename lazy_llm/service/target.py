@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from lazy_llm.agents import registry
-from lazy_llm.delivery.events import AT_WORK, State
+from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Why, why
 from lazy_llm.errors import LlmError
 from lazy_llm.service.caller import Caller, Notice, shortened
@@ -79,8 +79,7 @@ def close(caller: Caller, name: str | None = None) -> None:
 def interrupt(caller: Caller) -> None:
     session = caller.target()
     # At its prompt, the same key quits some agents and opens a menu in others.
-    status = session.waiting()
-    if not (status.state in AT_WORK or status.sending) or session.adapter is None:
+    if not session.waiting().at_work or session.adapter is None:
         raise NotWorking(f"{session.name} is not working, so there is nothing to interrupt")
     session.interrupt()
 

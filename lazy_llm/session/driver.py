@@ -124,6 +124,7 @@ class Driver:
         if outcome is None or self._sending is None:
             return []
         (sender, prompt), self._sending = self._sending, None
+        self.attachment.context = replace(self.attachment.context, sending=False)
         if not isinstance(outcome, e.Delivered):
             self._reconciled = False
             return [Landed(outcome)]

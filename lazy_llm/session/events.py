@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass, field
 
 from lazy_llm.conversation.turns import Turn
-from lazy_llm.delivery.events import State
+from lazy_llm.delivery.events import AT_WORK, State
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.questions.request import Request
 from lazy_llm.terminals.base import Terminal
@@ -21,6 +21,11 @@ class Status:
     queue: tuple[Prompt, ...] = ()
     sending: bool = False  # the first in the queue is on its way
     terminal: Terminal | None = None
+
+    @property
+    def at_work(self) -> bool:
+        """A turn begins before its prompt is confirmed, while the state is still READY."""
+        return self.state in AT_WORK or self.sending
 
 
 @dataclass(frozen=True)

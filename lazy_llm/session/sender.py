@@ -152,7 +152,12 @@ class Sender:
         now, attachment = self._clock.wall(), self._attachment
         self._entered, text = seen, self._prompt.text
         attachment.context = replace(
-            attachment.context, active_at=now, sent=text, sent_at=now, entered=seen.screen
+            attachment.context,
+            active_at=now,
+            sent=text,
+            sent_at=now,
+            entered=seen.screen,
+            sending=True,
         )
 
     def _paste(self, text: str, then: bytes = b"") -> None:

@@ -73,9 +73,7 @@ def test_a_pull_opens_no_agent(world, scripted):
 
 def test_a_response_being_written_is_said_to_be_so(world, editor):
     editor.send("slowly [[hold go]]")
-    editor.until(
-        lambda: "Reply to: slow" in editor.agent_screen() and editor.status()["state"] == "BUSY"
-    )
+    editor.until(lambda: "Reply to: slow" in editor.agent_screen())
     assert "Reply to: slowly [[hold go]]".startswith(editor.pull())
     editor.wait_kind("pull.partial")
     open_gate(world, "go")

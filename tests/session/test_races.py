@@ -1,11 +1,13 @@
 """What may happen at the worst moment of a send. No real agent can be timed so exactly."""
 
+from dataclasses import replace
+
 import pytest
 
 from lazy_llm.delivery import outbox
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Why
-from lazy_llm.service import queue, send, target
+from lazy_llm.service import pull, queue, send, target
 from lazy_llm.session import events
 from tests.harness.fake import ENTER, FakeEditor, Program, unsent
 
@@ -48,6 +50,24 @@ def test_an_interrupt_straight_after_a_send_is_for_that_prompt(agent, editor):
     editor.send("oops")
     target.interrupt(editor.caller)
     editor.until(lambda: agent.interrupted == ["oops"])
+
+
+@pytest.mark.parametrize(("written", "note"), [("", "pull.newer"), ("Half", "pull.partial")])
+def test_a_pull_before_the_receipt_says_that_more_is_coming(agent, editor, written, note):
+    editor.send("first")
+    editor.until(editor.sent)
+    agent.finish()
+    editor.until(lambda: editor.session.state is State.READY)
+    notes = []
+
+    def pull_now():
+        agent.turns[0] = replace(agent.turns[0], response=written)
+        notes.append([one.kind for one in pull.pull(pull.Source.of(editor.session), "")[1]])
+
+    editor.terminal.before["paste"] = lambda: editor.terminal.before.update(screen=pull_now)
+    editor.send("second")
+    editor.until(lambda: notes)
+    assert notes == [[note]]
 
 
 @pytest.mark.parametrize("failures", [1, 8])
