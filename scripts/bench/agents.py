@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import random
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -57,14 +58,13 @@ def _latency(world: Any, editor: Any, bare: bool) -> float:
 
 def sends(world: Any) -> Iterator[str]:
     fill(world.project, FILES)
-    editor = _editor(world)
+    editor, shuffle = _editor(world), random.Random(0)
     for name in ("claude", "codex"):
         _open(editor, name)
-        pairs = [
-            (_latency(world, editor, bare=False), _latency(world, editor, bare=True))
-            for _ in range(RUNS)
-        ]
-        ours, bare = (median(pair[side] for pair in pairs) for side in (0, 1))
+        # Not in strict turns: Claude Code can be slower at every other prompt, whoever sends it.
+        order = [side for _ in range(RUNS) for side in shuffle.sample((False, True), 2)]
+        times = [(side, _latency(world, editor, bare=side)) for side in order]
+        ours, bare = (median(ms for side, ms in times if side is one) for one in (False, True))
         yield ratio(
             f"`:LlmSend` to the model's request, {name}", ours, "a bare paste and Enter", bare, 1.3
         )
