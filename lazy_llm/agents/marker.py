@@ -187,7 +187,7 @@ class Marker(Adapter):
                 f"so the terminal would cut a line at {LINE_LIMIT_BYTES} bytes"
             )
         stamp = self._cache.record(prompt.text)
-        self._cache.settled = False
+        self._cache.settled = False  # a pull may come before the next look
 
         def receipt(entered: Observation, now: Observation) -> bool:
             """A dialog may have had the paste, unless the prompt was echoed before it."""

@@ -61,10 +61,12 @@ def sends(world: Any) -> Iterator[str]:
     editor, shuffle = _editor(world), random.Random(0)
     for name in ("claude", "codex"):
         _open(editor, name)
-        # Not in strict turns: Claude Code can be slower at every other prompt, whoever sends it.
-        order = [side for _ in range(RUNS) for side in shuffle.sample((False, True), 2)]
-        times = [(side, _latency(world, editor, bare=side)) for side in order]
-        ours, bare = (median(ms for side, ms in times if side is one) for one in (False, True))
+        times: dict[str, list[float]] = {"ours": [], "bare": []}
+        for _ in range(RUNS):
+            # Shuffled, as Claude Code can be slower at every other prompt, whoever sends it.
+            for side in shuffle.sample(list(times), 2):
+                times[side].append(_latency(world, editor, bare=side == "bare"))
+        ours, bare = median(times["ours"]), median(times["bare"])
         yield ratio(
             f"`:LlmSend` to the model's request, {name}", ours, "a bare paste and Enter", bare, 1.3
         )

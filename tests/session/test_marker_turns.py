@@ -13,7 +13,7 @@ from tests.harness import fake
 
 
 class Repl(fake.Program):
-    """Its footer shows whatever is in its box, so that it looks idle until the Enter."""
+    """Its footer says "idle" even with text in its box, so it looks ready until the Enter."""
 
     log = ()
 
