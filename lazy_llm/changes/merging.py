@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TypeVar
 
+from lazy_llm.changes.git import Git, GitFailed
 from lazy_llm.changes.records import Change, Doubt, Version
 from lazy_llm.changes.store import Store
 
@@ -37,6 +42,23 @@ def merge(
     if merged is None:  # as for any binary file
         raise Conflict
     return Version(blob=store.put(merged), mode=mode)
+
+
+def marked(
+    base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], labels: tuple[str, str]
+) -> list[str]:
+    """A merge of lines that needs no store. A conflict has both sides, between git's markers."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, sides = Path(name), {"ours": ours, "base": base, "theirs": theirs}
+        for side, lines in sides.items():
+            (folder / side).write_bytes("".join(f"{line}\n" for line in lines).encode())
+        env = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+        named = ("-L", labels[0], "-L", "base", "-L", labels[1])
+        clean = Git(["merge-file", "--quiet", *named, *sides], folder, env).attempt() is not None
+        merged = (folder / "ours").read_bytes().decode().split("\n")[:-1]
+    if not clean and merged == list(ours):
+        raise GitFailed("git could not merge the two versions")
+    return merged
 
 
 def set_aside(store: Store, change: Change, old: Version | None, new: Version | None) -> None:

@@ -10,6 +10,7 @@ from lazy_llm.agents import registry
 from lazy_llm.delivery import outbox
 from lazy_llm.editor.context import Context
 from lazy_llm.errors import LlmError
+from lazy_llm.service.amendment import Amendment
 from lazy_llm.service.answer import Output, RawPicks
 from lazy_llm.service.caller import Notice
 from lazy_llm.session.projects import Target
@@ -67,14 +68,14 @@ def settle(
     key: str,
     picks: RawPicks = None,
     timed_out: bool = False,
-    amended: list[str] | None = None,
+    amended: Amendment | None = None,
     comments: str = "",
 ) -> Output:
     """`amended` is the user's version of a proposed file, and `comments` are theirs on a plan."""
     return context.desk.settle(key, picks, timed_out, amended, comments)
 
 
-def reopen(context: Context, key: str | None = None, amended: list[str] | None = None) -> None:
+def reopen(context: Context, key: str | None = None, amended: Amendment | None = None) -> None:
     """With a `key`, that dialog's preview is worked out again."""
     if key:
         context.desk.refresh(key, amended)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lazy_llm.questions import hunks, patches, proposal, spelling
+from lazy_llm.questions import hunks, patches, spelling
 from lazy_llm.questions.hunks import Block
 from lazy_llm.questions.proposal import Proposal, Text
 from lazy_llm.questions.request import FileEdit, Permission, ShellCommand
@@ -30,7 +30,6 @@ class Preview:
     blocks: list[Block] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
     plan: list[str] | None = None
-    proposals: list[Proposal] = field(default_factory=list)
 
     def drawable(self) -> dict[str, Any]:
         blocks = [{name: value for name, value in vars(b).items() if value} for b in self.blocks]
@@ -124,7 +123,8 @@ def _file(one: Proposal, after: Text | None, root: Path, amendable: bool) -> Fil
     edit = one.edit
     paths = [str(real) for path in (edit.path, edit.moved_to) if path and (real := _real(path))]
     file = File(_name(edit.path, root), paths)
-    if one.before and (after := one.after or after):
+    if one.before and after:
+        after = one.after or one.before  # the user's version may outlive the agent's
         plain = one.before.plain and after.plain
         file.before, file.after = (
             text.lines if plain else list(map(spelling.code, text.lines))
@@ -134,17 +134,22 @@ def _file(one: Proposal, after: Text | None, root: Path, amendable: bool) -> Fil
     return file
 
 
-def build(request: Permission, root: Path, amended: Sequence[str] | None = None) -> Preview:
+def build(
+    request: Permission,
+    root: Path,
+    amended: Sequence[str] | None,
+    proposals: Sequence[Proposal],
+    caveats: Sequence[str] = (),
+) -> Preview:
     """`amended` is the user's version of its one edit. Warnings come first, to be in sight."""
-    preview = Preview(proposals=list(map(proposal.work_out, request.edits)))
-    warnings: list[Block] = []
+    preview, warnings = Preview(), list(map(_warn, caveats))
     if request.command:
         warnings += _whereabouts(request.command.folder, root)
         preview.blocks += _command(request.command, root)
     preview.blocks += [Block("note", _lines(note)) for note in request.notes]
     if len(request.edits) > 1:
         preview.blocks.append(Block("note", [f"{len(request.edits)} files"]))
-    for number, one in enumerate(preview.proposals, 1):
+    for number, one in enumerate(proposals, 1):
         after = one.after if amended is None else one.amended(amended)
         warnings += _whereabouts(one.edit.path, root)
         if target := one.edit.moved_to:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -15,9 +15,11 @@ from lazy_llm.delivery import text
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.reasons import Why
-from lazy_llm.errors import LlmError
+from lazy_llm.errors import LlmError, describe
 from lazy_llm.questions import form, preview, proposal, spelling, survey, tool_use
+from lazy_llm.questions.proposal import Proposal
 from lazy_llm.questions.request import Choice, Permission, Request, Verdict
+from lazy_llm.service.amendment import Amendment, Outdated
 from lazy_llm.service.caller import Caller, Notice, Notify
 from lazy_llm.session import events
 from lazy_llm.session.loop import Loop
@@ -31,10 +33,8 @@ from lazy_llm.system.matcher import Matcher
 Output = dict[str, object] | None
 RawPicks = list[dict[str, Any]] | None
 SEND_BACK = (Choice("Send the error back", "The agent can then ask again"), Choice("Ignore it"))
-
-
-class Outdated(LlmError):
-    pass
+CONFLICT = "Your version conflicts with what was saved since: open it, and settle the marked lines"
+OVERWRITES = "A file has changed since the agent asked, and allowing loses that change"
 
 
 @dataclass(frozen=True)
@@ -53,34 +53,61 @@ class Approval:
 
     session: Session
     request: Permission
-    shown: preview.Preview | None = None
+    first: Sequence[Proposal] = ()  # its edits, against the files as they were when it asked
+    shown: Sequence[Proposal] = ()  # and as the user last saw them
     turn: None = None
 
-    def drawable(self, amended: list[str] | None) -> list[dict[str, Any]]:
+    def drawable(self, amended: Amendment | None) -> list[dict[str, Any]]:
         page = form.drawable(form.pages(self.request)[0])
         if preview.wanted(self.request):
             with log.swallowing("a preview", Exception):  # the request's own detail stands in
-                self.shown = preview.build(self.request, project_root(self.session.cwd), amended)
-                page |= {"text": "", "preview": self.shown.drawable()}
+                page |= {"text": "", "preview": self._preview(amended)}
         return [page]
 
+    def _preview(self, amended: Amendment | None) -> dict[str, Any]:
+        proposals = list(map(proposal.work_out, self.request.edits))
+        self.first = self.first or proposals
+        merged, warnings = amended, []
+        if amended:
+            try:
+                merged = amended.rebased(proposals[0])
+                warnings += [CONFLICT] * merged.conflicts
+            except (LlmError, OSError) as error:
+                warnings.append(f"Your version cannot be allowed: {describe(error)}")
+        elif _overwritten(self.first, proposals):
+            warnings.append(OVERWRITES)
+        root = project_root(self.session.cwd)
+        shown = preview.build(self.request, root, merged and merged.lines, proposals, warnings)
+        self.shown = proposals
+        rebased = (
+            {"rebased": {"old": vars(amended), "new": vars(merged)}} if merged != amended else {}
+        )
+        return shown.drawable() | rebased
+
     def verdict(
-        self, picks: form.Picks | None, amended: list[str] | None, comments: str
+        self, picks: form.Picks | None, amended: Amendment | None, comments: str
     ) -> Verdict:
         verdict = form.reply(self.request, picks)
         assert isinstance(verdict, Verdict)
         if not verdict.allow:
             reason = "\n\n".join(filter(None, [verdict.reason, spelling.prose(comments)]))
             return replace(verdict, reason=reason)
-        if amended is None or self.shown is None:
+        now = list(map(proposal.work_out, self.request.edits))
+        if amended is None:
+            if _overwritten(self.shown, now):
+                raise Outdated("nothing was sent: the file has changed on disk, so look again")
             return verdict
-        one = self.shown.proposals[0]
-        if proposal.work_out(one.edit).before != one.before:
-            raise Outdated(
-                f"{self.shown.files[0].name} has changed on disk, and your version would undo "
-                "that, so nothing was sent: look again"
-            )
-        return replace(verdict, content=one.amended(amended).raw)
+        if (merged := amended.rebased(now[0])).conflicts:
+            raise Outdated("nothing was sent: your version conflicts with the file on disk")
+        return replace(verdict, content=now[0].amended(merged.lines).raw)
+
+
+def _overwritten(earlier: Sequence[Proposal], now: Sequence[Proposal]) -> bool:
+    """Whether a file has changed between the two that its edit replaces or deletes whole."""
+    return any(
+        old.before != new.before and new.status in ("overwritten", "deleted")
+        for old, new in zip(earlier, now, strict=False)
+    )
 
 
 class Desk:
@@ -113,7 +140,7 @@ class Desk:
         key: str,
         picks: RawPicks,
         timed_out: bool,
-        amended: list[str] | None = None,
+        amended: Amendment | None = None,
         comments: str = "",
     ) -> Output:
         picked, one = form.read_picks(picks) if picks else None, self._raised.get(key)
@@ -128,7 +155,7 @@ class Desk:
             one.session.answer(one.request.id, verdict)
         return None
 
-    def refresh(self, key: str, amended: list[str] | None) -> None:
+    def refresh(self, key: str, amended: Amendment | None) -> None:
         """After the user has changed the file or the proposal."""
         if isinstance(one := self._raised.get(key), Approval):
             self._previews.post(lambda: self._raise(key, one, one.drawable(amended), "redraw"))

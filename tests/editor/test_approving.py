@@ -72,13 +72,9 @@ def test_an_edit_is_shown_against_the_disk_and_may_be_changed(world, asker):
     assert all(words in shown for words in ("+mine", "with your changes"))
     assert (len(editor.nvim.tabpages), real[1], real[-1]) == (1, "value_2 = 2", "value_30 = 30")
 
-    # The user's version holds the whole file, so it must not undo what they have not seen.
-    path.write_bytes(CODE.encode() + b"later\r\n")
+    path.write_bytes(CODE.replace("= 15", "= later").encode())
     editor.keys(" llma4<CR>")
-    editor.wait_kind("error.Outdated")
-    dialog.wait(editor, "-later")
-    editor.keys(" llma4<CR>")
-    content = CODE.replace("= 30\r\n", "= 0\r\nmine\r\n")
+    content = CODE.replace("= 15", "= later").replace("= 30\r\n", "= 0\r\nmine\r\n")
     assert asker.verdict() == Verdict(True, offer="all", content=content)
 
     asker.ask("Again", **fields)
@@ -100,6 +96,61 @@ def test_an_edit_is_shown_against_the_disk_and_may_be_changed(world, asker):
     asker.withdraw()
     editor.wait_kind("question.withdrawn")
     assert (len(editor.nvim.tabpages), len(editor.nvim.buffers)) == (1, 1)
+
+
+def change_a_proposal(world, asker):
+    """Line 2 of a.py, which is then the current buffer."""
+    editor, path = asker.editor, world.project / "a.py"
+    path.write_bytes(CODE.encode())
+    editor.command("set lines=40 | edit a.py")
+    edit = FileEdit(str(path), replacements=(Replacement("= 2\n", "= 200\n"),))
+    asker.ask("Edit", amendable=True, edits=(edit,))
+    open_view(editor)
+    editor.keys("2GA + 1<Esc>q")
+    dialog.wait(editor, "+value_2 = 200 + 1")
+    editor.keys("<C-w>p")
+    editor.until(lambda: editor.buffer_name().endswith("a.py"))
+    return editor
+
+
+def test_a_save_is_merged_into_a_changed_proposal(world, asker):
+    editor = change_a_proposal(world, asker)
+    editor.keys("4GA  # saved<Esc>:w<CR>")
+    assert "+1 -1" in dialog.wait(editor, " value_4 = 4  # saved")
+    open_view(editor)
+    assert editor.lines()[1:4] == ["value_2 = 200 + 1", "value_3 = 3", "value_4 = 4  # saved"]
+    editor.keys("GA  # more<Esc> llmy")
+    content = CODE.replace("= 2\r", "= 200 + 1\r").replace("= 4\r", "= 4  # saved\r")
+    assert asker.verdict() == Verdict(True, content=content.replace("= 30", "= 30  # more"))
+
+
+def test_a_changed_proposal_that_conflicts_with_a_save_is_settled_first(world, asker):
+    editor = change_a_proposal(world, asker)
+    editor.keys("2GA2<Esc>20GA  # saved<Esc>:w<CR>")
+    dialog.wait(editor, "Your version conflicts")
+    editor.keys(" llmy")
+    editor.wait_kind("error.Outdated")
+    dialog.wait(editor, "Your version conflicts")
+    open_view(editor)
+    marked = ["<<<<<<< your version", "value_2 = 200 + 1", "=======", "value_2 = 22"]
+    assert editor.lines()[1:5] == marked
+    editor.keys(":6d|4d|2d<CR> llmy")
+    content = CODE.replace("= 20\r", "= 20  # saved\r")
+    content = content.replace("= 2\r", "= 200 + 1\r\nvalue_2 = 22\r")
+    assert asker.verdict() == Verdict(True, content=content)
+
+
+@pytest.mark.parametrize("whole", [{"content": "theirs\n"}, {"deleted": True}])
+def test_a_change_on_disk_is_not_overwritten_unseen(world, asker, whole):
+    editor, path = asker.editor, world.project / "a.py"
+    path.write_text("old\n")
+    assert "has changed" not in asker.ask("Write", edits=(FileEdit(str(path), **whole),))
+    path.write_text("old\nlater\n")
+    editor.keys(" llmy")
+    editor.wait_kind("error.Outdated")
+    assert "allowing loses that change" in dialog.wait(editor, "-later")
+    editor.keys(" llmy")
+    assert asker.verdict() == Verdict(True)
 
 
 def test_changes_to_a_proposal_that_is_denied_are_kept(world, asker):

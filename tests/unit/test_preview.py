@@ -25,7 +25,8 @@ def edit(folder, before, **fields):
 
 
 def build(root, *edits, **fields):
-    return preview.build(Permission("1", "Edit", "", edits=edits, **fields), root)
+    request = Permission("1", "Edit", "", edits=edits, **fields)
+    return preview.build(request, root, None, list(map(proposal.work_out, edits)))
 
 
 def rows(blocks):

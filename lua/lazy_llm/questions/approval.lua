@@ -9,6 +9,7 @@ local view = require("lazy_llm.questions.view")
 local M = {}
 
 local ALLOW, DENY, FIRST_OFFER = 0, 1, 3 -- as in lazy_llm/questions/form.py
+local YOURS = "your change to the proposal"
 
 ---Those whose comments have gone nowhere yet, each with the folder that the user was in.
 ---@type table<lazy_llm.Dialog, string>
@@ -19,10 +20,12 @@ local latest = {}
 
 ---The user's words that did not reach the agent go to the prompt buffer, which is kept on disk.
 ---@param words string
-function M.keep(words)
+---@param what? string the start of the notice
+function M.keep(words, what)
   if words ~= "" then
     require("lazy_llm.prompt").append(words, { focus = false })
-    notify.warn("what you wrote was not sent: it is in the prompt buffer", "question.kept")
+    local message = (what or "what you wrote") .. " was not sent: it is in the prompt buffer"
+    notify.warn(message, "question.kept")
   end
 end
 
@@ -41,10 +44,10 @@ local function take_comments(dialog)
 end
 
 ---@param dialog lazy_llm.Dialog
----@return string[]?
+---@return lazy_llm.Amendment?
 local function amended(dialog)
-  local draft = dialog.progress.draft
-  return draft and not dialog.progress:current().preview.plan and draft or nil
+  local draft, base = dialog.progress.draft, dialog.progress.base
+  return draft and base and { lines = draft, base = base } or nil
 end
 
 ---@param dialog lazy_llm.Dialog
@@ -54,9 +57,10 @@ local function amendment(dialog)
   if not draft then
     return ""
   end
-  local shown = assert(dialog.progress:current().preview, "no preview")
-  local file = require("lazy_llm.questions.preview").comparable(shown)[1]
-  local texts = { table.concat(file.after, "\n") .. "\n", table.concat(draft, "\n") .. "\n" }
+  local file = vim.tbl_get(dialog.progress:current(), "preview", "files", 1) or { name = "it" }
+  local texts = vim.tbl_map(function(lines)
+    return table.concat(lines, "\n") .. "\n"
+  end, { file.after or draft.base, draft.lines })
   local diff =
     tostring(require("lazy_llm.ui.diff")(texts[1], texts[2], { ctxlen = 1 })):gsub("\n$", "")
   local fenced = require("lazy_llm.source").fence(diff, "diff")
@@ -95,7 +99,7 @@ local function settle(dialog, picks, timed_out)
     end
   end)
   M.keep(sent and "" or comments)
-  M.keep((timed_out or option ~= ALLOW and option < FIRST_OFFER) and amendment(dialog) or "")
+  M.keep((timed_out or option ~= ALLOW and option < FIRST_OFFER) and amendment(dialog) or "", YOURS)
 end
 
 ---@param request lazy_llm.Raised
@@ -113,16 +117,32 @@ function M.raise(request)
     end,
     abandon = function()
       M.keep(take_comments(dialog))
-      M.keep(amendment(dialog))
+      M.keep(amendment(dialog), YOURS)
     end,
   }
   local last = latest[request.agent]
   latest[request.agent] = dialog
   if last and last.key == dialog.key and request.pages[1].preview and amended(last) then
-    dialog.progress.draft = amended(last)
+    dialog.progress.draft, dialog.progress.base = last.progress.draft, last.progress.base
     dialog.refresh()
   end
   add(dialog)
+end
+
+---@param request lazy_llm.Raised one that is up, with a new preview
+function M.redraw(request)
+  local preview = request.pages[1].preview
+  for _, dialog in ipairs(dialogs.waiting) do
+    if dialog.key == request.key and preview then
+      local progress, rebased = dialog.progress, preview.rebased
+      progress.pages = request.pages
+      -- If the user has gone on with the old one, that is merged later.
+      if rebased and not dialog.view and vim.deep_equal(rebased.old, amended(dialog)) then
+        progress.draft, progress.base = rebased.new.lines, rebased.new.base
+      end
+    end
+  end
+  dialogs.draw()
 end
 
 ---@return lazy_llm.Page? page of the permission that may be answered; if none, the user is told why

@@ -6,7 +6,8 @@ local host = require("lazy_llm.host")
 local notify = require("lazy_llm.notify")
 local state = require("lazy_llm.state")
 
-local M = { allow = approval.allow, deny = approval.deny, keep = approval.keep }
+local M =
+  { allow = approval.allow, deny = approval.deny, keep = approval.keep, redraw = approval.redraw }
 
 ---Each agent's last dialog, so that what was picked is still there if the same request comes back.
 ---@type table<string, lazy_llm.Dialog>
@@ -140,16 +141,6 @@ function M.raise(request)
     end,
   }
   dialogs.add(latest[agent])
-end
-
----@param request lazy_llm.Raised one that is up, with a new preview
-function M.redraw(request)
-  for _, dialog in ipairs(dialogs.waiting) do
-    if dialog.key == request.key and request.pages[1].preview then
-      dialog.progress.pages = request.pages
-    end
-  end
-  dialogs.draw()
 end
 
 ---@param test fun(dialog: lazy_llm.Dialog): boolean

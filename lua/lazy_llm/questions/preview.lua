@@ -24,6 +24,9 @@ local M = {}
 ---@field blocks lazy_llm.Block[]
 ---@field files lazy_llm.ProposedFile[]
 ---@field plan? string[]
+---@field rebased? { old: lazy_llm.Amendment, new: lazy_llm.Amendment } where the file has changed
+
+---@alias lazy_llm.Amendment { lines: string[], base: string[] } as in lazy_llm/service/amendment.py
 
 ---@class lazy_llm.Piece the part of a block's line that one row holds
 ---@field block lazy_llm.Block

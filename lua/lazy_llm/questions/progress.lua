@@ -32,6 +32,7 @@
 ---@field marks lazy_llm.Marks[]
 ---@field at integer
 ---@field draft? string[] a proposed file or a plan, where the user has changed it
+---@field base? string[] the file on disk that the draft was made from
 ---@field problem? string why the last key was refused
 local Progress = {}
 Progress.__index = Progress

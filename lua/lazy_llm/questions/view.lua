@@ -10,6 +10,7 @@ local M = {}
 ---@class lazy_llm.View
 ---@field buffers integer[] the last has the proposal or the plan
 ---@field back integer the window that it was opened from
+---@field base? string[] the file on disk that the proposal was made from
 ---@field original? string[] what the agent wrote, while the user's version can be read
 
 ---@param dialog lazy_llm.Dialog
@@ -34,7 +35,7 @@ function M.read(dialog)
   if view and view.original then
     local lines = api.nvim_buf_get_lines(view.buffers[#view.buffers], 0, -1, false)
     local same = table.concat(lines, "\n") == table.concat(view.original, "\n")
-    dialog.progress.draft = not same and lines or nil
+    dialog.progress.draft, dialog.progress.base = not same and lines or nil, view.base
   end
 end
 
@@ -163,6 +164,7 @@ function M.open(dialog, closed, number)
   local lines = assert(draft or shown.plan or file.after, "nothing to open")
   local view = {
     back = back,
+    base = draft and dialog.progress.base or file and file.before,
     original = shown.plan or file.amendable and file.after or nil,
     buffers = shown.plan and show_plan(lines) or show_diff(file, lines, #files > 1),
   }
