@@ -62,6 +62,11 @@ def last_undone(store: Store) -> Record | None:
     return max(undone, key=_latest_batch, default=None)
 
 
+def overtaken(store: Store, record: Record) -> bool:
+    """Whether a turn has changed files since its last undo."""
+    return not record.unfinished and next(iter(store.records())).ended > _latest_batch(record)
+
+
 def redo(store: Store, record: Record, unsaved: Iterable[str]) -> Plan:
     batch = _latest_batch(record)
     moves = {path: move for path, move in record.moves.items() if move.batch == batch}

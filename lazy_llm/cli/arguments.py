@@ -123,7 +123,8 @@ def state() -> ArgumentParser:
     undo = action("undo", "take a turn's changes back, and keep what has changed since")
     undo.add_argument("turn", nargs="?", metavar="N", help="by default, the newest not yet undone")
     undo.add_argument("-y", "--yes", action="store_true", help="do not ask, even at a terminal")
-    action("redo", "reverse the last undo")
+    redo = action("redo", "reverse the last undo")
+    redo.add_argument("-f", "--force", action="store_true", help="even after later turns")
     clean = action(
         "clean", "remove turns' changes and the state of gone panes, but no unsent prompt or draft"
     )

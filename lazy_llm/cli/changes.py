@@ -45,7 +45,7 @@ def undo(options: Namespace) -> None:
 
 def redo(options: Namespace) -> None:
     with Review.of(Path.cwd()) as review:
-        _conclude(review.redo((), at_work(locate.running(), review.root), notify))
+        _conclude(review.redo((), at_work(locate.running(), review.root), notify, options.force))
 
 
 def _conclude(result: dict[str, Any]) -> None:

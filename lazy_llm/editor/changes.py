@@ -55,6 +55,6 @@ def undo(
         return review.undo(turns, unsaved, _working(context, review.root), context.notify, paths)
 
 
-def redo(context: Context, unsaved: list[str]) -> dict[str, Any]:
+def redo(context: Context, unsaved: list[str], force: bool = False) -> dict[str, Any]:
     with _review(context) as review:
-        return review.redo(unsaved, _working(context, review.root), context.notify)
+        return review.redo(unsaved, _working(context, review.root), context.notify, force)

@@ -34,6 +34,10 @@ class NoChanges(LlmError):
     pass
 
 
+class Overtaken(LlmError):
+    pass
+
+
 class AgentAtWork(LlmError):
     pass
 
@@ -105,8 +109,8 @@ class Review:
         self, number: str | None, unsaved: Collection[str], working: Iterable[str]
     ) -> dict[str, Any]:
         self._check_idle(working)
-        if len(selectors.parse(number or "", "turn")) > 1:
-            raise LlmError("one turn is undone at a time: give its number")
+        if number and not number.strip().isdecimal():
+            raise LlmError(f"{number[:40]!r} is not a turn number: one turn is undone at a time")
         numbered = self._select(number) if number else self._next_to_undo()
         [(at, record)] = numbered.items()
         planned = undoing.plan(self._store, record, unsaved)
@@ -139,11 +143,18 @@ class Review:
         return self._report("undone", records[0], whole, notify)
 
     def redo(
-        self, unsaved: Collection[str], working: Iterable[str], notify: Notify
+        self, unsaved: Collection[str], working: Iterable[str], notify: Notify, force: bool = False
     ) -> dict[str, Any]:
         self._check_idle(working)
         if (record := undoing.last_undone(self._store)) is None:
             raise NoChanges("there is no undo to reverse")
+        if not force and undoing.overtaken(self._store, record):
+            number = [one.id for one in self._store.records()].index(record.id) + 1
+            turn = accounts.title({number: record})
+            raise Overtaken(
+                f"later turns have changed files since the last undo, of {turn}; "
+                "`:Llm redo!` or `llm-state redo --force` reverses it all the same"
+            )
         planned = undoing.redo(self._store, record, unsaved)
         return self._report("redone", record, planned, notify)
 

@@ -122,13 +122,14 @@ function M.undo(number, options)
 end
 
 ---@param argument? string it takes none
-function M.redo(argument)
+---@param options? lazy_llm.CallOptions `bang` reverses an undo that later turns have followed
+function M.redo(argument, options)
   if argument then
     local message = "redo takes no argument: it reverses the last undo"
     require("lazy_llm.notify").error(message, "changes.bad_argument")
     return
   end
-  require("lazy_llm.changes.undo").redo()
+  require("lazy_llm.changes.undo").redo(options and options.bang)
 end
 
 function M.teach()

@@ -41,6 +41,18 @@ def test_a_turn_is_printed_undone_and_redone(world, shell, repl):
     assert "on record" in shell.fails("llm-state", "redo")
 
 
+def test_an_undo_from_before_later_turns_is_reversed_only_by_force(world, shell, repl):
+    send(shell, repl, "echo rejected > a.txt")
+    shell.ok("llm-state", "undo")
+    send(shell, repl, "echo wanted > b.txt")
+    shell.ok("llm-state", "undo")
+    shell.ok("llm-state", "redo")
+    assert "of turn 2" in shell.fails("llm-state", "redo")
+    assert [path.name for path in world.project.iterdir()] == ["b.txt"]
+    shell.ok("llm-state", "redo", "--force")
+    assert (world.project / "a.txt").read_text() == "rejected\n"
+
+
 def test_all_who_follow_a_turn_make_one_record(world, shell):
     options = {"agent": "repl", "agents": {"repl": world.repl()}}
     editors = [world.editor(options=options), world.editor(options=options)]

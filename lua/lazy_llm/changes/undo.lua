@@ -93,8 +93,9 @@ function M.undo(number, options)
   end, nil, folder)
 end
 
-function M.redo()
-  apply("changes.redo", {}, project.folder())
+---@param force? boolean
+function M.redo(force)
+  apply("changes.redo", { force = force }, project.folder())
 end
 
 return M
