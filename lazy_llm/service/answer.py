@@ -77,12 +77,12 @@ class Approval:
         elif _overwritten(self.first, proposals):
             warnings.append(OVERWRITES)
         root = project_root(self.session.cwd)
-        shown = preview.build(self.request, root, merged and merged.lines, proposals, warnings)
+        lines = merged.lines if merged else None
+        shown = preview.build(self.request, root, lines, proposals, warnings).drawable()
         self.shown = proposals
-        rebased = (
-            {"rebased": {"old": vars(amended), "new": vars(merged)}} if merged != amended else {}
-        )
-        return shown.drawable() | rebased
+        if merged != amended:
+            shown["rebased"] = {"old": vars(amended), "new": vars(merged)}
+        return shown
 
     def verdict(
         self, picks: form.Picks | None, amended: Amendment | None, comments: str

@@ -111,6 +111,30 @@ def test_changed_proposals_subagents_edits_and_offers(world, editor):
 
 
 @with_claude
+def test_a_save_outlives_a_changed_proposal_and_its_undo(world, editor):
+    file, text = world.project / "notes.txt", "".join(f"line {at}.\n" for at in range(1, 11))
+    file.write_text(text)
+    editor.command("edit notes.txt")
+    editor.ask(call(world, "Read", file_path=str(file)))
+
+    def change_and_save():
+        in_view(editor, "2GA mine", "<C-w>p")()
+        editor.until(lambda: editor.buffer_name() == str(file))
+        editor.keys("4GA saved<Esc>:w<CR>")
+        dialog.wait(editor, "line 4. saved")
+        editor.keys(" llmy")
+
+    _, told = settle(editor, edit(world, "notes.txt", "line 2.", "two"), "+two", change_and_save)
+    saved = text.replace("line 4.", "line 4. saved")
+    assert file.read_text() == saved.replace("line 2.", "two mine")
+    assert "-two\n+two mine" in told
+    editor.wait_kind("changes.made")
+    editor.command("Llm undo!")
+    editor.wait_kind("changes.undone")
+    assert file.read_text() == saved
+
+
+@with_claude
 def test_a_plan_goes_on_in_the_mode_that_was_chosen(world, editor):
     editor.ask("hello")
     for mode in ("accept edits", "plan mode"):
