@@ -177,7 +177,26 @@ def test_undo_keeps_the_users_work_and_redo_reverses_it(world):
     editor.keys(":checktime<CR>:Llm undo! 1<CR>")
     wait_lines(editor, [""])
     assert on_disk() == undone
+
+    start_turn(world, editor)
+    put(world, {"next": "turn\n"})
+    end_turn(world, editor)
+    editor.command("Llm redo")
+    editor.wait_kind("error.Overtaken")
+    editor.keys(":checktime<CR>:Llm redo!<CR>")
+    wait_lines(editor, ["new"])
     assert editor.nvim.vvars["errmsg"] == ""
+
+
+def test_an_added_file_that_the_user_has_saved_is_not_shown_as_the_turns_alone(world):
+    editor = open_editor(world, screen=True)
+    start_turn(world, editor)
+    put(world, {"new": "theirs\n"})
+    end_turn(world, editor)
+    editor.command("edit new | call append('$', 'mine') | write | Llm changes")
+    wait_at(editor, "new", 1)
+    bars = [window.options["winbar"] for window in editor.nvim.current.tabpage.windows]
+    assert any("no file; hunks may hold your own work" in bar for bar in bars)
 
 
 def test_the_placeholder_keeps_the_order_and_the_text(world):

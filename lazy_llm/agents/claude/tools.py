@@ -36,6 +36,7 @@ KNOWN = {
     "WebFetch": ("Fetch a page", ("url",)),
     PLAN_TOOL: ("Leave plan mode", ("plan",)),
 }
+LABELS = {"planFilePath": "Its file"}
 SIGNS = {"content": "+ ", "old_string": "- ", "new_string": "+ ", "new_source": "+ "}
 
 
@@ -82,8 +83,8 @@ def _permission(asked: Permission, call: Call) -> Permission:
         asked, shown = replace(asked, plan=plan), ("plan",)
     else:
         return asked
-    notes = tool_input.fields({name: given[name] for name in given if name not in shown})
-    return replace(asked, notes=tuple(notes))
+    rest = {LABELS.get(name, name): given[name] for name in given if name not in shown}
+    return replace(asked, notes=tuple(tool_input.fields(rest)))
 
 
 def request(id: str, call: Call, by_hook: bool, auto: bool = False) -> Request | None:

@@ -191,7 +191,8 @@ function M.quickfix(review)
   local function collect(at)
     if not changes.files[at] then
       vim.fn.setqflist({}, " ", { title = "lazy-llm: " .. changes.title, items = items })
-      notify.info(("the quickfix list has %d place(s)"):format(#items), "changes.quickfix")
+      local count = #items == 1 and "1 place" or #items .. " places"
+      notify.info("the quickfix list has " .. count, "changes.quickfix")
       return
     end
     review:base(at, function(base)

@@ -56,7 +56,8 @@ function Pair.new(path, base, stamp, peek)
   local lines, ended = hunks.decode(not base.binary and base.text or "", now.buffer)
   -- It is reverted, or only its mode or its line ends have changed.
   local same = now.buffer and vim.deep_equal(lines, hunks.lines(now.buffer))
-  local label = (not base.text and "Before: no file")
+  local mixed = not base.exact and now.buffer and "; hunks may hold your own work" or ""
+  local label = (not base.text and "Before: no file" .. mixed)
     or (base.binary and ("Before: binary, %d bytes"):format(#base.text))
     or (same and "Before: the same lines")
     or (base.exact and "Before" or "Before: hunks may hold your own work")
