@@ -50,13 +50,25 @@ def _replaced(text: str, blocks: list[tuple[str, str]], name: str) -> str | None
     return text if blocks else None
 
 
+def _replacements(text: str, blocks: list[tuple[str, str]], result: str) -> tuple[Replacement, ...]:
+    """The blocks where they give the result, as they still fit after a save elsewhere."""
+    made, found = text, []
+    for old, new in blocks:
+        edge = "" if made.startswith(old) else "\n"  # Aider matches whole lines
+        if not old or made.count(edge + old) != 1:
+            break
+        found.append(Replacement(edge + old, edge + new))
+        made = made.replace(edge + old, edge + new)
+    return tuple(found) if found and made == result else (Replacement(text, result),)
+
+
 def pending(reply: str, form: str, path: Path, name: str, settings: Settings) -> FileEdit | None:
     """`form` is its edit format. None where the result cannot be worked out."""
     reply += "\n"
     if form.startswith("udiff"):
         patch = "".join(body for named, body in PATCH.findall(reply) if named.strip() == name)
         return FileEdit(str(path), patch=patch) if patch else None
-    raw = ""
+    raw, blocks = "", list(_blocks(reply, name))
     if form.endswith("whole"):
         texts = (one["text"] for one in FENCED.finditer(reply) if _name(one["name"]) == name)
         content = next(texts, None)
@@ -65,11 +77,11 @@ def pending(reply: str, form: str, path: Path, name: str, settings: Settings) ->
             raw = path.read_bytes().decode(settings.encoding) if path.is_file() else ""
         except (OSError, ValueError):
             return None
-        content = _replaced(re.sub("\r\n?", "\n", raw), list(_blocks(reply, name)), name)
+        content = _replaced(re.sub("\r\n?", "\n", raw), blocks, name)
     if content is None:
         return None
     if settings.text("line-endings") == "crlf":
         return FileEdit(str(path), content.replace("\n", "\r\n"))
     if raw and "\r" not in raw and not raw.startswith(formats.BOM):
-        return FileEdit(str(path), replacements=(Replacement(raw, content),))
+        return FileEdit(str(path), replacements=_replacements(raw, blocks, content))
     return FileEdit(str(path), content)  # it writes its own line ends throughout
