@@ -111,7 +111,8 @@ def test_changed_proposals_subagents_edits_and_offers(world, editor):
 
 
 @with_claude
-def test_a_save_outlives_a_changed_proposal_and_its_undo(world, editor):
+@pytest.mark.parametrize("tool", ["Write", "Edit"])
+def test_a_save_outlives_a_changed_proposal_and_its_undo(world, editor, tool):
     file, text = world.project / "notes.txt", "".join(f"line {at}.\n" for at in range(1, 11))
     file.write_text(text)
     editor.command("edit notes.txt")
@@ -124,10 +125,14 @@ def test_a_save_outlives_a_changed_proposal_and_its_undo(world, editor):
         dialog.wait(editor, "line 4. saved")
         editor.keys(" llmy")
 
-    _, told = settle(editor, edit(world, "notes.txt", "line 2.", "two"), "+two", change_and_save)
+    prompts = {
+        "Write": call(world, "Write", file_path=str(file), content=text.replace("line 2.", "two")),
+        "Edit": edit(world, "notes.txt", "line 2.", "two"),
+    }
+    _, told = settle(editor, prompts[tool], "+two", change_and_save)
     saved = text.replace("line 4.", "line 4. saved")
     assert file.read_text() == saved.replace("line 2.", "two mine")
-    assert "-two\n+two mine" in told
+    assert "+two mine" in told
     editor.wait_kind("changes.made")
     editor.command("Llm undo!")
     editor.wait_kind("changes.undone")
@@ -193,11 +198,13 @@ def test_aiders_edits_commands_and_all(world, editor):
     editor.keys("4<CR>")
     shown = dialog.enter(editor, "the new")
     assert all(words in shown for words in ("other.md  changed  +1 -1", "3 -the old"))
-    editor.keys("1<CR>")
+    editor.keys("<C-w>p:edit other.md<CR>ggA, saved<Esc>:write<CR>")
+    assert "other.md  changed  +1 -1" in dialog.wait(editor, "in no block, saved")
+    editor.keys(" llma1<CR>")
     assert str(world.project) in dialog.enter(editor, "Run shell commands?")
     editor.keys("1<CR>")
     world.until((world.project / "two").exists)
-    assert (world.project / "other.md").read_text() == "in no block\nkeep the old\nthe new\n"
+    assert (world.project / "other.md").read_text() == "in no block, saved\nkeep the old\nthe new\n"
     assert re.search(
         r"b\.txt  \n.*: a  \n", (world.project / ".aider.chat.history.md").read_text(), re.S
     )

@@ -141,14 +141,15 @@ class Inbox:
         """An allow has no words for the model, so the plugin's hook after the tool gives them.
 
         Without that hook, or where the tool cannot write the very bytes, we write them, and a
-        denial says so.
+        denial says so. The tool may also refuse a file that has changed since the model read it.
         """
         if content is None or not asked.amendable or content == edits.result(asked.edits[0]):
             return allow
         call, edit, agent = record.payload, asked.edits[0], _agent(path)
         account = amending.account(edit, content)
         given = amending.rewritten(call.tool_name, call.tool_input, edit.path, content)
-        if given and files.modified(hook.teller(self.folder, agent)) > record.time - LEAD_SECONDS:
+        told = files.modified(hook.teller(self.folder, agent)) > record.time - LEAD_SECONDS
+        if given and told and files.modified(Path(edit.path)) <= record.time:
             with storage.replacing(hook.note(self.folder, agent, given), durable=False) as note:
                 note.write(account)
             return allow | {"updatedInput": given}
