@@ -62,6 +62,16 @@ class Proposal:
     after: Text | None = None  # None where it cannot be worked out
     problem: str = ""  # why not
 
+    def overwrites(self, earlier: Proposal) -> bool:
+        """Whether the file has changed since then, and the edit would lose that."""
+        whole = self.edit.read_at is not None or self.status in ("overwritten", "deleted")
+        return whole and self.before != earlier.before
+
+    def as_first(self, first: Proposal) -> Proposal:
+        """With the result of that time, for an agent that does not work it out again."""
+        fixed = self.edit.read_at is not None and self.before and first.after
+        return replace(self, after=first.after, problem="") if fixed else self
+
     def amended(self, lines: Sequence[str]) -> Text:
         """The user's version, with the proposal's line ends."""
         if self.before and list(lines) == self.before.lines:

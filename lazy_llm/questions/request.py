@@ -45,6 +45,8 @@ class FileEdit:
     patch: str | None = None  # a unified diff, perhaps without its header or line numbers
     deleted: bool = False
     moved_to: str | None = None  # absolute
+    # For an agent that works the result out before it asks, and so overwrites any later change.
+    read_at: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

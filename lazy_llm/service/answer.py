@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from lazy_llm.conversation.turns import Turn
@@ -18,14 +19,14 @@ from lazy_llm.delivery.reasons import Why
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.questions import form, preview, proposal, spelling, survey, tool_use
 from lazy_llm.questions.proposal import Proposal
-from lazy_llm.questions.request import Choice, Permission, Request, Verdict
+from lazy_llm.questions.request import Choice, FileEdit, Permission, Request, Verdict
 from lazy_llm.service.amendment import Amendment, Outdated
 from lazy_llm.service.caller import Caller, Notice, Notify
 from lazy_llm.session import events
 from lazy_llm.session.loop import Loop
 from lazy_llm.session.session import Session
 from lazy_llm.session.steering import NotAsked
-from lazy_llm.system import log
+from lazy_llm.system import files, log
 from lazy_llm.system.clock import Clock
 from lazy_llm.system.folders import project_root
 from lazy_llm.system.matcher import Matcher
@@ -53,8 +54,9 @@ class Approval:
 
     session: Session
     request: Permission
-    first: Sequence[Proposal] = ()  # its edits, against the files as they were when it asked
-    shown: Sequence[Proposal] = ()  # and as the user last saw them
+    first: Sequence[Proposal] = ()  # its edits, against the files as we first saw them
+    shown: Sequence[Proposal] = ()  # and as the user last did
+    stale: bool = False  # the agent had read an even earlier version
     turn: None = None
 
     def drawable(self, amended: Amendment | None) -> list[dict[str, Any]]:
@@ -66,7 +68,9 @@ class Approval:
 
     def _preview(self, amended: Amendment | None) -> dict[str, Any]:
         proposals = list(map(proposal.work_out, self.request.edits))
-        self.first = self.first or proposals
+        if not self.first:
+            self.first, self.stale = proposals, any(map(_stale, self.request.edits))
+        proposals = list(map(Proposal.as_first, proposals, self.first))
         merged, warnings = amended, []
         if amended:
             try:
@@ -74,7 +78,7 @@ class Approval:
                 warnings += [CONFLICT] * merged.conflicts
             except (LlmError, OSError) as error:
                 warnings.append(f"Your version cannot be allowed: {describe(error)}")
-        elif _overwritten(self.first, proposals):
+        elif self.stale or any(map(Proposal.overwrites, proposals, self.first)):
             warnings.append(OVERWRITES)
         root = project_root(self.session.cwd)
         lines = merged.lines if merged else None
@@ -94,7 +98,7 @@ class Approval:
             return replace(verdict, reason=reason)
         now = list(map(proposal.work_out, self.request.edits))
         if amended is None:
-            if _overwritten(self.shown, now):
+            if any(map(Proposal.overwrites, now, self.shown)):
                 raise Outdated("nothing was sent: the file has changed on disk, so look again")
             return verdict
         if (merged := amended.rebased(now[0])).conflicts:
@@ -102,12 +106,8 @@ class Approval:
         return replace(verdict, content=now[0].amended(merged.lines).raw)
 
 
-def _overwritten(earlier: Sequence[Proposal], now: Sequence[Proposal]) -> bool:
-    """Whether a file has changed between the two that its edit replaces or deletes whole."""
-    return any(
-        old.before != new.before and new.status in ("overwritten", "deleted")
-        for old, new in zip(earlier, now, strict=False)
-    )
+def _stale(edit: FileEdit) -> bool:
+    return edit.read_at is not None and files.modified(Path(edit.path)) > edit.read_at
 
 
 class Desk:

@@ -7,6 +7,7 @@ import pytest
 
 from tests.conformance.approver import PLAN, Approver
 from tests.conformance.profiles.opencode import PROFILE
+from tests.harness import dialog
 
 
 @pytest.fixture
@@ -20,6 +21,7 @@ def backend():
 
 
 SETTINGS = ("opencode.json", ".config/opencode/*.json*")
+LOSS = "allowing loses that change"
 
 
 def edit(old, new):
@@ -50,6 +52,7 @@ def test_edits_commands_subagents_and_plans(world, start):
     made = "one\ntwo\n"
     for _ in range(2):  # in either order
         shown = user.answer("1", "a  changed  +1 -1")
+        assert LOSS not in shown
         made = made.replace(
             *(("two", "three") if "two" in shown and "three" in shown else ("one", "zero"))
         )
@@ -86,6 +89,24 @@ def test_edits_commands_subagents_and_plans(world, start):
     world.until(lambda: "has been approved" in world.received()[-1])
     user.finish()
     assert user.files(*SETTINGS) == settings
+
+
+def test_an_edit_says_what_it_overwrites_of_a_later_save(world, start):
+    file, user = world.project / "a", launch(world, start, "OPENCODE_DISABLE_MOUSE=1")
+    user.call(edit("one", "zero"))
+    assert LOSS not in dialog.wait(user.editor, "a  changed  +1 -1")
+    file.write_text("one\ntwo\nmine\n")
+    user.editor.keys(" llmy")
+    user.editor.wait_kind("error.Outdated")
+    assert LOSS in dialog.wait(user.editor, "-mine")
+
+    late = world.editor(options={"agent": "opencode", "backend": "tmux"})
+    late.command("Llm answer")
+    dialog.wait(late, LOSS)
+
+    user.answer("1", "a  changed  +1 -2")
+    user.editor.wait_state("READY")
+    assert file.read_text() == "zero\ntwo\n"
 
 
 def test_a_patch_is_allowed_for_the_run_without_the_mouse(world, start):

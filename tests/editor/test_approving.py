@@ -1,5 +1,7 @@
 """Permissions with a diff, a command or a plan, from the request to the agent's verdict."""
 
+import math
+
 import pytest
 
 from lazy_llm.questions.request import (
@@ -140,7 +142,14 @@ def test_a_changed_proposal_that_conflicts_with_a_save_is_settled_first(world, a
     assert asker.verdict() == Verdict(True, content=content)
 
 
-@pytest.mark.parametrize("whole", [{"content": "theirs\n"}, {"deleted": True}])
+@pytest.mark.parametrize(
+    "whole",
+    [
+        {"content": "theirs\n"},
+        {"deleted": True},
+        {"replacements": (Replacement("old", "theirs"),), "read_at": math.inf},
+    ],
+)
 def test_a_change_on_disk_is_not_overwritten_unseen(world, asker, whole):
     editor, path = asker.editor, world.project / "a.py"
     path.write_text("old\n")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from lazy_llm.agents.opencode.session import Call
@@ -15,6 +17,11 @@ LINE_CHARS = 12  # as much of a line as even a narrow diff has on one row
 
 
 def of(call: Call) -> tuple[FileEdit, ...]:
+    """OpenCode reads each file before it asks, and not again."""
+    return tuple(replace(edit, read_at=call.began or time.time()) for edit in _given(call))
+
+
+def _given(call: Call) -> tuple[FileEdit, ...]:
     given = call.input
     if call.tool == "apply_patch":
         return envelope.edits(given["patchText"], call.folder)

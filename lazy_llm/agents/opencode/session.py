@@ -35,6 +35,7 @@ class Call(NamedTuple):
     by_subagent: bool
     folder: str = ""
     root: str = ""  # of its worktree
+    began: float | None = None  # None where it may have waited for another call of its message
 
 
 class Session(History):
@@ -84,10 +85,12 @@ class Session(History):
             (message for message in self._messages() if message.data["role"] == "assistant"), None
         )
         data = last.data if last else {}
-        places = [str(dig(data, "path", key) or "") for key in ("cwd", "root")]
-        for name, part in self._tools(last) if last else ():
+        folder, root = (str(dig(data, "path", key) or "") for key in ("cwd", "root"))
+        tools = self._tools(last) if last else []
+        for name, part in tools:
             if part["state"]["status"] == "running":
-                given = dict(part["state"]["input"])
-                yield Call(name, part["tool"], given, by_subagent, *places)
+                given, start = dict(part["state"]["input"]), dig(part, "state", "time", "start")
+                began = start / 1000 if start and len(tools) == 1 else None
+                yield Call(name, part["tool"], given, by_subagent, folder, root, began)
         for child in self.children():
             yield from child._calls(by_subagent=True)
