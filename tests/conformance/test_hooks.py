@@ -43,8 +43,8 @@ def editor(world, start, profile):
     editor.command("Llm open")
     if profile.name == "codex":
         editor.until(lambda: "Review hooks" in editor.agent_screen())
-        editor.agent_type("2")
-        editor.until(lambda: "› 2." in editor.agent_screen())
+        # It discards the keys that come just after it has drawn this, so the move is repeated.
+        editor.until(lambda: "› 2." in editor.agent_screen() or editor.agent_type("2"))
         editor.agent_type("\r")
     editor.wait_state("READY")
     return editor
