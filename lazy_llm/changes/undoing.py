@@ -64,7 +64,7 @@ def last_undone(store: Store) -> Record | None:
 
 def overtaken(store: Store, record: Record) -> bool:
     """Whether a turn has changed files since its last undo."""
-    return not record.unfinished and next(iter(store.records())).ended > _latest_batch(record)
+    return not record.unfinished and next(store.records()).ended > _latest_batch(record)
 
 
 def redo(store: Store, record: Record, unsaved: Iterable[str]) -> Plan:

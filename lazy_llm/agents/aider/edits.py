@@ -68,7 +68,7 @@ def pending(reply: str, form: str, path: Path, name: str, settings: Settings) ->
     if form.startswith("udiff"):
         patch = "".join(body for named, body in PATCH.findall(reply) if named.strip() == name)
         return FileEdit(str(path), patch=patch) if patch else None
-    raw, blocks = "", list(_blocks(reply, name))
+    raw, blocks = "", []
     if form.endswith("whole"):
         texts = (one["text"] for one in FENCED.finditer(reply) if _name(one["name"]) == name)
         content = next(texts, None)
@@ -77,6 +77,7 @@ def pending(reply: str, form: str, path: Path, name: str, settings: Settings) ->
             raw = path.read_bytes().decode(settings.encoding) if path.is_file() else ""
         except (OSError, ValueError):
             return None
+        blocks = list(_blocks(reply, name))
         content = _replaced(re.sub("\r\n?", "\n", raw), blocks, name)
     if content is None:
         return None

@@ -3,6 +3,8 @@ local api = vim.api
 local hunks = require("lazy_llm.changes.hunks")
 local reload = require("lazy_llm.reload")
 
+local MIXED = "hunks may hold your own work"
+
 ---@class lazy_llm.Base the host's answer to "changes.base"
 ---@field text? string nil where there would be no file
 ---@field exact boolean
@@ -56,11 +58,11 @@ function Pair.new(path, base, stamp, peek)
   local lines, ended = hunks.decode(not base.binary and base.text or "", now.buffer)
   -- It is reverted, or only its mode or its line ends have changed.
   local same = now.buffer and vim.deep_equal(lines, hunks.lines(now.buffer))
-  local mixed = not base.exact and now.buffer and "; hunks may hold your own work" or ""
+  local mixed = not base.exact and now.buffer and "; " .. MIXED or ""
   local label = (not base.text and "Before: no file" .. mixed)
     or (base.binary and ("Before: binary, %d bytes"):format(#base.text))
     or (same and "Before: the same lines")
-    or (base.exact and "Before" or "Before: hunks may hold your own work")
+    or (base.exact and "Before" or "Before: " .. MIXED)
   return setmetatable({
     path = path,
     before = { label = label, lines = lines },

@@ -57,7 +57,7 @@ local function amendment(dialog)
   if not draft then
     return ""
   end
-  local file = vim.tbl_get(dialog.progress:current(), "preview", "files", 1) or { name = "it" }
+  local file = assert(dialog.progress:current().preview, "no preview").files[1]
   local texts = vim.tbl_map(function(lines)
     return table.concat(lines, "\n") .. "\n"
   end, { file.after or draft.base, draft.lines })
