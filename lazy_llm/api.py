@@ -9,15 +9,19 @@ from lazy_llm.agents.contract import (
     Console,
     Dialogs,
     Look,
+    Mode,
+    Modes,
+    Resume,
     Seat,
     SendPlan,
     Setup,
     SinceEnter,
+    Steering,
     home,
     span,
 )
 from lazy_llm.agents.manifest import Manifest, ProcessRule, lazily
-from lazy_llm.agents.observation import Context, Observation
+from lazy_llm.agents.observation import Context, Observation, Vitals
 from lazy_llm.conversation import choosing, jsonl, markers, tools
 from lazy_llm.conversation.choosing import Words
 from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
@@ -81,15 +85,15 @@ from lazy_llm.terminals.cells import cells
 __all__ = [
     "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
     "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "FileEdit", "Fixed", "Folded",
-    "Item", "Launch", "LazyTurn", "LlmError", "Log", "Look", "Manifest", "NotUnderstood", "Notice",
-    "NoticeKind", "Observation", "Offer", "Opening", "Outcome", "Outline", "Permission", "Pick",
-    "Plan", "Process", "ProcessRule", "Prompt", "PromptStep", "Questions", "Reason", "Record",
-    "Replacement", "Reply", "Request", "Role", "Screen", "Seat", "SendPlan", "Setup",
-    "ShellCommand", "Siftable", "SinceEnter", "Source", "Span", "State", "Step", "Table",
-    "Terminal", "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult", "Turn",
-    "Unrecorded", "Verdict", "Why", "Words", "built_in", "cells", "choosing", "clean", "commands",
-    "describe", "dig", "drawn", "envelope", "essence", "files", "fills", "folders", "form",
-    "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily", "markers",
-    "modified", "newest_first", "parse_time", "recorded_in", "shells", "span", "squeeze", "storage",
-    "tool_input", "tools",
+    "Item", "Launch", "LazyTurn", "LlmError", "Log", "Look", "Manifest", "Mode", "Modes",
+    "NotUnderstood", "Notice", "NoticeKind", "Observation", "Offer", "Opening", "Outcome",
+    "Outline", "Permission", "Pick", "Plan", "Process", "ProcessRule", "Prompt", "PromptStep",
+    "Questions", "Reason", "Record", "Replacement", "Reply", "Request", "Resume", "Role", "Screen",
+    "Seat", "SendPlan", "Setup", "ShellCommand", "Siftable", "SinceEnter", "Source", "Span",
+    "State", "Steering", "Step", "Table", "Terminal", "TerminalGone", "Text", "Thinking", "Todo",
+    "ToolCall", "ToolResult", "Turn", "Unrecorded", "Verdict", "Vitals", "Why", "Words", "built_in",
+    "cells", "choosing", "clean", "commands", "describe", "dig", "drawn", "envelope", "essence",
+    "files", "fills", "folders", "form", "formats", "home", "interpreter", "join_blocks", "jsonl",
+    "keys", "lazily", "markers", "modified", "newest_first", "parse_time", "recorded_in", "shells",
+    "span", "squeeze", "storage", "tool_input", "tools",
 ]  # fmt: skip

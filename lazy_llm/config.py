@@ -57,6 +57,7 @@ class Config(BaseModel):
     backend: Literal["auto", "tmux", "terminal"] = "auto"
     agents: dict[str, AgentOptions] = {}
     split: Split = Split()
+    view: Literal["pane", "chat"] = "pane"
     focus_on_send: bool = False
     stale_after: float = Field(default=30, gt=0)
     changes: bool = True

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import ClassVar, Literal, Protocol, runtime_checkable
 
 from lazy_llm.agents.commands import Command
-from lazy_llm.agents.observation import Context, Observation
+from lazy_llm.agents.observation import Context, Observation, Vitals
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import Conversation
 from lazy_llm.delivery.outbox import Prompt
@@ -67,6 +67,13 @@ class SendPlan:
     erase: bytes = b""  # empties the box, where a blocked prompt comes back to it
 
 
+@dataclass(frozen=True)
+class Mode:
+    name: str  # one word; "plan" is the mode in which it only plans, whatever it calls that
+    description: str
+    rank: int  # the higher, the more it does without asking
+
+
 class Adapter(ABC):
     """`hear` and `conversation` are called from any thread; the other instance methods from one."""
 
@@ -113,6 +120,17 @@ class Adapter(ABC):
     def holds(self, seen: Observation, text: str) -> bool:
         return bool(self.folded and self.folded.fullmatch(seen.draft)) or fills(seen.draft, text)
 
+    def vitals(self, seen: Observation) -> Vitals:
+        """Asked after each look, so it must be cheap. What it leaves out keeps its last value."""
+        return Vitals()
+
+    def writing(self, seen: Observation) -> str:
+        """The end of the screen's conversation if that is model text, without bullet and margin.
+
+        It is asked in mid-turn, from any thread. What the record has too is left out by the caller.
+        """
+        return ""
+
     def interrupt(self, seen: Observation, console: Console) -> None:
         """Stop its turn, and leave its box as it was. The caller checks that it has stopped."""
         self.seat.terminal.press(self.key("interrupt"))
@@ -153,6 +171,39 @@ class Commands(Protocol):
     @classmethod
     def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
         """Built-in commands, and the user's and the project's own."""
+
+
+@runtime_checkable
+class Modes(Protocol):
+    def modes(self, seen: Observation) -> Sequence[Mode]:
+        """Those that this copy can be put in."""
+
+    def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
+        """The other modes that it may pass through on the way. None if it must be idle to go."""
+
+    def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
+        """Leaves a draft as it was, or raises LlmError. The caller checks the result."""
+
+
+@runtime_checkable
+class Steering(Protocol):
+    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        """As `plan`, for a prompt that joins the running turn. `seen` is BUSY with no draft."""
+
+    def takes_input(self, seen: Observation) -> bool:
+        """Whether this BUSY screen shows the main conversation's box, so that `draft` is true."""
+
+
+@runtime_checkable
+class Resume(Protocol):
+    new_command: ClassVar[str]  # that starts a fresh conversation
+
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        """With which a new copy continues one of `archive`'s. Raises LlmError if none can."""
+
+    def resume_command(self, conversation: Conversation) -> str | None:
+        """With which this copy continues it, with no menu. None if it has no such command."""
 
 
 @runtime_checkable

@@ -40,6 +40,16 @@ class Observation:
 
 
 @dataclass(frozen=True)
+class Vitals:
+    """What an agent says of itself. None where it does not, or not just now."""
+
+    mode: str | None = None  # the name of a Mode
+    model: str | None = None
+    tokens: int | None = None  # in its context
+    context: int | None = None  # how full that is, in percent
+
+
+@dataclass(frozen=True)
 class Context:
     """What has happened lately. Times are seconds since the epoch."""
 

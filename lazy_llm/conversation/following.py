@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from lazy_llm.conversation.steps import (
@@ -53,7 +53,7 @@ def storable(value: Any) -> Any:
     return value
 
 
-def _load(source: Source) -> list[Step]:
+def load(source: Source) -> list[Step]:
     """A record in a form that is not known costs only its own steps."""
     steps: list[Step] = []
     with log.swallowing("reading a record's steps", *MISSHAPEN):
@@ -68,14 +68,14 @@ def newest_first(turns: Iterable[LazyTurn]) -> Iterator[Step]:
         if outcome:
             yield End(prompt.turn, outcome)
         for source in reversed(list(sources)):
-            yield from reversed(_load(source))
+            yield from reversed(load(source))
         yield storable(prompt)
 
 
 def _unseen(source: Source, given: dict[Name, str]) -> Iterator[Step]:
     """Its steps that are not in `given`, to which they are added."""
     counts: Counter[str] = Counter()
-    for step in _load(source):
+    for step in load(source):
         sort = type(step).__name__ + getattr(step, "call", "")
         counts[sort] += 1
         name = source.key, sort, counts[sort]
@@ -147,3 +147,14 @@ def follow(turns: Iterator[LazyTurn], cursor: Cursor | None) -> tuple[list[Step]
         steps += more
     given = {name: text for name, text in given.items() if name[0] in cursor.versions}
     return steps, replace(cursor, given=given)
+
+
+def cursor_at(turns: Iterator[LazyTurn], time: float, other: Cursor) -> Cursor:
+    """A turn with no time is old once it is over. A fork keeps its turns' ids, and the cursor."""
+    for turn in turns:
+        if turn.prompt.turn in other.turns[:1]:
+            return other
+        made = turn.prompt.time
+        if turn.outcome if made is None else made < time:
+            return follow(chain([turn], turns), None)[1]
+    return Cursor()

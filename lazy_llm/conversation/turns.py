@@ -59,6 +59,14 @@ class Conversation(ABC):
     def newest(self) -> Turn | None:
         return next(self.turns(), None)
 
+    def title(self) -> str:
+        """The name that the agent or its user has given it, if any. It must be quick."""
+        return ""
+
+    def unloaded(self) -> Iterator[LazyTurn]:
+        """Newest first: each turn's records, for a reader that keeps the steps it has loaded."""
+        return self._lazy_turns()
+
     def steps(self) -> Iterator[Step]:
         """Newest first, and lazily. A turn has an End only once it is over."""
         return following.newest_first(self._lazy_turns())
@@ -70,6 +78,10 @@ class Conversation(ABC):
         back. A turn that goes on after its End, as when a hook rejects the reply, gets another.
         """
         return following.follow(self._lazy_turns(), cursor)
+
+    def cursor_at(self, time: float, other: Cursor) -> Cursor:
+        """For a reader that comes from another conversation: what was made before then is old."""
+        return following.cursor_at(self._lazy_turns(), time, other)
 
     def _lazy_turns(self) -> Iterator[LazyTurn]:
         """Newest first. Text waits for its turn's end, as a screen may yet draw it differently."""

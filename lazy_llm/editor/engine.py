@@ -13,7 +13,9 @@ import pynvim
 from lazy_llm.config import BadOption
 from lazy_llm.editor import routes
 from lazy_llm.editor.bridge import Bridge
+from lazy_llm.editor.chat import Chats
 from lazy_llm.editor.context import Context
+from lazy_llm.editor.peek import Peeks
 from lazy_llm.editor.reporter import Reporter
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.service.answer import Desk
@@ -48,6 +50,9 @@ class Engine:
         self._recorder = Recorder(self._reporter.notify, announce)
         # The recorder first, so that whoever hears of a turn's end can wait for its record.
         listeners += [self._recorder.hear, self._reporter.hear, self._desk.hear, Housekeeper().hear]
+        chats, peeks = Chats(self._bridge, self._clock), Peeks(self._bridge, self._clock)
+        listeners += [chats.hear, peeks.hear]
+        self._features: dict[type, object] = {Chats: chats, Peeks: peeks}
         self._lanes = {lane: Loop(lane, self._clock) for lane in ("write", "read")}
 
     def _opener(self) -> Backend:
@@ -89,6 +94,7 @@ class Engine:
             self._reporter.notify,
             self._bridge,
             self._desk,
+            self._features,
             settle=self._recorder.settle,
         )
         targets = self._sessions.projects.names()

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, validate_call
 
-from lazy_llm.editor import browse, changes, history, host, search
+from lazy_llm.editor import browse, changes, chat, history, host, peek, search
 from lazy_llm.service import answer, compose, health, queue, send, setup, target
 
 # Requests in one lane run in order, and a pull never waits behind a send. "own" is a new thread.
@@ -72,7 +72,10 @@ LANES: dict[Lane, dict[str, Any]] = {
     },
 }
 ROUTES = {
-    method: (lane, handler) for lane, table in LANES.items() for method, handler in table.items()
+    method: (lane, handler)
+    for lanes in (LANES, chat.LANES, peek.LANES)
+    for lane, table in lanes.items()
+    for method, handler in table.items()
 }
 
 

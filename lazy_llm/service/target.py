@@ -28,6 +28,8 @@ def summary(session: Session) -> dict[str, object]:
         "hold": None if why(status.hold) is Why.UNSEEN else status.hold,
         "terminal": status.terminal.label if status.terminal else None,
         "cwd": str(session.cwd),
+        "activity": status.activity,
+        **vars(status.vitals),
     }
 
 

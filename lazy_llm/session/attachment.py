@@ -52,6 +52,7 @@ class Attachment:
         self.last = Observation(State.OPENING)
         self.stale = threading.Event()
         self.cancelled: Reason | None = None
+        self.written: Callable[[], None] = lambda: None  # told when a watched file changes
         self._changed = changed
         self._early = b""
         self._lock = threading.Lock()
@@ -69,6 +70,10 @@ class Attachment:
                 self.adapter.hear(output)
             else:
                 self._early = (self._early + output)[-EARLY_OUTPUT_BYTES:]
+        self.wake()
+
+    def _hear_file(self) -> None:
+        self.written()
         self.wake()
 
     def cancel(self, reason: Reason) -> None:
@@ -144,7 +149,7 @@ class Attachment:
         if seen.state is None and seen.why is Why.SUSPENDED:
             self.keyboard.resume()
         if seen.watch or self._watcher:
-            self._watcher = self._watcher or Watcher(self.wake)
+            self._watcher = self._watcher or Watcher(self._hear_file)
             self._watcher.watch(seen.watch)
         return self.keyboard.out_of_reach() or seen
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from lazy_llm.agents import versions
 from lazy_llm.agents.contract import Adapter
-from lazy_llm.agents.observation import Observation
+from lazy_llm.agents.observation import Observation, Vitals
 from lazy_llm.conversation.turns import NotUnderstood, Unrecorded
 from lazy_llm.delivery import events as e
 from lazy_llm.delivery.events import AT_WORK, State
@@ -21,6 +21,7 @@ from lazy_llm.session.attachment import EFFECT_SECONDS, LONGEST_RETRY_SECONDS, A
 from lazy_llm.session.events import (
     Asked,
     Background,
+    Looked,
     Responded,
     Sending,
     TurnedUp,
@@ -47,7 +48,8 @@ class Unanswered:
     """Our latest prompt got no response. Not every transcript keeps such a turn."""
 
 
-News = e.Seen | e.Exited | Landed | Unanswered | Prompt | Asked | TurnEvent | TurnedUp | Warned
+Told = Asked | TurnEvent | TurnedUp | Looked | Warned  # passed on to listeners
+News = e.Seen | e.Exited | Landed | Unanswered | Prompt | Vitals | Told
 
 
 class Driver:
@@ -62,6 +64,7 @@ class Driver:
         self._unrecorded = self._lost = self._reconciled = self._background = False
         self._looked_at = -LONGEST_RETRY_SECONDS
         self._again_at: float | None = None
+        self._vitals = Vitals()
 
     def due(self, gap: float) -> float | None:
         """When to look next. `gap` is the least time between looks while output flows."""
@@ -153,7 +156,14 @@ class Driver:
         complaints = self._follow_up(seen, now)
         times = (again and now + again, self._check and self._check[1])
         self._again_at = min(filter(None, times), default=None)
-        return [*complaints, Asked(request), *news, state]
+        return [*complaints, Asked(request), *news, self._read_vitals(seen), state, Looked(seen)]
+
+    def _read_vitals(self, seen: Observation) -> Vitals:
+        with log.swallowing("reading an agent's vitals", Exception):
+            if adapter := self.attachment.adapter:
+                told = vars(adapter.vitals(seen)).items()
+                self._vitals = replace(self._vitals, **{k: v for k, v in told if v is not None})
+        return self._vitals
 
     def _read(self, adapter: Adapter, seen: Observation) -> tuple[Observation, list[News]]:
         """What the conversation adds to a look. One that is not understood is never READY."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 import threading
 from dataclasses import dataclass, field
 
+from lazy_llm.agents.observation import Observation, Vitals
+from lazy_llm.conversation.steps import Step
 from lazy_llm.conversation.turns import Turn
 from lazy_llm.delivery.events import AT_WORK, State
 from lazy_llm.delivery.outbox import Prompt
@@ -21,6 +23,8 @@ class Status:
     queue: tuple[Prompt, ...] = ()
     sending: bool = False  # the first in the queue is on its way
     terminal: Terminal | None = None
+    activity: str | None = None  # what its turn is at, such as "Bash: pytest -q"
+    vitals: Vitals = field(default_factory=Vitals)
 
     @property
     def at_work(self) -> bool:
@@ -76,6 +80,20 @@ class TurnEnded:
 
 
 @dataclass(frozen=True)
+class Stepped:
+    """Its record has these new steps, oldest first."""
+
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Looked:
+    """Its screen may have changed. It comes after the status that this look led to."""
+
+    seen: Observation
+
+
+@dataclass(frozen=True)
 class Background:
     """Whether a subagent works on outside a turn. It comes before that turn's end."""
 
@@ -102,4 +120,5 @@ class Warned:
 
 
 TurnEvent = Background | TurnStarted | TurnEnded | Responded
-Event = Status | Held | Sending | Sent | Unsent | TurnedUp | TurnEvent | Asked | Warned
+PromptEvent = Held | Sending | Sent | Unsent | TurnedUp
+Event = Status | PromptEvent | TurnEvent | Stepped | Looked | Asked | Warned

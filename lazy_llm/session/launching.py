@@ -29,5 +29,5 @@ def start(
     if not spec.installed():
         raise LlmError(f"{spec.command[0]!r} is not an executable; set agents.{spec.name}.cmd")
     backend = opener()
-    launch = launch_for(spec, backend.shows_styles)
+    launch = replace(launch_for(spec, backend.shows_styles), hidden=config.view == "chat")
     return backend.start(launch, attachment.cwd, config.split, spec.tag(), attachment.hear)

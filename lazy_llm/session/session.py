@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from lazy_llm.agents.contract import Adapter
+from lazy_llm.agents.observation import Vitals
 from lazy_llm.agents.registry import Spec
 from lazy_llm.config import Config
 from lazy_llm.conversation.turns import Conversation, Fixed
@@ -22,7 +23,19 @@ from lazy_llm.questions.request import Reply, Request
 from lazy_llm.session import launching
 from lazy_llm.session.attachment import Attachment
 from lazy_llm.session.driver import Driver, Landed, News, Unanswered
-from lazy_llm.session.events import Asked, Event, Held, Responded, Sent, Status, Unsent, Warned
+from lazy_llm.session.events import (
+    Asked,
+    Event,
+    Held,
+    Looked,
+    Responded,
+    Sent,
+    Status,
+    Stepped,
+    Unsent,
+    Warned,
+)
+from lazy_llm.session.follower import Follower
 from lazy_llm.session.loop import Loop
 from lazy_llm.session.steering import NotAsked, NotRunning
 from lazy_llm.system import log
@@ -70,6 +83,9 @@ class Session:
         self._paused: Reason | None = None
         self._loop = Loop(f"session-{name}", clock, self._tick)
         self._hands = Loop(f"errands-{name}", clock)
+        self._vitals = Vitals()
+        self._activity: str | None = None
+        self._follower = Follower(name, clock, lambda: self.adapter, self._hear_steps)
 
     @property
     def state(self) -> State:
@@ -263,6 +279,7 @@ class Session:
         attachment = Attachment(
             self.spec, self.cwd, self._clock, lambda: self._loop.post(lambda: None)
         )
+        attachment.written = self._follower.poke
         settle = self.attaching is not None  # its caller is about to use its state
 
         def work() -> Callable[[], None]:
@@ -296,7 +313,7 @@ class Session:
             if driver and current:
                 self.adapter = driver.attachment.adapter
             match one:
-                case e.Seen() | e.Exited() | Asked() if not current:
+                case e.Seen() | e.Exited() | Asked() | Vitals() | Looked() if not current:
                     pass
                 case e.Seen(State.READY) if self._paused:
                     self._step(e.Seen(State.WAITING, self._paused))
@@ -306,6 +323,11 @@ class Session:
                     self._close(Reason(reason, why(reason)))
                 case Asked(request):
                     self._ask(request)
+                case Vitals():
+                    self._vitals = one  # published with the state, which follows
+                case Looked():
+                    self._follower.poke(idle=self.state is State.READY)
+                    self._emit(one)
                 case Landed(outcome, caveat):
                     self._land(outcome, caveat)
                     if driver and not current and isinstance(outcome, e.Failed):
@@ -317,6 +339,15 @@ class Session:
                 case _:
                     self.unanswered = self.unanswered and not isinstance(one, Responded)
                     self._emit(one)
+
+    def _hear_steps(self, stepped: Stepped, activity: str | None) -> None:
+        def hear() -> None:
+            self._activity = activity
+            if stepped.steps:
+                self._emit(stepped)
+            self._publish(e.DeadlinePassed())
+
+        self._loop.post(hear)
 
     def _await_last_record(self, driver: Driver) -> None:
         """An agent that is closed in mid-send may record the prompt as it exits."""
@@ -340,6 +371,8 @@ class Session:
         if self.state is State.OPENING and not self._machine.queue:
             self._emit(Warned(reason))
         self._driver = self._placing = self._paused = None
+        self._vitals = Vitals()
+        self._follower.poke(idle=True)
         self._ask(None)
         self._step(e.Exited(reason))
 
@@ -399,7 +432,10 @@ class Session:
         machine, before = self._machine, self.status
         queue = tuple(self._prompts[prompt_id] for prompt_id in machine.queue)
         terminal = self._driver.attachment.terminal if self._driver else None
-        self.status = Status(machine.state, machine.hold, queue, machine.in_flight, terminal)
+        activity = self._activity if machine.state in AT_WORK else None
+        self.status = Status(
+            machine.state, machine.hold, queue, machine.in_flight, terminal, activity, self._vitals
+        )
         if (before.state, why(before.hold)) != (machine.state, why(machine.hold)):
             hold = f" (hold: {kind_of(machine.hold)})" if machine.hold else ""
             self._note(f"{machine.state.value}{hold}, after: {_named(cause)}")

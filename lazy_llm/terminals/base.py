@@ -49,6 +49,7 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=dict)
     # Its responses come from there, so there must be room for a long one.
     reads_scrollback: bool = False
+    hidden: bool = False  # it starts out of sight, as after `Terminal.hide`
 
 
 class Terminal(ABC):

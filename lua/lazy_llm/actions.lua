@@ -3,7 +3,7 @@
 ---@field desc string
 ---@field key? string its default key, after `<leader>llm`
 ---@field visual? boolean whether it is mapped in Visual mode too
----@field complete? "agent"|"file"|"command"|"scope" what its argument is
+---@field complete? "agent"|"file"|"command"|"scope"|"mode" what its argument is
 ---@field call? string its function, where that has another name
 ---@field command? false where another command does its job
 
@@ -15,6 +15,11 @@ return {
   open = { desc = "Open an agent", complete = "agent" },
   toggle = { desc = "Show or hide the agent", key = "t", complete = "agent" },
   focus = { desc = "Go to the agent", key = "f", complete = "agent" },
+  chat = { desc = "Show or hide the chat", key = "v", complete = "agent" },
+  peek = { desc = "Look at the agent's screen, and type in it", key = "V", complete = "agent" },
+  mode = { desc = "Set the agent's mode", complete = "mode" },
+  resume = { desc = "Continue a past conversation" },
+  new = { desc = "Start a new conversation" },
   close = { desc = "Close the agent", complete = "agent" },
   interrupt = { desc = "Interrupt the agent", key = "x" },
   key = { desc = "Forward one key to the agent", key = "k" },

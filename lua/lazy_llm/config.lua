@@ -27,6 +27,7 @@ M.declared = {
     },
     host = true,
   },
+  view = { default = "pane", choices = { "pane", "chat" }, host = true },
   focus_on_send = { default = false, check = "boolean", host = true },
   stale_after = { default = 30, check = "positive", host = true },
   keys = { default = true, check = "boolean" },

@@ -16,6 +16,7 @@
 ---@field python? string one that has the dependencies; else a private venv
 ---@field agents? table<string, lazy_llm.AgentOptions>
 ---@field split? { side?: "left"|"right"|"above"|"below", size?: number }
+---@field view? "pane"|"chat" with "chat" the agent starts hidden, and the chat takes its place
 ---@field focus_on_send? boolean whether a send moves to the agent
 ---@field stale_after? number seconds that a prompt waits for an agent to come up
 ---@field keys? boolean false binds no default keys

@@ -64,6 +64,16 @@ function M.close(name)
   require("lazy_llm.host").request("close", { name = name })
 end
 
+---@param name? string without it, the chat follows the target
+function M.chat(name)
+  require("lazy_llm.chat").toggle(name)
+end
+
+---@param name? string
+function M.peek(name)
+  require("lazy_llm.peek").open(name)
+end
+
 function M.interrupt()
   require("lazy_llm.host").request("interrupt", {})
 end
