@@ -74,6 +74,9 @@ def send() -> ArgumentParser:
         "-w", "--wait", action="store_true", help="wait for the response, and print it"
     )
     parser.add_argument(
+        "--now", action="store_true", help="join a running turn, or else go first in line"
+    )
+    parser.add_argument(
         "--timeout",
         type=_amount,
         metavar="SECONDS",
