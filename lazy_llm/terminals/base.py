@@ -15,6 +15,7 @@ from lazy_llm.system import relays, storage
 from lazy_llm.system.processes import Process
 
 LAST_WORDS_SECONDS = 3.0  # by how long a program's exit may overtake its output
+USUAL_COLUMNS, MOST_COLUMNS = 80, 120
 
 
 class TerminalGone(LlmError):
@@ -50,6 +51,12 @@ class Launch:
     # Its responses come from there, so there must be room for a long one.
     reads_scrollback: bool = False
     hidden: bool = False  # it starts out of sight, as after `Terminal.hide`
+
+
+def hidden_size(columns: int, rows: int) -> tuple[int, int]:
+    """For an agent that starts out of sight: what a float can show in an editor of this size."""
+    framed = min(columns - 2, MOST_COLUMNS)
+    return max(framed, min(columns, USUAL_COLUMNS)), max(rows - 4, 1)
 
 
 class Terminal(ABC):
@@ -137,4 +144,4 @@ class Backend(ABC):
     def start(
         self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]
     ) -> Terminal:
-        """Open a split without moving focus. It is watched from the program's first byte."""
+        """Open a split, unless hidden, without moving focus. It is watched from its first byte."""

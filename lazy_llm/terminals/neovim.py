@@ -20,6 +20,7 @@ from lazy_llm.terminals.base import (
     Screen,
     Terminal,
     TerminalGone,
+    hidden_size,
 )
 from lazy_llm.terminals.cells import cells
 
@@ -161,7 +162,11 @@ class Neovim(Backend):
         self, launch: Launch, cwd: Path, split: Split, tag: str, output: Callable[[bytes], None]
     ) -> Terminal:
         buffer = self.call("create")
-        order = (buffer, list(launch.argv), dict(launch.env), str(cwd), split.model_dump(), tag)
+        place = split.model_dump()
+        if launch.hidden:
+            columns, rows = hidden_size(*self.call("editor_size"))
+            place = {"columns": columns, "rows": rows}
+        order = (buffer, list(launch.argv), dict(launch.env), str(cwd), place, tag)
         woken = threading.Semaphore(0)
 
         def hear(data: bytes) -> None:

@@ -83,8 +83,10 @@ class Tmux(Backend):
         with storage.scratch_dir() as folder:
             pipe = Path(folder, "order")
             os.mkfifo(pipe, 0o600)
-            label, pid, tty = self._split(
-                split, cwd, [sys.executable, "-SI", str(LAUNCHER), str(pipe)]
+            label, pid, tty = self._open(
+                None if launch.hidden else split,
+                cwd,
+                [sys.executable, "-SI", str(LAUNCHER), str(pipe)],
             ).split(" ")
             pane = Pane(
                 self.server, label, Process.find(int(pid)) or Process(int(pid), 0), tty, self.home
@@ -105,8 +107,10 @@ class Tmux(Backend):
                 raise LlmError(f"nothing started in pane {label}")
         return pane
 
-    def _split(self, split: Split, cwd: Path, argv: list[str]) -> str:
+    def _open(self, split: Split | None, cwd: Path, argv: list[str]) -> str:
         report = "#{pane_id} #{pane_pid} #{pane_tty}"
-        command = ["split-window", "-dP", "-F", report, "-c", literal(cwd), "--", *argv]
+        arguments = ["-dP", "-F", report, "-c", literal(cwd), "--", *argv]
         with history.for_new_pane(self.server, ["-t", self.home] if self.home else []):
-            return layout.place(self.server, self.home, split, command)[0]
+            if split is None:
+                return layout.apart(self.server, self.home, arguments)
+            return layout.place(self.server, self.home, split, ["split-window", *arguments])[0]

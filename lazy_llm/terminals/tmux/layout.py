@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lazy_llm.config import Split
+from lazy_llm.terminals.base import hidden_size
 from lazy_llm.terminals.tmux.server import Server, TmuxError
 
 TAG = "@lazy_llm"
@@ -63,3 +64,14 @@ def place(server: Server, home: str | None, split: Split, command: Sequence[str]
     if tiles and all(tile.label != home for tile in tiles):  # the editor floats
         home = tiles[0].label
     return server.run([name, *_beside(home, split), *arguments])
+
+
+def apart(server: Server, home: str | None, arguments: Sequence[str]) -> str:
+    """Run `new-window`, out of sight. Its report, which is returned, begins with the pane's id."""
+    question = "#{session_id} #{pane_width} #{pane_height}"
+    (answer,) = server.run(["display-message", "-p", *(["-t", home] if home else []), question])
+    session, *editor = answer.split(" ")
+    report = server.run(["new-window", "-t", f"{session}:", *arguments])[0]
+    columns, rows = map(str, hidden_size(*map(int, editor)))
+    server.run(["resize-window", "-t", report.partition(" ")[0], "-x", columns, "-y", rows])
+    return report

@@ -164,6 +164,11 @@ function M.close(buffer)
   return true
 end
 
+---@return [integer, integer]
+function M.editor_size()
+  return { vim.o.columns, vim.o.lines }
+end
+
 ---@return integer buffer
 function M.create()
   for buffer, terminal in pairs(started) do
@@ -178,10 +183,10 @@ end
 ---@param argv string[]
 ---@param env table<string, string>
 ---@param cwd string
----@param split lazy_llm.Split
+---@param place lazy_llm.Split|lazy_llm.Size with a size, it starts out of sight
 ---@param tag string
 ---@return table|string|nil result its entry in `list`, or why it failed; nil to ask when woken
-function M.start(buffer, argv, env, cwd, split, tag)
+function M.start(buffer, argv, env, cwd, place, tag)
   local postponed = quietly.postpone(function()
     host.output(buffer, "")
   end)
@@ -207,7 +212,8 @@ function M.start(buffer, argv, env, cwd, split, tag)
     end,
   }
   local ok, result = quietly.try(function()
-    local window = windows.open(buffer, split)
+    local window = place.side and windows.open(buffer, place --[[@as lazy_llm.Split]])
+      or windows.unseen(buffer, place --[[@as lazy_llm.Size]])
     api.nvim_win_call(window, function()
       local ran, problem = pcall(vim.fn[options.term and "jobstart" or "termopen"], argv, options)
       if not ran and vim.bo[buffer].buftype ~= "terminal" then
@@ -221,6 +227,9 @@ function M.start(buffer, argv, env, cwd, split, tag)
     end)
     vim.bo[buffer].bufhidden, vim.bo[buffer].scrollback = "hide", 100000
     api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(buffer), 0 })
+    if not place.side then
+      api.nvim_win_hide(window)
+    end
     M.watch(buffer)
     -- One that has ended already still has its last words.
     return describe(buffer)

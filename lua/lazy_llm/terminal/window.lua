@@ -15,10 +15,40 @@ local PLAIN = {
   spell = false,
 }
 
+---@alias lazy_llm.Size { columns: integer, rows: integer }
+
+---@param buffer integer
+---@return integer? window the one in this tab page that shows it, other than a peek's
+local function window_of(buffer)
+  return vim.iter(api.nvim_tabpage_list_wins(0)):find(function(window)
+    return api.nvim_win_get_buf(window) == buffer and not vim.w[window].lazy_llm_peek
+  end)
+end
+
 ---@param buffer integer
 ---@return boolean
 function M.visible(buffer)
-  return vim.fn.bufwinid(buffer) ~= -1
+  return window_of(buffer) ~= nil
+end
+
+---A window that is never drawn. A terminal takes the size of its largest window, and keeps it
+---when it has none.
+---@param buffer integer
+---@param size lazy_llm.Size
+---@return integer window
+function M.unseen(buffer, size)
+  return api.nvim_open_win(buffer, false, {
+    relative = "editor",
+    row = 0,
+    col = 0,
+    width = size.columns,
+    height = size.rows,
+    style = "minimal",
+    border = "none",
+    focusable = false,
+    hide = true,
+    noautocmd = true,
+  })
 end
 
 ---@param buffer integer
@@ -61,7 +91,7 @@ function M.show(buffer, split, focus)
     if vim.fn.mode():find("[vVsS\22\19]") then -- Neovim 0.10 would carry the selection along
       vim.cmd("normal! \27")
     end
-    api.nvim_set_current_win(vim.fn.bufwinid(buffer))
+    api.nvim_set_current_win(window_of(buffer) or 0)
     vim.cmd.startinsert()
   end
   return true
