@@ -9,26 +9,29 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
 from lazy_llm.agents.opencode import (
     answers,
+    arguments,
     commands,
     display,
     keymap,
     legacy,
     likeness,
+    modes,
     pasting,
     requests,
     settings,
     stopping,
+    streaming,
+    vitals,
 )
 from lazy_llm.agents.opencode.binding import Binding
 from lazy_llm.agents.opencode.database import Database
 from lazy_llm.agents.opencode.display import Kind, View
-from lazy_llm.agents.opencode.manifest import PROCESS
 from lazy_llm.agents.opencode.session import Session
 from lazy_llm.api import (
     Action,
@@ -37,7 +40,9 @@ from lazy_llm.api import (
     Console,
     Context,
     Conversation,
+    Launch,
     LlmError,
+    Mode,
     NotUnderstood,
     Observation,
     Prompt,
@@ -48,6 +53,7 @@ from lazy_llm.api import (
     SendPlan,
     State,
     Unrecorded,
+    Vitals,
     Why,
     drawn,
     span,
@@ -61,6 +67,7 @@ KEYBINDS = {
     "interrupt": ("session_interrupt",),
 }
 BEGIN_SECONDS = 15.0  # how long a turn may take to show, where there is no record of it
+ASKING = (Kind.PERMISSION, Kind.REASON, Kind.QUESTION)
 HOLDS = {
     Kind.SHELL: Why.MODE(),
     Kind.PERMISSION: Why.PERMISSION(),
@@ -68,30 +75,39 @@ HOLDS = {
     Kind.QUESTION: Why.QUESTION(),
     Kind.SUBAGENT: Why.SUBAGENT("it shows a subagent's session; go back to the parent"),
     Kind.COVERED: Why.VIEW("its sidebar covers the input box; hide it or widen the window"),
+    Kind.DIFFS: Why.VIEW("it shows its diff viewer"),
     Kind.OVERLAY: Why.DIALOG(),
 }
 
 
-def _server(argv: Sequence[str]) -> str | None:
-    """The address in `opencode attach URL`, without any password."""
-    match PROCESS.operands(argv):
-        case ["attach", address, *_]:
-            return address.rpartition("@")[2]
-    return None
-
-
 class OpenCode(Adapter):
+    new_command = "/new"
     folded = pasting.COLLAPSED
     stall_seconds = 120.0  # drawing a list of 3,000 items keeps it from its input for 20 s
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
         self._database = Database(seat.env)
-        self._binding = Binding(self._database, _server(seat.process.argv()))
+        argv = seat.process.argv()
+        self._binding = Binding(self._database, arguments.server(argv), arguments.session(argv))
         self._lock = threading.Lock()
         self._blind = True  # until its first screen is read
         self._settings: settings.Settings | None = None
         self._version: str | None = None
+        self._measured = False  # whether it has shown how full a context is
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        return Launch(arguments.resuming(command))
+
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        if not isinstance(conversation, Session):
+            raise LlmError("that conversation is from an older OpenCode, and not in its database")
+        return arguments.SESSION, conversation.id
+
+    def resume_command(self, conversation: Conversation) -> str | None:
+        return None  # /sessions is a menu, and finds them only by title
 
     @classmethod
     def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
@@ -147,21 +163,30 @@ class OpenCode(Adapter):
         self._settings, self._version = self._configured(), self._version or display.version(screen)
         if view.kind in HOLDS:
             seen = Observation(State.WAITING, HOLDS[view.kind], request=self._request(view))
-            behind = seen.request is None and view.kind in (Kind.PERMISSION, Kind.QUESTION)
+            at_work = view.kind in ASKING or self._is_under_way()
         else:
             seen = Observation(State.BUSY if view.busy else State.READY, draft=view.draft)
             seen = seen if view.busy else self._doubted(seen, view, context)
             seen = replace(seen, background=seen.state is State.READY and self._is_helped())
-            behind = seen.again is not None or seen.background
-        # Only while the database lags: every other OpenCode on the machine writes to the same log.
-        return replace(seen, watch=[Path(f"{self._database.path}-wal")] if behind else [])
+            at_work = seen.state is State.BUSY or seen.background
+        # Never while it is idle: every other OpenCode on the machine writes to the same log.
+        return replace(seen, watch=[Path(f"{self._database.path}-wal")] if at_work else [])
+
+    def _is_open(self, session: Session) -> bool:
+        """Whether its turn goes on. One that an earlier run left open does not."""
+        turn = session.newest()
+        return bool(turn and not turn.done and (turn.time or 0) >= self.seat.process.started_at())
+
+    def _is_under_way(self) -> bool:
+        with suppress(NotUnderstood):
+            return (session := self._binding.session) is not None and self._is_open(session)
+        return False
 
     def _is_helped(self) -> bool:
         """Whether a subagent is at work."""
-        session, since = self._binding.session, self.seat.process.started_at()
+        session = self._binding.session
         with suppress(NotUnderstood):
-            turns = (child.newest() for child in (session.children() if session else ()))
-            return any(turn and not turn.done and (turn.time or 0) >= since for turn in turns)
+            return any(map(self._is_open, session.children() if session else ()))
         return False
 
     def _doubted(self, seen: Observation, view: View, context: Context) -> Observation:
@@ -199,6 +224,58 @@ class OpenCode(Adapter):
 
     def version(self) -> str | None:
         return self._version
+
+    @cached_property
+    def _modes(self) -> dict[str, Mode]:
+        return modes.find(self._folder(), self.seat.env, self._database)
+
+    @cached_property
+    def _gauge(self) -> vitals.Gauge:
+        return vitals.Gauge(self._folder(), self.seat.env)
+
+    def _mode(self, view: View) -> str | None:
+        name = modes.shown(view, self._modes)
+        if name and name not in self._modes:
+            self._modes[name] = modes.unlisted(name)
+        return name
+
+    def vitals(self, seen: Observation) -> Vitals:
+        view, usage = display.read(seen.screen), None
+        if view.kind is not Kind.BOX:
+            return Vitals()
+        told = Vitals(self._mode(view), self._gauge.model(view))
+        if view.home:
+            return replace(told, tokens=0, context=0 if self._measured else None)
+        with suppress(NotUnderstood):
+            usage = session.usage() if (session := self._binding.session) else None
+        context = self._gauge.percent(view, usage)
+        self._measured = self._measured or context is not None
+        return replace(told, tokens=usage.tokens if usage else None, context=context)
+
+    def writing(self, seen: Observation) -> str:
+        view = display.read(seen.screen)
+        return streaming.retry(view) or streaming.text(view)
+
+    def modes(self, seen: Observation) -> Sequence[Mode]:
+        return list(self._modes.values())
+
+    def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
+        """An agent is bound to each prompt as it is sent, so those that go by never act."""
+        return ()
+
+    def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
+        if seen.state is State.WAITING:
+            raise LlmError(f"its agent cannot be changed while {seen.hold}")
+        key = self._keymap.key("agent_cycle", "agent_cycle_reverse")
+        modes.cycle_to(mode, self.seat.terminal, console.until, key, self._mode)
+
+    def takes_input(self, seen: Observation) -> bool:
+        view = display.read(seen.screen)
+        return view.kind is Kind.BOX and not view.home
+
+    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        """It stores the prompt at once, and the model reads it after the reply under way."""
+        return self.plan(prompt, seen, console)
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text, plan = prompt.text, super().plan(prompt, seen, console)

@@ -19,21 +19,27 @@ TITLED, UNTITLED = "OC | ", "OpenCode"  # terminal titles
 RIVALS = 50  # sessions compared with the screen, and
 TURNS = 20  # the turns of each
 RETITLE_SECONDS = 10  # the terminal's title follows the database's
-HIDING = (Kind.UNKNOWN, Kind.OVERLAY, Kind.SUBAGENT, Kind.COVERED)
+HIDING = (Kind.UNKNOWN, Kind.OVERLAY, Kind.SUBAGENT, Kind.COVERED, Kind.DIFFS)
 ORDER = "ORDER BY directory = ? DESC, time_updated DESC LIMIT ?"
 AMBIGUOUS = "its screen fits several conversations; scroll it to the end, or /rename this one"
 
 
 class Binding:
-    """`server` is the address that it is attached to, which may or may not use this database."""
+    """`server` is the address that it is attached to, which may or may not use this database.
 
-    def __init__(self, database: Database, server: str | None = None) -> None:
+    `asked` is the session that its arguments name. Only the screen can overrule that.
+    """
+
+    def __init__(
+        self, database: Database, server: str | None = None, asked: str | None = None
+    ) -> None:
         self.session: Session | None = None
         self._database, self._server = database, server
         self._problem: NotUnderstood | None = None
         # Whether it has beaten all others, so that it stays while the screen is scrolled away.
         self._sure = False
         self._title: str | None = None
+        self._asked = asked
 
     def conversation(self) -> Conversation:
         if problem := self._problem:
@@ -42,6 +48,7 @@ class Binding:
 
     def update(self, view: View, title: str, folder: Path) -> None:
         if view.home:
+            self._asked = None
             self.session, self._problem, self._sure = None, None, False
             return
         hidden = view.kind in HIDING or bool(view.menu)
@@ -50,7 +57,10 @@ class Binding:
         if view.busy and self._sure and title == self._title:
             return  # text is stored only once it is whole, so the screen is ahead of the database
         try:
-            self.session, self._problem = self._choose(view, title, folder), None
+            chosen, self._problem = self._choose(view, title, folder), None
+            if self.session is None or chosen.id != self.session.id:  # it keeps what it has read
+                self.session = chosen
+            self._asked = self._asked if chosen.id == self._asked else None
         except NotUnderstood as error:
             self.session, self._problem, self._sure = None, error, False
         self._title = title
@@ -82,7 +92,11 @@ class Binding:
         names = (self._parents if view.kind is Kind.SUBAGENT else self._candidates)(title, folder)
         named = bool(names)
         names = names or self._find("directory = ?", [str(folder)], folder)
-        if kept and kept not in names and (title == self._title or not named):
+        if self._asked and not kept and not self._server:
+            asked = self._find("id = ?", [self._asked], folder)
+            if asked and (self._asked in names or not title.startswith(TITLED)):
+                kept = self._asked
+        if kept and kept not in names and (title == self._title or not named or not self._sure):
             names.append(kept)
         # A session on another machine may have the title of one here.
         if named and len(names) == 1 and title != UNTITLED and not self._server:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
-from lazy_llm.agents.opencode import settings
+from lazy_llm.agents.opencode import config, settings
 from lazy_llm.api import commands, folders, formats, home
 
 # Actions of the screen. They run only from the completion menu, and take no arguments.
@@ -50,11 +49,10 @@ PROMPTS = {
     "/init [focus]": "Write an AGENTS.md for this project",
     "/review [commit|branch|pr]": "Review changes",
 }
-CONFIGS = ("opencode.jsonc", "opencode.json")
 
 
-def _configured(config: object, source: str) -> Iterator[commands.Command]:
-    table = formats.dig(config, "command")
+def _configured(layer: object, source: str) -> Iterator[commands.Command]:
+    table = formats.dig(layer, "command")
     for name, entry in table.items() if isinstance(table, dict) else ():
         if isinstance(template := formats.dig(entry, "template"), str):
             hint = "arguments" if commands.PLACEHOLDER.search(template) else None
@@ -62,20 +60,12 @@ def _configured(config: object, source: str) -> Iterator[commands.Command]:
             yield commands.Command(f"/{name}", str(description), source, hint)
 
 
-def _in_variable(env: Mapping[str, str]) -> Iterator[commands.Command]:
-    with suppress(ValueError, RecursionError):  # OpenCode reports that
-        yield from _configured(formats.jsonc(env.get("OPENCODE_CONFIG_CONTENT", "")), "user")
-
-
 def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     def off(*names: str) -> bool:
         return any(settings.is_set(env, f"OPENCODE_DISABLE_{name}") for name in names)
 
     upward = folders.up_to(project, folders.repository(project))
-    parents = [] if off("PROJECT_CONFIG") else upward
-    own = [(Path(folder), "user") for folder in [env.get("OPENCODE_CONFIG_DIR")] if folder]
-    own += [(parent / ".opencode", "project") for parent in parents if parent != home(env)]
-    own += [(home(env) / ".opencode", "user"), (settings.config_folder(env), "user")]
+    own = config.own_folders(project, env)
     shared = (
         []
         if off("EXTERNAL_SKILLS")
@@ -84,17 +74,14 @@ def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:
     bases = [(parent, "project") for parent in upward if parent != home(env)] + [
         (home(env), "user")
     ]
-    places = [(parent, "project") for parent in parents] + own
-    configs = [(folder / name, source) for folder, source in places for name in CONFIGS]
-    configs += [(path, "user") for path in settings.named("OPENCODE_CONFIG", project, env)]
     return commands.merge(
-        _in_variable(env),
+        _configured(config.in_variable(env), "user"),
         *(
             commands.markdown_commands(f / name, source, "/")
             for f, source in own
             for name in ("commands", "command")
         ),
-        *(_configured(formats.table(path, formats.jsonc), source) for path, source in configs),
+        *(_configured(table, source) for table, source in config.in_files(project, env)),
         commands.built_in(dict(sorted((ACTIONS | SESSION_ACTIONS | PROMPTS).items()))),
         commands.built_in(
             {alias: (ACTIONS | SESSION_ACTIONS)[name] for alias, name in ALIASES.items()}

@@ -19,10 +19,14 @@ SIDE_BY_SIDE = 120  # on a screen no wider than this, the sidebar is drawn over 
 VERSION = re.compile(r"(?:  |OpenCode )(\d+\.\d+\.\d+\S*)\s*$")
 # Where an idle box has its folder.
 WORKING = re.compile(r" *([⬝■]{4}|\[⋯\]|esc (again to )?interrupt)")
+# The error of a request that it will repeat, which squeezes the spinner.
+RETRY = re.compile(r" *(?:[⬝■]+|\[⋯?\]?)? *(.*\[retrying[^\]]*\]?)")
+SPINNER = re.compile(r" *[⬝■]")
 SUBAGENT = re.compile(r"Par.*Pre.*Nex")  # the buttons Parent, Prev and Next, which may wrap
 LEAST_CELLS = 26  # what it takes to see a folded paste in the box
 DIALOG_CELLS = (60, 88, 116)
 OVERLAY = re.compile(r"(?<=   )esc(/enter)?(?=  |$)")  # far to the right of a dialog's title
+DIFFS = re.compile(r" Diff .*\n─{10}")
 MENU_ENTRY = re.compile(r" (\S+).*┃")
 
 
@@ -35,6 +39,7 @@ class Kind(Enum):
     QUESTION = auto()
     SUBAGENT = auto()  # a subagent's session, which has no box
     COVERED = auto()  # too little of the panel shows beside the sidebar
+    DIFFS = auto()  # its diff viewer, which takes the whole screen
     OVERLAY = auto()  # any other dialog; the box may show behind it
 
 
@@ -45,6 +50,8 @@ class View:
     panel: tuple[str, ...] = ()  # without its edge
     draft: str = ""
     menu: tuple[str, ...] = ()  # the completions on offer; Enter takes the first
+    names: tuple[str, ...] = ()  # the box's rows that name the agent, the model and its provider
+    hints: str = ""  # what stands under the box
     busy: bool = False
     home: bool = False  # no session is open
     cut: bool = False  # the sidebar hides the end of each row
@@ -92,12 +99,15 @@ def _box(view: View, under: list[str]) -> View:
     )
     empty = not prompted and PLACEHOLDER.fullmatch(draft) is not None
     landmark = any(LOGO in row for row in view.above) or any(map(VERSION.search, under))
+    hints = " ".join(" ".join(under).split())
     return replace(
         view,
         kind=Kind.SHELL if names == ["Shell"] else Kind.BOX,
         draft="" if empty else draft,
         menu=tuple(menu.values()),
-        busy=any(map(WORKING.match, under)),
+        names=tuple(filter(None, rows[gap + 1 :])),
+        hints=hints,
+        busy=any(map(WORKING.match, under)) or bool(SPINNER.match(hints) or RETRY.match(hints)),
         home=empty or (not prompted and landmark),
     )
 
@@ -159,6 +169,8 @@ def read(screen: Screen) -> View:
     rows = [row.rstrip() for row in screen.lines]
     while rows and not rows[-1]:
         rows.pop()
+    if DIFFS.match(screen.text):
+        return View(Kind.DIFFS)
     sidebar = _sidebar(rows)
     beside = rows if sidebar is None else [_first(row, sidebar).rstrip() for row in rows]
     view = _panel(beside)

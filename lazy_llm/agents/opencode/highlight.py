@@ -17,11 +17,10 @@ from lazy_llm.api import LlmError, Look, Screen, Terminal, TerminalGone
 ENTRY = "Open diff viewer"  # in the command palette
 # Under a transparent theme, the conversation shows through the palette's spaces.
 SHOWN_ENTRY = re.compile(ENTRY.replace(" ", "."))
-VIEWER = re.compile(r" Diff .*\n─{10}")
 
 
 def _in_viewer(screen: Screen) -> bool:
-    return VIEWER.match(screen.text) is not None
+    return display.read(screen).kind is Kind.DIFFS
 
 
 def reset(terminal: Terminal, look: Look, keymap: Keymap) -> None:

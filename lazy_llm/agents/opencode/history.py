@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from itertools import islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
-from lazy_llm.agents.opencode import steps
+from lazy_llm.agents.opencode import results, steps
 from lazy_llm.api import (
     Entry,
     Folded,
@@ -30,6 +31,9 @@ from lazy_llm.api import (
 ABORTED = "MessageAbortedError"
 # The errors of a tool call that end its turn.
 REFUSALS = ("rejected permission to use this specific tool call.", "dismissed this question")
+UNNAMED = re.compile(r"New session - \d{4}-.*Z")
+STRANDED = "The turn stopped before the model read this prompt. It gets it with the next one."
+BETWEEN_STEPS_MS = 1000  # from the end of one reply to the start of the next, at most
 
 
 class Message(NamedTuple):
@@ -44,11 +48,16 @@ class Note(NamedTuple):
     texts: list[str]
     time: float | None = None  # of a prompt
     change: object = None  # new at each read, while the message's parts may change
+    notice: str = ""  # of ours, in place of the message's steps
 
 
 class Exchange(NamedTuple):
     turn: Turn
     milliseconds: int | None  # how long it took, which the screen shows under it
+
+
+def chosen_title(title: object) -> str:
+    return title if isinstance(title, str) and not UNNAMED.fullmatch(title) else ""
 
 
 def _is_added(part: Record) -> bool:
@@ -80,6 +89,19 @@ def _texts(parts: list[Record]) -> list[str]:
 
 def _compaction(parts: list[Record]) -> Record | None:
     return next((part for part in parts if part["type"] == "compaction"), None)
+
+
+def _overtaken(prompt: Message, older: Iterator[Message]) -> Message | None:
+    """The reply that was under way as this prompt was made, if one was."""
+    reply = next((message for message in older if message.data["role"] == "assistant"), None)
+    end = reply.data["time"].get("completed") if reply else None
+    return reply if not end or prompt.created < end else None
+
+
+def _gave_way(reply: Message, prompt: Message | None) -> bool:
+    """Whether a prompt joined the turn after this reply's tool calls, and so began another."""
+    end = reply.data["time"].get("completed")
+    return bool(prompt and end and prompt.created < end + BETWEEN_STEPS_MS)
 
 
 class History(Folded[Note]):
@@ -165,27 +187,49 @@ class History(Folded[Note]):
             return self._is_replay(prompt, older)
         return _compaction(parts) is not None or self._under_way(older)
 
+    def _unanswered(self, note: Note, reply: Message, newest: bool) -> Iterator[Entry[Note]]:
+        """What became of a prompt that was made during this reply, and has none of its own."""
+        if self._outcome(reply) in (Outcome.INTERRUPTED, Outcome.FAILED):
+            yield Role.ASIDE, note._replace(notice=STRANDED), Outcome.INTERRUPTED
+        elif not newest:  # the model read it along with the next
+            yield Role.ASIDE, note, Outcome.DONE
+
+    def _summary(self, message: Message, older: Iterator[Message]) -> Entry[Note]:
+        """One that fails ends the turn that needed it."""
+        failed = message.data.get("error") and self._under_way(older)
+        return Role.ASIDE, Note(message.id, message, []), self._outcome(message) if failed else None
+
     def _entries(self) -> Iterator[Entry[Note]]:
+        """A prompt that waits for the reply under way is left out, as that turn still grows."""
         with self._understanding():
             (messages,) = tee(self._messages(), 1)  # so that a copy of it can read ahead
             answered = False
+            following: Message | None = None  # the prompt of the next turn
             while message := next(messages, None):
                 data = message.data
                 if data["role"] == "user":
                     parts = self._parts(message)
                     prompt = _prompt(parts)
                     note = Note(message.id, message, [prompt or ""], message.created / 1000)
+                    if prompt and not answered and (reply := _overtaken(message, copy(messages))):
+                        if following is None and not reply.data["time"].get("completed"):
+                            continue
+                        yield from self._unanswered(note, reply, newest=following is None)
+                    if reports := results.reports(parts):
+                        yield Role.ASIDE, note._replace(notice=join_blocks(reports)), None
                     if not self._continues(prompt, parts, copy(messages)):
                         yield Role.CUE if prompt is None else Role.PROMPT, note, None
-                        answered = False
-                    elif _compaction(parts):
-                        yield Role.ASIDE, note, None
+                        answered, following = False, message
                 elif data["role"] != "assistant":
                     raise ValueError("an unknown role")
-                elif not data.get("summary"):
+                elif data.get("summary"):
+                    yield self._summary(message, copy(messages))
+                else:
                     texts = [text for text in _texts(self._parts(message)) if text.strip()]
                     settled = answered and data["time"].get("completed")
                     outcome = None if answered else self._outcome(message)
+                    if not (answered or outcome) and _gave_way(message, following):
+                        outcome = Outcome.DONE
                     note = Note(message.id, message, texts, change=None if settled else object())
                     yield Role.TEXT if texts else Role.WORK, note, outcome
                     answered = True
@@ -199,12 +243,20 @@ class History(Folded[Note]):
         return note.texts
 
     def _steps(self, note: Note, turn: str) -> Iterator[Step]:
-        completed = note.message.data["time"].get("completed")
-        for part in self._parts(note.message, tools=True):
-            if not completed and "time" in part and "end" not in part["time"]:
-                return  # a tool can start before the text ahead of it is stored
-            if not _is_added(part):
-                yield from steps.read(part, turn)
-        error = note.message.data.get("error")
+        data = note.message.data
+        completed, error = data["time"].get("completed"), data.get("error")
+        if note.notice:
+            yield Notice(turn, NoticeKind.INFO, note.notice)
+        if data["role"] == "user":
+            return
+        if not data.get("summary"):
+            for part in self._parts(note.message, tools=True):
+                if not completed and "time" in part and "end" not in part["time"]:
+                    return  # a tool can start before the text ahead of it is stored
+                if not _is_added(part):
+                    yield from steps.read(part, turn)
+        elif completed and not error:
+            summary = join_blocks(_texts(self._parts(note.message)))
+            yield Notice(turn, NoticeKind.COMPACTION, summary)
         if error and error["name"] != ABORTED:
-            yield Notice(turn, NoticeKind.ERROR, str(error["data"].get("message", error["name"])))
+            yield steps.error(data, turn)

@@ -22,6 +22,7 @@ RIVALS = {
 DEFAULTS = RIVALS | {
     "input_submit": "return",
     "prompt_submit": "none",
+    "agent_cycle_reverse": "shift+tab",
     "input_backspace": "backspace",
     "session_interrupt": "escape",
     "diff_close": "escape,q",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lazy_llm.agents.opencode import settings
-from lazy_llm.agents.opencode.history import History, Message
+from lazy_llm.agents.opencode.history import History, Message, chosen_title
 from lazy_llm.api import NotUnderstood, Record, formats
 
 
@@ -19,6 +19,9 @@ def _records(folder: Path) -> list[Record]:
 class FileSession(History):
     def __init__(self, root: Path, name: str, record: Record) -> None:
         self.id, self._root, self._record = name, root, record
+
+    def title(self) -> str:
+        return chosen_title(self._record.get("title"))
 
     def _place(self) -> Path:
         return self._root

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lazy_llm.agents.opencode.database import Database
-from lazy_llm.agents.opencode.history import History, Message
+from lazy_llm.agents.opencode.history import History, Message, chosen_title
 from lazy_llm.api import Record, dig
 
 FIRST_PAGE, LARGEST_PAGE = 4, 256  # messages to a query
+KEPT_REPLIES = 2048
+RECENT = 12  # messages, of which one should have counted its tokens
 MESSAGES = """SELECT id, time_created, data FROM message \
 WHERE session_id = ? AND (time_created, id) < (?, ?)
     ORDER BY time_created DESC, id DESC LIMIT ?"""
@@ -38,9 +41,31 @@ class Call(NamedTuple):
     began: float | None = None  # None where it may have waited for another call of its message
 
 
+class Usage(NamedTuple):
+    tokens: int  # in the context
+    provider: str
+    model: str
+
+
 class Session(History):
     def __init__(self, database: Database, name: str) -> None:
         self.id, self._database = name, database
+        self._settled: dict[str, list[Record]] = {}
+
+    def title(self) -> str:
+        rows = self._database.rows("SELECT title FROM session WHERE id = ?", self.id)
+        return chosen_title(rows[0][0] if rows else None)
+
+    def usage(self) -> Usage | None:
+        """Counted as OpenCode's screen counts it."""
+        with self._understanding():
+            for _, _, data in islice(self._messages(), RECENT):
+                if dig(data, "tokens", "output"):
+                    used = data["tokens"]
+                    counts = used["input"], used["output"], used["reasoning"]
+                    tokens = int(sum(counts) + sum(used["cache"].values()))
+                    return Usage(tokens, str(data["providerID"]), str(data["modelID"]))
+        return None
 
     def calls(self) -> list[Call]:
         """Its own, and those of its subagents, whose dialogs it shows."""
@@ -73,8 +98,16 @@ class Session(History):
             before, size = (page[-1][1], page[-1][0]), min(size * 2, LARGEST_PAGE)
 
     def _parts(self, message: Message, tools: bool = False) -> list[Record]:
+        """A long turn is read again at each step, so the text of its finished replies is kept."""
+        if not tools and (kept := self._settled.get(message.id)) is not None:
+            return kept
         rows = self._database.rows(ALL_PARTS if tools else PARTS, message.id)
-        return [json.loads(data) for (data,) in rows]
+        parts = [json.loads(data) for (data,) in rows]
+        if not tools and dig(message.data, "time", "completed"):
+            if len(self._settled) >= KEPT_REPLIES:
+                self._settled.clear()
+            self._settled[message.id] = parts
+        return parts
 
     def _tools(self, message: Message) -> list[tuple[str, Record]]:
         parts = ((name, json.loads(data)) for name, data in self._database.rows(TOOLS, message.id))

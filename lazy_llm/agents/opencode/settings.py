@@ -36,6 +36,10 @@ def data_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("XDG_DATA_HOME") or home(env) / ".local/share") / "opencode"
 
 
+def cache_folder(env: Mapping[str, str]) -> Path:
+    return Path(env.get("XDG_CACHE_HOME") or home(env) / ".cache") / "opencode"
+
+
 def storage_folder(env: Mapping[str, str]) -> Path:
     return data_folder(env) / "storage"
 

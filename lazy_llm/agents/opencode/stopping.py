@@ -7,7 +7,7 @@ from lazy_llm.agents.opencode.display import Kind, View
 from lazy_llm.agents.opencode.keymap import ESCAPE, Keymap, unmerged
 from lazy_llm.api import LlmError, Look, Screen, Terminal, keys
 
-DIALOGS = (Kind.PERMISSION, Kind.REASON, Kind.QUESTION, Kind.OVERLAY)
+DIALOGS = (Kind.PERMISSION, Kind.REASON, Kind.QUESTION, Kind.OVERLAY, Kind.DIFFS)
 MOST_DIALOGS = 8  # that one interrupt dismisses
 
 

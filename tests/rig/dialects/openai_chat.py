@@ -17,6 +17,7 @@ SIDE_MODEL = "side"  # the launchers send titles, summaries and commit messages 
 # OpenCode asks the main model for this summary.
 COMPACTION = "Here is the conversation so far:\n\n<conversation>"
 TOOLS = "[[tools]]"
+USAGE = {"prompt_tokens": 1200, "completion_tokens": 34, "total_tokens": 1234}
 TODOS = [{"content": text, "status": status, "priority": "low"} for text, status in script.TODOS]
 STEP_CALLS = {
     "good": ("bash", {"command": script.GOOD_COMMAND, "description": "Look"}),
@@ -102,7 +103,7 @@ def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
         yield chunk({"content": f"\n\n```bash\n{script.COMMAND}\n```\n"})
     if not calls and move.action == "good":
         yield chunk({"content": STEPS_AS_TEXT})
-    yield chunk({}, "tool_calls" if calls else "stop")
+    yield chunk({}, "tool_calls" if calls else "stop") | {"usage": USAGE}
     yield "[DONE]"
 
 
