@@ -17,7 +17,7 @@ local function define_commands()
   api.nvim_create_user_command(
     "LlmSend",
     lazily("send"),
-    { nargs = "?", range = true, desc = "Send a prompt" }
+    { nargs = "?", range = true, bang = true, desc = "Send a prompt; with !, into a running turn" }
   )
   api.nvim_create_user_command(
     "LlmPull",

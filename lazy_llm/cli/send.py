@@ -166,7 +166,7 @@ def run(options: Namespace) -> None:
         outbox.shelve(prompt, describe(error))
         raise LlmError(_unsent(prompt)) from None
     try:
-        dispatch.start(session)
+        dispatch.start(session, options.now)
         if not in_time(dispatch.landed):
             # This lets a paste that is under way finish, so the prompt may yet arrive.
             hold = f" ({session.status.hold})" if session.status.hold else ""

@@ -22,6 +22,22 @@ class Queued:
     prompt: str
     first: bool = False
     force: bool = False
+    now: bool = False  # it joins a running turn if it can, and else goes first
+
+
+@dataclass(frozen=True)
+class Gated:
+    """From now on, just these may not go yet. Others pass them."""
+
+    prompts: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Barred:
+    """Those of these that wait are not to go at all."""
+
+    prompts: frozenset[str]
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,8 @@ class Seen:
 
     state: State
     hold: str | None = None
+    steerable: bool = False  # it is BUSY, and a prompt could join its turn
+    unsteerable: str | None = None  # why not, where there is more to say than `hold`
 
 
 @dataclass(frozen=True)
@@ -76,7 +94,8 @@ class DeadlinePassed:
 
 
 Outcome = Delivered | Deferred | Failed
-Event = Queued | Withdrawn | Moved | OpenAsked | Seen | Exited | Outcome | DeadlinePassed
+Order = Queued | Withdrawn | Moved | Gated | Barred
+Event = Order | OpenAsked | Seen | Exited | Outcome | DeadlinePassed
 
 
 @dataclass(frozen=True)
@@ -90,6 +109,7 @@ class Deliver:
 
     prompt: str
     force: bool = False
+    now: bool = False
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,10 @@ class Machine:
         self.queue: list[str] = []  # the prompt in flight, if any, is first
         self.in_flight = False
         self._forced: set[str] = set()
+        self._urgent: set[str] = set()
+        self._gated: frozenset[str] = frozenset()
+        self._steerable = False
+        self._unsteerable: str | None = None
         # Seconds that each prompt has spent on an agent that is not up.
         self._waited: dict[str, float] = {}
         self._now = 0.0
@@ -47,10 +51,9 @@ class Machine:
 
     def _apply(self, event: e.Event) -> list[e.Effect]:
         match event:
-            case e.Queued(prompt, first, force) if prompt not in self.queue:
-                self.queue.insert(
-                    int(self.in_flight) if first or force else len(self.queue), prompt
-                )
+            case e.Queued(prompt, _, force, now) if prompt not in self.queue:
+                self.queue.insert(self._place(event), prompt)
+                self._urgent.update([prompt] * now)
                 self._waited[prompt], self._reported = 0.0, None
                 if force and self.state is not State.CLOSED:
                     self._forced.add(prompt)
@@ -63,7 +66,12 @@ class Machine:
                 place = max(int(self.in_flight), self.queue.index(prompt) + by)
                 self.queue.remove(prompt)
                 self.queue.insert(place, prompt)
-            case e.Seen(state, hold):
+            case e.Gated(prompts):
+                self._gated = prompts
+            case e.Barred(prompts, reason):
+                return self._shelve([one for one in self._waiting if one in prompts], reason)
+            case e.Seen(state, hold, steerable, unsteerable):
+                self._steerable, self._unsteerable = steerable, unsteerable
                 self.state, self.hold = state, hold or (None if state is State.READY else WORKING)
             case e.Exited(reason):
                 self.state, self.hold = State.CLOSED, None
@@ -72,9 +80,16 @@ class Machine:
                 return self._land(event)
         return []
 
+    def _place(self, queued: e.Queued) -> int:
+        front = int(self.in_flight)
+        if queued.now:  # such prompts keep their own order
+            return max([front, *(self.queue.index(prompt) + 1 for prompt in self._urgent)])
+        return front if queued.first or queued.force else len(self.queue)
+
     def _land(self, outcome: e.Outcome) -> list[e.Effect]:
         prompt, self.in_flight = self.queue[0], False
         self._forced.discard(prompt)
+        self._steerable, self._unsteerable = False, None
         running = self.state is not State.CLOSED
         if running:
             self.hold = UNSEEN  # whatever was seen before the attempt is out of date
@@ -108,23 +123,30 @@ class Machine:
         return self._shelve(stale, Why.STALE(words))
 
     def _advance(self) -> list[e.Effect]:
-        if self.in_flight or not self.queue:
+        free = (one for one in self.queue if one in self._forced or one not in self._gated)
+        if self.in_flight or (prompt := next(free, None)) is None:
             return []
-        force = self.queue[0] in self._forced
-        self.in_flight = force or (self.state is State.READY and self.hold is None)
-        return [e.Deliver(self.queue[0], force)] if self.in_flight else []
+        force, now = prompt in self._forced, prompt in self._urgent
+        joins = now and self.state is State.BUSY and self._steerable
+        if not (force or joins or (self.state is State.READY and self.hold is None)):
+            return []
+        self.queue.remove(prompt)
+        self.queue.insert(0, prompt)
+        self.in_flight = True
+        return [e.Deliver(prompt, force, now)]
 
     def _report(self) -> list[e.Effect]:
         if not self.queue:
             self._reported = None
-        news = self.hold not in (None, self._reported) and why(self.hold) is not Why.UNSEEN
+        hold = (self._urgent and self._unsteerable) or self.hold
+        news = hold not in (None, self._reported) and why(hold) is not Why.UNSEEN
         if self.in_flight or not self.queue or not news:
             self._report_at = None
         elif self._report_at is None:
             self._report_at = self._now + HOLD_NOTICE_SECONDS
-        elif self.hold and self._now >= self._report_at:
-            self._reported, self._report_at = self.hold, None
-            return [e.ReportHold(self.hold)]
+        elif hold and self._now >= self._report_at:
+            self._reported, self._report_at = hold, None
+            return [e.ReportHold(hold)]
         return []
 
     def _shelve(self, prompts: list[str], reason: str) -> list[e.Effect]:
@@ -135,4 +157,5 @@ class Machine:
         for prompt in prompts:
             self.queue.remove(prompt)
             self._forced.discard(prompt)
+            self._urgent.discard(prompt)
             del self._waited[prompt]

@@ -26,7 +26,10 @@ class Why(Enum):
     NO_TERMINAL = "it has no terminal"
     UNRECOGNISED = "its screen is not recognised"
     UNREADABLE = "its screen cannot be read"
+    NO_STEERING = "it takes no input in mid-turn, so this goes first once the turn ends"
     # Why a prompt is unsent
+    NOT_ADJUSTED = "the change that it was to follow failed"
+    UNTAKEN = "the turn ended before it took the prompt"
     EXITED = "it exited"
     CLOSED = "it was closed"
     DETACHED = "lazy-llm stopped following it"
@@ -38,10 +41,8 @@ class Why(Enum):
     STUCK = "it stayed in the input box"
     UNCONFIRMED = "it was typed, but its arrival could not be confirmed"
     # Warnings
-    NO_RESPONSE = (
-        "the turn ended with no response, as after an error or an interrupt; "
-        ":Llm scrape pulls its screen"
-    )
+    NO_RESPONSE = "the turn ended with no response; :Llm chat or :Llm peek may show why"
+    TURN_FAILED = "its turn failed"
     NO_EFFECT = "a key had no effect"
     NOT_FORCED = "a send cannot be forced now"
     TURN_OVER = "its turn had just ended, so nothing was interrupted"

@@ -21,13 +21,14 @@ class LazyLlm:
         self._nvim = nvim
         self._engine: Engine | None = None
 
-    @pynvim.command("LlmSend", nargs="?", range=True, eval="<range>")
-    def send(self, arguments: list[str], lines: list[int], given: int) -> None:
+    @pynvim.command("LlmSend", nargs="?", range=True, bang=True, eval="<range>")
+    def send(self, arguments: list[str], lines: list[int], bang: bool, given: int) -> None:
         command = {
             "args": " ".join(arguments),
             "line1": lines[0],
             "line2": lines[1],
             "range": given,
+            "bang": bool(bang),
         }
         self._nvim.exec_lua("require('lazy_llm.commands').send(...)", command, async_=True)
 

@@ -9,8 +9,14 @@ from lazy_llm.editor.bridge import Bridge
 from lazy_llm.service.caller import Notice, kind, notice, shortened
 from lazy_llm.service.target import summary
 from lazy_llm.session import events
+from lazy_llm.session.outcomes import Ending
 from lazy_llm.session.session import Session
 from lazy_llm.session.sessions import Sessions
+
+
+def _ended(name: str, prompt: str, text: str, ending: Ending) -> dict[str, str | None]:
+    outcome, error = ending.outcome.value, str(ending.error) or None
+    return {"agent": name, "prompt": prompt, "text": text, "outcome": outcome, "error": error}
 
 
 class Reporter:
@@ -52,15 +58,13 @@ class Reporter:
                 )
             case events.TurnStarted(prompt):
                 tell("state", "turn", "Start", {"agent": name, "prompt": prompt})
-            case events.TurnEnded(prompt, response):
-                tell("state", "turn", "End", {"agent": name, "prompt": prompt, "text": response})
-            case events.Responded(turn):
-                tell(
-                    "state",
-                    "responded",
-                    {"agent": name, "prompt": turn.prompt, "text": turn.response},
-                )
+            case events.TurnEnded(prompt, response, ending):
+                tell("state", "turn", "End", _ended(name, prompt, response, ending))
+            case events.Responded(turn, ending):
+                tell("state", "responded", _ended(name, turn.prompt, turn.response, ending))
         if common := notice(session, event):
             self.notify(common)
+        if isinstance(event, events.Adjusted):
+            tell("steer", "settle", event.adjustment.ticket.id)
         if isinstance(event, events.Unsent | events.TurnedUp):
             self.publish()  # so that an open list of the queue is drawn again

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, validate_call
 
-from lazy_llm.editor import browse, changes, chat, history, host, peek, search
-from lazy_llm.service import answer, compose, health, queue, send, setup, target
+from lazy_llm.editor import browse, changes, chat, history, host, peek, resuming, search
+from lazy_llm.service import answer, compose, health, queue, resume, send, setup, steer, target
 
 # Requests in one lane run in order, and a pull never waits behind a send. "own" is a new thread.
 Lane = Literal["loop", "write", "read", "own"]
@@ -24,6 +24,10 @@ LANES: dict[Lane, dict[str, Any]] = {
         "close": target.close,
         "interrupt": target.interrupt,
         "key": target.key,
+        "modes": steer.modes,
+        "mode": steer.set_mode,
+        "resume": resume.resume,
+        "new": resume.new,
         "use": target.use,
         "cycle": target.cycle,
         "list": target.list_agents,
@@ -53,11 +57,16 @@ LANES: dict[Lane, dict[str, Any]] = {
         "browse.turns": browse.turns,
         "browse.text": browse.text,
         "browse.close": browse.close,
+        "resume.preview": resuming.preview,
+        "resume.close": resuming.close,
     },
     "own": {
         "health": health.health,
         "questions.matches": answer.matches,
         "browse.fill": browse.fill,
+        "resume.rows": resuming.rows,
+        "resume.fill": resuming.fill,
+        "resume.ids": resuming.ids,
         "history.code": history.code_blocks,
         "history.diff": history.diff,
         "history.export": history.export_file,

@@ -28,6 +28,7 @@ Warn = Callable[[str], None]
 class Past:
     agent: str
     conversation: Conversation
+    folder: Path | None = None  # where its agent worked, if the agent's own records say
 
 
 class Match(NamedTuple):
@@ -55,7 +56,8 @@ def conversations(cwd: Path, running: Sequence[tuple[str, Adapter]], warn: Warn)
             try:
                 for conversation in manifest.load().archive(folder, env):
                     found.setdefault(
-                        (name, conversation.id, conversation.source), Past(name, conversation)
+                        (name, conversation.id, conversation.source),
+                        Past(name, conversation, folder),
                     )
             except Exception as error:  # one agent's damaged records must not hide the others'
                 log.failure(f"{name}: listing conversations", error)
@@ -64,7 +66,7 @@ def conversations(cwd: Path, running: Sequence[tuple[str, Adapter]], warn: Warn)
         with log.swallowing("reading a running agent", LlmError, OSError):
             live = agent.conversation()
             if live.source and (key := (name, live.id, live.source)) in found:
-                found[key] = Past(name, live)
+                found[key] = Past(name, live, found[key].folder)
     marked = (
         Past(file.agent or "marker", conversation)
         for file, conversation in panes.stored()

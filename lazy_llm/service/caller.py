@@ -9,6 +9,7 @@ from typing import Literal
 
 from lazy_llm.delivery.reasons import Why, kind_of, why
 from lazy_llm.session import events
+from lazy_llm.session.adjustments import Adjustment, SetMode, Switch
 from lazy_llm.session.session import Session
 from lazy_llm.session.sessions import Sessions
 
@@ -45,9 +46,25 @@ def kind(family: str, reason: str | None) -> str:
     return f"{family}.{kind_of(reason)}"
 
 
+def _adjusted(name: str, adjustment: Adjustment) -> Notice:
+    family = "mode" if isinstance(adjustment, SetMode) else "resume"
+    if failure := adjustment.ticket.failure:
+        return Notice(f"{family}.failed", f"{name}: {failure}", "error")
+    if isinstance(adjustment, SetMode):
+        return Notice("mode.set", f"{name} is in {adjustment.name} mode", "info")
+    if isinstance(adjustment, Switch) and adjustment.past:
+        return Notice("resume.done", f'{name} continues "{adjustment.title}"', "info")
+    return Notice("resume.new", f"{name} has a new conversation", "info")
+
+
 def notice(session: Session, event: events.Event) -> Notice | None:
     """What the editor and the shell both say of an event."""
     match event:
+        case events.Adjusted(adjustment, dropped=False):
+            return _adjusted(session.name, adjustment)
+        case events.Postponed(adjustment, reason):
+            text = f"{session.name}: {adjustment.subject} waits: {reason}"
+            return Notice(kind("postponed", reason), text, "info")
         case events.Held(reason) if why(reason) is not Why.STARTING:
             text = f"{session.name}: the prompt is held: {reason}"
             return Notice(

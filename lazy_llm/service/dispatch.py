@@ -26,13 +26,15 @@ class Dispatch:
         self.landed, self.ended = threading.Event(), threading.Event()
         self._before: str | None = None  # the newest turn that cannot be ours
         self._ours: str | None = None
+        self._now = False
         self._waiting_for: str | None = None
 
-    def start(self, session: Session) -> None:
+    def start(self, session: Session, now: bool = False) -> None:
+        self._now = now
         with suppress(NotUnderstood):
             newest = session.conversation().newest()
             self._before = newest.id if newest else None
-        session.send(self.prompt)
+        session.send(self.prompt, now=now)
 
     def _fits(self, turn: Turn) -> bool:
         return turn.id != self._before and recorded_in(turn.prompt, self.prompt.text)
@@ -43,6 +45,8 @@ class Dispatch:
         ours = [turn for turn in new if turn.id == self._ours] or [
             turn for turn in new if self._fits(turn)
         ]
+        if self._now and not new:  # it has joined the turn that was running
+            return session.conversation().newest()
         # An agent may record it in other words.
         return ours[-1] if ours else new[0] if len(new) == 1 else None
 

@@ -11,6 +11,7 @@ from lazy_llm.agents import versions
 from lazy_llm.conversation import code, selectors, sides
 from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, Unrecorded
 from lazy_llm.errors import LlmError
+from lazy_llm.service import resume
 from lazy_llm.service.caller import Notice, shortened
 from lazy_llm.session.session import Session
 
@@ -53,6 +54,7 @@ class Source:
                 words = self.drift(str(error))
             elif self.absent_from:
                 words = f"{error}; it is not running in {shortened(self.absent_from)}"
+                words = "; ".join(filter(None, [words, resume.hint(self.absent_from)]))
             else:
                 words = f"{error}; it is still writing one" if self.unfinished() else str(error)
             error.args = (f"{self.name}: {words}",)

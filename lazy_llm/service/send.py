@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal
@@ -80,15 +81,20 @@ def send(
     held: bool = False,
     kept: bool = False,
     seen_from: str | None = None,
-) -> None:
+    now: bool = False,
+    after: Sequence[str] = (),
+) -> str:
     """With `held` the editor still has the text; with `kept` it has put it in the outbox as unsent.
 
     `seen_from` is where the user works, if the prompt is the draft of another folder.
+    With `now` it joins a running turn. `after` has the tickets of what it is meant to follow.
+    The result names the agent.
     """
     prompt = Prompt(
         id=id, text="", kind="text" if kind == "auto" else kind, project=str(caller.cwd)
     )
     claiming = outbox.claiming if kept else nullcontext
+    tickets = list(filter(None, map(caller.sessions.tickets.get, after)))
     try:
         parts = with_diffs(caller, parts)
         prompt.text, caveat = text.clean("".join(spell(part, caller.cwd) for part in parts))
@@ -98,7 +104,7 @@ def send(
         for number, session in enumerate(sessions):
             spelled = _prompt(session, f"{id}-{number}" if number else id, parts, kind, lookup)
             with nullcontext() if number else claiming(id):
-                session.send(spelled)
+                session.send(spelled, now=now, after=tickets)
             warn_if_foreign(caller, session, Path(seen_from or caller.cwd))
     except Exception as error:
         elsewhere = held or isinstance(error, UnknownCommand | outbox.Taken)
@@ -110,7 +116,9 @@ def send(
         raise NotSent(error, worth_keeping) from error
     if caveat:
         caller.notify(Notice("prompt.altered", caveat, once=True))
-    if caller.sessions.config.focus_on_send and not everyone:
+    config = caller.sessions.config
+    if config.focus_on_send and config.view != "chat" and not everyone:
         session.placed()
         with log.swallowing("showing the agent", LlmError):  # the prompt is queued all the same
             session.terminal.show(session.config.split, focus=True)
+    return session.name

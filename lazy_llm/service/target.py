@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from collections.abc import Mapping
 
 from lazy_llm.agents import registry
@@ -9,6 +11,7 @@ from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Why, why
 from lazy_llm.errors import LlmError
 from lazy_llm.service.caller import Caller, Notice, shortened
+from lazy_llm.session import launching
 from lazy_llm.session.discovery import Nearness
 from lazy_llm.session.session import Session
 from lazy_llm.session.steering import NotRunning
@@ -16,6 +19,10 @@ from lazy_llm.terminals import keys
 
 
 class NotWorking(LlmError):
+    pass
+
+
+class BadArguments(LlmError):
     pass
 
 
@@ -30,23 +37,53 @@ def summary(session: Session) -> dict[str, object]:
         "cwd": str(session.cwd),
         "activity": status.activity,
         **vars(status.vitals),
+        "modes": [mode.name for mode in status.modes] or None,
     }
 
 
-def _show(caller: Caller, session: Session, chosen: bool, focus: bool) -> None:
-    """One that could not start has said why, and does not become the target."""
-    session.open()
+def present(
+    caller: Caller, session: Session, chosen: bool, focus: bool = False, pane: bool = False
+) -> None:
+    """One that could not start has said why, and does not become the target.
+
+    Where the chat takes the pane's place, only `pane` shows it.
+    """
     if terminal := session.status.terminal:
         if chosen:
             caller.sessions.choose(caller.cwd, session)
-        terminal.show(session.config.split, focus)
+        if pane or session.config.view != "chat":
+            terminal.show(session.config.split, focus)
+
+
+def _split(line: str) -> list[str]:
+    try:
+        words = shlex.split(line)
+    except ValueError as error:
+        raise BadArguments(f"the arguments cannot be split: {str(error).lower()}") from None
+    return [os.path.expanduser(word) if word.split("/")[0] == "~" else word for word in words]
 
 
 def open_agent(
-    caller: Caller, name: str | None = None, another: bool = False, focus: bool = False
-) -> None:
+    caller: Caller,
+    name: str | None = None,
+    another: bool = False,
+    focus: bool = False,
+    arguments: str | list[str] = "",
+    pane: bool = False,
+) -> str | None:
+    """The name of the agent, if it runs. A running copy cannot take arguments, so another does."""
+    argv = _split(arguments) if isinstance(arguments, str) else arguments
+    if any("\0" in word for word in argv):
+        raise BadArguments("an argument cannot hold a NUL")
     session = caller.sessions.another(caller.cwd, name) if another else caller.target(name)
-    _show(caller, session, another or bool(name), focus)
+    launching.check_arguments(session.spec, argv)
+    if argv and session.active:
+        first, session = session, caller.sessions.another(caller.cwd, session.spec.name)
+        words = f"{first.name} is running already, so {session.name} starts with those arguments"
+        caller.notify(Notice("agent.another", words, "info"))
+    session.open(argv)
+    present(caller, session, another or bool(name or argv), focus, pane)
+    return session.name if session.status.terminal else None
 
 
 def toggle(caller: Caller, name: str | None = None) -> None:
@@ -59,7 +96,8 @@ def toggle(caller: Caller, name: str | None = None) -> None:
             caller.sessions.choose(caller.cwd, session)
         session.terminal.hide()
     else:
-        _show(caller, session, chosen, focus=False)
+        session.open()
+        present(caller, session, chosen, pane=True)
 
 
 def close(caller: Caller, name: str | None = None) -> None:

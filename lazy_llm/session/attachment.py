@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -100,6 +101,15 @@ class Attachment:
             self.adapter, self._early = adapter, b""
         if process != terminal.root:
             process.on_exit(self.wake)
+
+    @contextmanager
+    def typing(self) -> Iterator[None]:
+        """The terminal's lock. What is seen meanwhile is reported by a look that follows."""
+        try:
+            with self.terminal.lock():
+                yield
+        finally:
+            self.wake()
 
     def has_keyboard(self) -> bool:
         return self.keyboard is not None and self.keyboard.reaches()

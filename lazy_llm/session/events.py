@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import threading
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from lazy_llm.agents.contract import Mode
 from lazy_llm.agents.observation import Observation, Vitals
 from lazy_llm.conversation.steps import Step
 from lazy_llm.conversation.turns import Turn
 from lazy_llm.delivery.events import AT_WORK, State
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.questions.request import Request
+from lazy_llm.session.outcomes import Ending
 from lazy_llm.terminals.base import Terminal
+
+if TYPE_CHECKING:
+    from lazy_llm.session.adjustments import Adjustment
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,8 @@ class Status:
     terminal: Terminal | None = None
     activity: str | None = None  # what its turn is at, such as "Bash: pytest -q"
     vitals: Vitals = field(default_factory=Vitals)
+    modes: tuple[Mode, ...] = ()  # those that it can be put in
+    background: bool = False  # a subagent works on outside a turn
 
     @property
     def at_work(self) -> bool:
@@ -77,6 +85,8 @@ class TurnStarted:
 class TurnEnded:
     prompt: str
     response: str
+    ending: Ending = field(default_factory=Ending, compare=False)
+    turn: str | None = field(default=None, compare=False)  # its id, where it is on record
 
 
 @dataclass(frozen=True)
@@ -105,6 +115,7 @@ class Responded:
     """A turn that has ended has text. A prompt sent now with `first` goes ahead of the queue."""
 
     turn: Turn
+    ending: Ending = field(default_factory=Ending, compare=False)
 
 
 @dataclass(frozen=True)
@@ -119,6 +130,20 @@ class Warned:
     reason: str
 
 
+@dataclass(frozen=True)
+class Postponed:
+    adjustment: Adjustment
+    reason: str
+
+
+@dataclass(frozen=True)
+class Adjusted:
+    """It is made and checked, unless its ticket has a failure."""
+
+    adjustment: Adjustment
+    dropped: bool = False  # for one that the user asked for later
+
+
 TurnEvent = Background | TurnStarted | TurnEnded | Responded
 PromptEvent = Held | Sending | Sent | Unsent | TurnedUp
-Event = Status | PromptEvent | TurnEvent | Stepped | Looked | Asked | Warned
+Event = Status | PromptEvent | TurnEvent | Stepped | Looked | Asked | Warned | Postponed | Adjusted

@@ -2,32 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lazy_llm.agents.registry import Spec, specs
 from lazy_llm.config import Config
 from lazy_llm.errors import LlmError
 from lazy_llm.session.attachment import Attachment
-from lazy_llm.system import script_command
+from lazy_llm.system import script_command, shells
 from lazy_llm.terminals.base import Backend, Launch, Terminal
 
 
-def launch_for(spec: Spec, shows_styles: bool) -> Launch:
+class NoArguments(LlmError):
+    pass
+
+
+def check_arguments(spec: Spec, arguments: Sequence[str]) -> None:
+    command, _ = script_command.unwrap(spec.command)
+    passed_on = any(word in part for part in command for word in ("$@", "$*", "${@", "$argv"))
+    if arguments and shells.runs_line(command) and not passed_on:
+        raise NoArguments(
+            f"agents.{spec.name}.cmd is a shell line that would drop the arguments; "
+            "name the program itself there"
+        )
+
+
+def launch_for(spec: Spec, shows_styles: bool, arguments: Sequence[str] = ()) -> Launch:
     """The adapter's arguments go to the agent, and not to a `script` around it."""
     command, wrap = script_command.unwrap(spec.command)
-    launch = spec.adapter.launch(command, shows_styles)
+    launch = spec.adapter.launch([*command, *arguments], shows_styles)
     changed = list(launch.argv) != command
     return replace(launch, argv=wrap(launch.argv) if changed else spec.command)
 
 
 def start(
-    spec: Spec, config: Config, opener: Callable[[], Backend], attachment: Attachment
+    spec: Spec,
+    config: Config,
+    opener: Callable[[], Backend],
+    arguments: Sequence[str],
+    attachment: Attachment,
 ) -> Terminal:
     if spec.name not in specs(config):
         raise LlmError(f"the `agents` option has no command for {spec.name!r}")
     if not spec.installed():
         raise LlmError(f"{spec.command[0]!r} is not an executable; set agents.{spec.name}.cmd")
     backend = opener()
-    launch = replace(launch_for(spec, backend.shows_styles), hidden=config.view == "chat")
+    launch = launch_for(spec, backend.shows_styles, arguments)
+    launch = replace(launch, hidden=config.view == "chat")
     return backend.start(launch, attachment.cwd, config.split, spec.tag(), attachment.hear)

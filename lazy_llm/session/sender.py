@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from lazy_llm.agents.contract import Adapter, SendPlan
+from lazy_llm.agents.contract import Adapter, SendPlan, Steering
 from lazy_llm.agents.observation import Observation
 from lazy_llm.delivery import outbox
 from lazy_llm.delivery.events import AT_WORK, Deferred, Delivered, Failed, Outcome, State
@@ -57,9 +57,13 @@ class Sender:
         attachment: Attachment,
         adapter: Adapter,
         prompt: outbox.Prompt,
-        force: bool,
         announce: Callable[[Sending], None],
+        force: bool = False,
+        now: bool = False,
+        stored: bool = True,
     ) -> None:
+        """With `now` it may join a running turn. A command of our own is not `stored`."""
+        self._now, self._stored, self._joins = now and prompt.kind == "text", stored, False
         self._attachment, self._adapter, self._announce = attachment, adapter, announce
         self._prompt, self._force = prompt, force
         self._clock, self._terminal = attachment.clock, attachment.terminal
@@ -80,7 +84,9 @@ class Sender:
             forced = (
                 self._force and seen.state is not State.WAITING and seen.why is not Why.UNREADABLE
             )
-            if (hold := obstacle(seen)) and not forced:
+            self._joins = self._now and seen.state is State.BUSY
+            hold = steering.unsteerable(self._adapter, seen) if self._joins else obstacle(seen)
+            if hold and not forced:
                 return Deferred(hold)
             return self._attempt(self._type)
 
@@ -122,8 +128,9 @@ class Sender:
         prompt, seen, now = self._prompt, self._before, self._clock.wall()
         self._receipt = Receipt(self._adapter, now)
         prompt.status, prompt.typed = "sending", self._receipt.typed
-        outbox.save(prompt, durable=False)
-        plan = self.plan = self._adapter.plan(prompt, seen, self._attachment)
+        if self._stored:
+            outbox.save(prompt, durable=False)
+        plan = self.plan = self._plan(seen)
         self._remember(seen)
         if plan.before:
             self._terminal.press(plan.before)
@@ -138,10 +145,18 @@ class Sender:
         else:
             self._paste(plan.paste)
             self._submit(self._holds)
-        return self._confirm()
+        return self._join() if self._joins else self._confirm()
+
+    def _plan(self, seen: Observation) -> SendPlan:
+        adapter = self._adapter
+        if self._joins and isinstance(adapter, Steering):
+            return adapter.steer(self._prompt, seen, self._attachment)
+        return adapter.plan(self._prompt, seen, self._attachment)
 
     def _in_one_step(self, seen: Observation) -> bool:
         """Not where a person's key could join it, nor where only the box can show its arrival."""
+        if self._joins:  # a dialog may open at any moment, and would take the Enter
+            return False
         if self.plan.delay is not None or seen.screen.attended:
             return False
         if self.plan.receipt:
@@ -227,6 +242,29 @@ class Sender:
                 self._terminal.press(self.plan.erase)
             raise _GiveUp(Why.BLOCKED, f"{Why.BLOCKED.value}: {reason}")
 
+    def _join(self) -> Outcome | None:
+        """Once it has left the box, the agent may keep it until its model is next asked."""
+        deadline = self._clock.now() + self._patience
+
+        def taken(seen: Observation) -> bool:
+            return seen.state in (State.READY, State.WAITING) or (
+                seen.state is State.BUSY and not self._holds(seen)
+            )
+
+        while not self._attachment.wait(taken, RECORD_SECONDS):
+            seen = self._attachment.last
+            if self.arrived(seen):
+                return Delivered()
+            if self._clock.now() >= deadline:
+                raise self._stuck() if seen.state else self._unconfirmed()
+            if seen.state is State.BUSY:
+                self._enter_again(seen)
+        seen = self._attachment.last
+        if seen.state is State.READY:
+            return self._confirm()
+        self._worked = True
+        return Delivered() if self.arrived(seen) else None
+
     def _confirm(self) -> Outcome | None:
         deadline = self._clock.now() + (0.0 if self._worked else self._patience)
         while not self._attachment.wait(self.arrived, RECORD_SECONDS):
@@ -242,6 +280,8 @@ class Sender:
                 )
             in_box = seen.state is State.READY and self._holds(seen)
             self._check_refusal(seen, in_box)
+            if self._joins and self._worked and seen.state is State.READY:
+                raise self._untaken(in_box)
             if in_box:  # it has drawn our text, so it is not stalled
                 deadline = min(deadline, self._clock.now() + self._seconds)
             if self._clock.now() >= deadline or (self._force and seen.state is None):
@@ -256,6 +296,14 @@ class Sender:
     def _stuck(self) -> _GiveUp:
         what = "prompt" if self._prompt.kind == "text" else "command"
         return _GiveUp(Why.STUCK, f"the {what} stayed in the input box: {self._cause()}")
+
+    def _untaken(self, in_box: bool) -> _GiveUp:
+        """An interrupt makes some agents drop what they had yet to take, or hand it back."""
+        if in_box and self.plan.erase:
+            self._terminal.press(self.plan.erase)
+        elif self._attachment.last.draft:
+            return _GiveUp(Why.UNTAKEN, f"{Why.UNTAKEN.value}, which may be back in its input box")
+        return _GiveUp(Why.UNTAKEN, Why.UNTAKEN.value + f"; {LOOK_FIRST}" * (not in_box))
 
     def _unconfirmed(self) -> _GiveUp:
         cause = "" if self.plan.key == self._adapter.defaults["submit"] else f" ({self._cause()})"

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from lazy_llm.agents.contract import Adapter
-from lazy_llm.agents.observation import Vitals
 from lazy_llm.agents.registry import Spec
 from lazy_llm.config import Config
 from lazy_llm.conversation.turns import Conversation, Fixed
@@ -21,10 +20,13 @@ from lazy_llm.delivery.reasons import Reason, Why, kind_of, why
 from lazy_llm.errors import describe
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.session import launching
+from lazy_llm.session.adjuster import Adjuster
+from lazy_llm.session.adjustments import Adjustment, Switch, Ticket
 from lazy_llm.session.attachment import Attachment
-from lazy_llm.session.driver import Driver, Landed, News, Unanswered
+from lazy_llm.session.driver import Attempted, Driver, Gauged, Landed, News, Unanswered
 from lazy_llm.session.events import (
     Asked,
+    Background,
     Event,
     Held,
     Looked,
@@ -83,7 +85,9 @@ class Session:
         self._paused: Reason | None = None
         self._loop = Loop(f"session-{name}", clock, self._tick)
         self._hands = Loop(f"errands-{name}", clock)
-        self._vitals = Vitals()
+        self._gauged, self._background = Gauged(), False
+        self._arguments: Sequence[str] = ()  # for the next launch alone
+        self._adjuster = Adjuster(self._machine, self._step, self._emit, self._attempt)
         self._activity: str | None = None
         self._follower = Follower(name, clock, lambda: self.adapter, self._hear_steps)
 
@@ -116,9 +120,39 @@ class Session:
         if placing := self._loop.ask(lambda: self._placing):
             self._loop.result(placing)
 
-    def open(self) -> None:
-        self._loop.tell(lambda: self._step(e.OpenAsked()))
+    def open(self, arguments: Sequence[str] = ()) -> None:
+        def open() -> None:
+            self._arguments = arguments
+            self._step(e.OpenAsked())
+            self._arguments = ()
+
+        self._loop.tell(open)
         self.placed()
+
+    def adjust(self, adjustment: Adjustment) -> None:
+        """Prompts that are sent from now on wait for it, and are kept if it fails."""
+
+        def adjust() -> None:
+            self._adjuster.add(adjustment)
+            if self._driver:
+                self._driver.attachment.wake()
+            elif self.state is State.CLOSED:
+                self._adjuster.abandon(Why.EXITED("it is not running"))
+
+        self._loop.tell(adjust)
+
+    def pending(self) -> tuple[Adjustment, ...]:
+        return self._loop.ask(lambda: self._adjuster.agenda.pending)
+
+    def retire(self) -> bool:
+        """Close an agent that we opened, if it is idle and holds no draft."""
+        status, driver = self.waiting(), self._driver
+        ours = status.terminal is not None and bool(status.terminal.tag)
+        free = status.state is State.READY and not (status.queue or self.pending())
+        if not (driver and ours and free and self._hands.ask(driver.retire)):
+            return False
+        self.close(Why.CLOSED(), patiently=True)
+        return True
 
     def attach(self, terminal: Terminal) -> None:
         """It does not wait: `placed` does."""
@@ -134,14 +168,30 @@ class Session:
         self.attaching = terminal
         self._loop.tell(attach)
 
-    def send(self, prompt: Prompt, first: bool = False, force: bool = False) -> None:
-        """Once this returns, the prompt is on disk and cannot be lost."""
+    def send(
+        self,
+        prompt: Prompt,
+        first: bool = False,
+        force: bool = False,
+        now: bool = False,
+        after: Sequence[Ticket] = (),
+    ) -> None:
+        """Once this returns, the prompt is on disk and cannot be lost.
+
+        `after` is what the user had asked for by then, and had yet to hear the outcome of.
+        """
 
         def queue() -> None:
+            if failure := next((ticket.failure for ticket in after if ticket.failure), None):
+                outbox.shelve(self._posted.pop(prompt.id), failure)
+                self._emit(Unsent((prompt,), failure))
+                return
             self._prompts[prompt.id] = prompt
             if not force and (self._machine.queue or self.state in AT_WORK):
                 self._behind_turn.add(prompt.id)
-            self._step(e.Queued(prompt.id, first, force))
+            self._adjuster.admit(prompt.id, is_answer=first)
+            joins = now and prompt.kind == "text"
+            self._step(e.Queued(prompt.id, first or (now and not joins), force, joins))
             del self._posted[prompt.id]
             self._note(f"prompt {prompt.id}: {'forced' if force else 'queued'}")
 
@@ -313,7 +363,7 @@ class Session:
             if driver and current:
                 self.adapter = driver.attachment.adapter
             match one:
-                case e.Seen() | e.Exited() | Asked() | Vitals() | Looked() if not current:
+                case e.Seen() | e.Exited() | Asked() | Gauged() | Looked() if not current:
                     pass
                 case e.Seen(State.READY) if self._paused:
                     self._step(e.Seen(State.WAITING, self._paused))
@@ -323,11 +373,19 @@ class Session:
                     self._close(Reason(reason, why(reason)))
                 case Asked(request):
                     self._ask(request)
-                case Vitals():
-                    self._vitals = one  # published with the state, which follows
+                case Gauged():
+                    self._gauged = one  # published with the state, which follows
+                case Attempted(adjustment, outcome):
+                    switched = isinstance(adjustment, Switch) and isinstance(outcome, e.Delivered)
+                    self.unanswered = self.unanswered and not switched
+                    self._adjuster.land(adjustment, outcome)
+                case Background(working):
+                    self._background = working and current
+                    self._emit(one)
                 case Looked():
                     self._follower.poke(idle=self.state is State.READY)
                     self._emit(one)
+                    self._adjuster.advance()
                 case Landed(outcome, caveat):
                     self._land(outcome, caveat)
                     if driver and not current and isinstance(outcome, e.Failed):
@@ -339,6 +397,13 @@ class Session:
                 case _:
                     self.unanswered = self.unanswered and not isinstance(one, Responded)
                     self._emit(one)
+
+    def _attempt(self, adjustment: Adjustment, idle: bool) -> None:
+        self._errand(
+            lambda driver: driver.adjust(adjustment, idle),
+            lambda reason: Attempted(adjustment, e.Failed(reason)),
+            wakes=False,  # each look leads to an attempt
+        )
 
     def _hear_steps(self, stepped: Stepped, activity: str | None) -> None:
         def hear() -> None:
@@ -368,13 +433,14 @@ class Session:
         if driver := self._driver:
             driver.attachment.cancel(reason)
             self._errand(Driver.release)
-        if self.state is State.OPENING and not self._machine.queue:
+        if self.state is State.OPENING and not (self._machine.queue or self.pending()):
             self._emit(Warned(reason))
         self._driver = self._placing = self._paused = None
-        self._vitals = Vitals()
+        self._gauged, self._background = Gauged(), False
         self._follower.poke(idle=True)
         self._ask(None)
         self._step(e.Exited(reason))
+        self._adjuster.abandon(reason)
 
     def _land(self, outcome: e.Outcome, caveat: str | None = None) -> None:
         prompt = self._prompts[self._machine.queue[0]]
@@ -398,11 +464,10 @@ class Session:
             match effect:
                 case e.Launch():
                     spec, config, backend = self.spec, self.config, self._backend
-                    self._place(
-                        partial(launching.start, spec, config, backend), Why.NOT_STARTED.value
-                    )
-                case e.Deliver(prompt_id, force):
-                    self._deliver(self._prompts[prompt_id], force)
+                    start = partial(launching.start, spec, config, backend, self._arguments)
+                    self._place(start, Why.NOT_STARTED.value)
+                case e.Deliver(prompt_id):
+                    self._deliver(self._prompts[prompt_id], effect)
                 case e.Release(prompt_id):
                     self._emit(Sent(self._forget(prompt_id), caveat))
                 case e.Shelve(prompt_ids, reason):
@@ -410,11 +475,11 @@ class Session:
                 case e.ReportHold(hold):
                     self._emit(Held(hold))
 
-    def _deliver(self, prompt: Prompt, force: bool) -> None:
+    def _deliver(self, prompt: Prompt, order: e.Deliver) -> None:
         def send(driver: Driver) -> list[News]:
-            news = driver.send(prompt, force, lambda one: self._loop.ask(partial(self._emit, one)))
+            news = driver.send(prompt, order, lambda one: self._loop.ask(partial(self._emit, one)))
             match news:
-                case [Landed(e.Deferred(hold))] if force:
+                case [Landed(e.Deferred(hold))] if order.force:
                     news.append(_not_forced(hold))
             return news
 
@@ -434,7 +499,15 @@ class Session:
         terminal = self._driver.attachment.terminal if self._driver else None
         activity = self._activity if machine.state in AT_WORK else None
         self.status = Status(
-            machine.state, machine.hold, queue, machine.in_flight, terminal, activity, self._vitals
+            machine.state,
+            machine.hold,
+            queue,
+            machine.in_flight,
+            terminal,
+            activity,
+            self._gauged.vitals,
+            self._gauged.modes,
+            self._background,
         )
         if (before.state, why(before.hold)) != (machine.state, why(machine.hold)):
             hold = f" (hold: {kind_of(machine.hold)})" if machine.hold else ""

@@ -14,6 +14,7 @@ from lazy_llm.config import BadOption, Config
 from lazy_llm.delivery.events import State
 from lazy_llm.errors import LlmError
 from lazy_llm.session import discovery
+from lazy_llm.session.adjustments import Ticket
 from lazy_llm.session.discovery import Found, Nearness
 from lazy_llm.session.projects import Projects
 from lazy_llm.session.session import Listener, Session
@@ -45,6 +46,7 @@ class Sessions:
         self.bad_option: str | None = None
         self.named: dict[str, Session] = {}
         self.projects = Projects()
+        self.tickets: dict[str, Ticket] = {}
         self._backends, self._opener, self._listeners, self._clock = (
             backends,
             opener,

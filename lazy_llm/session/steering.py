@@ -6,10 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from lazy_llm.agents.contract import Action, Adapter, Dialogs
+from lazy_llm.agents.contract import Action, Adapter, Dialogs, Steering
 from lazy_llm.agents.observation import Observation
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Reason, Why
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.session.attachment import Attachment, NoEffect
@@ -40,6 +41,15 @@ def cause(attachment: Attachment, adapter: Adapter, action: Action, key: bytes) 
     if getattr(adapter.seat.options.keys, action):
         return f"{name}, from the option {option}, may not be its {action} key"
     return f"{name} may not be its {action} key; the option {option} names another"
+
+
+def unsteerable(adapter: Adapter | None, seen: Observation) -> Reason | None:
+    """Why no prompt can join the turn of an agent that is BUSY."""
+    if not isinstance(adapter, Steering):
+        return Why.NO_STEERING()
+    if not adapter.takes_input(seen):
+        return Why.NO_STEERING("it takes no input just now, so this goes as soon as it does")
+    return Why.DRAFT() if seen.draft else None
 
 
 def at_keyboard(attachment: Attachment) -> Adapter:

@@ -92,7 +92,7 @@ class Turns:
         turn, self._open = self._open, None
         if turn and turn.id:
             self._ended.add(turn.id)
-        return [TurnEnded(turn.prompt, response)] if turn else []
+        return [TurnEnded(turn.prompt, response, turn=turn.id)] if turn else []
 
     def _start(self, prompt: str, time: float | None) -> list[TurnEvent]:
         self._open, self._sent, self._idle_text = _Open(prompt), None, None

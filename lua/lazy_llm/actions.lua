@@ -3,7 +3,7 @@
 ---@field desc string
 ---@field key? string its default key, after `<leader>llm`
 ---@field visual? boolean whether it is mapped in Visual mode too
----@field complete? "agent"|"file"|"command"|"scope"|"mode" what its argument is
+---@field complete? "agent"|"file"|"command"|"scope"|"mode"|"past" what its argument is
 ---@field call? string its function, where that has another name
 ---@field command? false where another command does its job
 
@@ -18,7 +18,7 @@ return {
   chat = { desc = "Show or hide the chat", key = "v", complete = "agent" },
   peek = { desc = "Look at the agent's screen, and type in it", key = "V", complete = "agent" },
   mode = { desc = "Set the agent's mode", complete = "mode" },
-  resume = { desc = "Continue a past conversation" },
+  resume = { desc = "Continue a past conversation", complete = "past" },
   new = { desc = "Start a new conversation" },
   close = { desc = "Close the agent", complete = "agent" },
   interrupt = { desc = "Interrupt the agent", key = "x" },

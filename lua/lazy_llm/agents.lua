@@ -62,7 +62,9 @@ function M.report()
     for _, agent in ipairs(running) do
       local target = agent.current and #running > 1 and "  [target]" or ""
       local hold = agent.hold and agent.state ~= "BUSY" and "  (" .. agent.hold .. ")" or ""
-      lines[#lines + 1] = describe(agent) .. target .. hold
+      local details = table.concat(require("lazy_llm.state").details(agent), " · ")
+      details = details ~= "" and "  " .. details or ""
+      lines[#lines + 1] = describe(agent) .. details .. target .. hold
     end
     if #lines > 0 then
       notify.info(table.concat(lines, "\n"), "status.agents")

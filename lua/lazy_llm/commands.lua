@@ -20,7 +20,7 @@ end
 function M.send(command)
   require("lazy_llm").send(
     command.args,
-    { range = range(command), placeholders = true, commands = true }
+    { range = range(command), placeholders = true, commands = true, now = command.bang }
   )
 end
 
@@ -81,6 +81,12 @@ local ARGUMENTS = {
   command = function()
     return require("lazy_llm.picker").names()
   end,
+  mode = function()
+    return require("lazy_llm.steer").modes()
+  end,
+  past = function()
+    return require("lazy_llm.resume").ids()
+  end,
   scope = function()
     return { "session" }
   end,
@@ -96,6 +102,9 @@ local ARGUMENTS = {
 function M.complete(lead, line, column)
   local name = line:sub(1, column):match("Llm!?%s+([^%s!]+)!?%s")
   local source = ARGUMENTS[actions[name] and actions[name].complete]
+  if name == "open" and line:sub(1, column):find("%s%-%-%s") then
+    source = ARGUMENTS.file
+  end
   local candidates = not name and subcommands() or source and source(lead) or {}
   return vim.tbl_filter(function(candidate)
     return source == ARGUMENTS.file or vim.startswith(candidate, lead)

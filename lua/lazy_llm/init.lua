@@ -43,20 +43,22 @@ function M.scrape()
   require("lazy_llm.pull").scrape()
 end
 
----@param name? string
----@param options? lazy_llm.CallOptions `bang` starts another even if one runs
+---@param name? string `NAME`, or `NAME -- ARGS`
+---@param options? lazy_llm.OpenOptions `bang` starts another even if one runs
 function M.open(name, options)
-  require("lazy_llm.host").request("open", { name = name, another = options and options.bang })
+  require("lazy_llm.view").open(name, options)
 end
 
 ---@param name? string
-function M.toggle(name)
-  require("lazy_llm.host").request("toggle", { name = name })
+---@param options? lazy_llm.CallOptions `bang` means the pane, even with `view = "chat"`
+function M.toggle(name, options)
+  require("lazy_llm.view").toggle(name, options)
 end
 
 ---@param name? string
-function M.focus(name)
-  require("lazy_llm.host").request("open", { name = name, focus = true })
+---@param options? lazy_llm.CallOptions `bang` means the pane, even with `view = "chat"`
+function M.focus(name, options)
+  require("lazy_llm.view").focus(name, options)
 end
 
 ---@param name? string
@@ -72,6 +74,26 @@ end
 ---@param name? string
 function M.peek(name)
   require("lazy_llm.peek").open(name)
+end
+
+---@param name? string without it, a picker
+function M.mode(name)
+  require("lazy_llm.steer").mode(name)
+end
+
+---@param id? string a conversation's, or a unique prefix; without it, a picker
+function M.resume(id)
+  require("lazy_llm.resume").resume(id)
+end
+
+---@param argument? string it takes none
+function M.new(argument)
+  if argument then
+    local message = "new takes no argument: it acts on the target, which `:Llm use` chooses"
+    require("lazy_llm.notify").error(message, "resume.bad_argument")
+    return
+  end
+  require("lazy_llm.resume").new()
 end
 
 function M.interrupt()
@@ -171,9 +193,10 @@ function M.operator()
   require("lazy_llm.send.operator").start()
 end
 
+---@param options? { detail?: boolean } `detail` adds the mode, model, context and activity
 ---@return string
-function M.statusline()
-  return require("lazy_llm.state").line()
+function M.statusline(options)
+  return require("lazy_llm.state").line(type(options) == "table" and options.detail)
 end
 
 function M.history()

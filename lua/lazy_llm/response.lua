@@ -8,7 +8,7 @@ local WIDTH = 0.4
 ---@type integer?
 local buffer
 
----@param response { agent: string, text: string }
+---@param response lazy_llm.Ended
 function M.show(response)
   if not (buffer and api.nvim_buf_is_loaded(buffer)) then
     buffer = api.nvim_create_buf(false, true)
@@ -26,9 +26,11 @@ function M.show(response)
       require("lazy_llm.ui.side").open(buffer, { side = "right", size = WIDTH })
     end)
   end
+  local cut = (response.outcome or "done") ~= "done" and " (" .. response.outcome .. ")" or ""
+  local title = (response.agent .. cut):gsub("%%", "%%%%")
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
     local options = vim.wo[window][0]
-    options.winbar, options.wrap, options.linebreak = response.agent:gsub("%%", "%%%%"), true, true
+    options.winbar, options.wrap, options.linebreak = title, true, true
     api.nvim_win_set_cursor(window, { 1, 0 })
   end
 end

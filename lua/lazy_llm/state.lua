@@ -7,12 +7,27 @@ local M = {}
 ---@field agent? string
 ---@field state "CLOSED"|"OPENING"|"READY"|"BUSY"|"WAITING"
 ---@field queued integer
+---@field activity? string what its turn is at, such as "Bash: pytest -q"
+---@field mode? string
+---@field model? string
+---@field context? integer how full its context is, in percent
+---@field tokens? integer in its context
 
 ---@class lazy_llm.AgentState: lazy_llm.Status
 ---@field agent string
 ---@field hold? string why it takes no prompt
 ---@field terminal? string "%3" or "buffer 7"
 ---@field cwd? string
+---@field modes? string[]
+
+---@class lazy_llm.Ended
+---@field agent string
+---@field prompt string
+---@field text string
+---@field outcome "done"|"interrupted"|"failed"
+---@field error? string
+
+local FIELDS = { "agent", "state", "queued", "activity", "mode", "model", "context", "tokens" }
 
 ---@type lazy_llm.AgentState[]
 M.agents = {}
@@ -44,20 +59,50 @@ function M.get(name)
   end)
 end
 
+---@param agent table
+---@param previous? string its state before, for an event
+---@return table
+local function public(agent, previous)
+  local status = { previous = previous }
+  for _, field in ipairs(FIELDS) do
+    status[field] = agent[field]
+  end
+  return status
+end
+
 ---@return lazy_llm.Status
 function M.status()
   local target = M.get(target_here())
     or { agent = require("lazy_llm.config").options.agent, state = "CLOSED", queued = 0 }
-  return { agent = target.agent, state = target.state, queued = target.queued }
+  return public(target)
+end
+
+---@param status lazy_llm.Status
+---@return string[] details those that are known
+function M.details(status)
+  local words, tokens = {}, status.tokens
+  words[#words + 1] = status.mode
+  words[#words + 1] = status.model
+  if status.context then
+    words[#words + 1] = status.context .. "%"
+  elseif tokens then
+    words[#words + 1] = (tokens < 1000 and tokens or math.floor(tokens / 1000) .. "k") .. " tokens"
+  end
+  words[#words + 1] = status.activity
+  return words
 end
 
 ---For a statusline, with `%` escaped. Empty until there is a target.
+---@param detail? boolean
 ---@return string
-function M.line()
+function M.line(detail)
   local status = M.status()
   local line = target_here()
     and status.agent
     and status.agent .. " " .. status.state .. (status.queued > 0 and " +" .. status.queued or "")
+  if line and detail then
+    line = table.concat({ line, unpack(M.details(status)) }, " · ")
+  end
   return ((line or ""):gsub("%%", "%%%%"))
 end
 
@@ -65,7 +110,10 @@ end
 ---@param news string
 ---@param kind string
 local function tell_if_unseen(name, news, kind)
-  if require("lazy_llm.config").options.notices then
+  local in_chat = kind ~= "agent.waiting"
+    and package.loaded["lazy_llm.chat"]
+    and require("lazy_llm.chat").shows(name)
+  if require("lazy_llm.config").options.notices and not in_chat then
     require("lazy_llm.host").request("hidden", { name = name }, function(hidden)
       if hidden then
         require("lazy_llm.notify").info(name .. " " .. news, kind)
@@ -98,14 +146,12 @@ function M.update(agents, names)
   targets = type(names) == "table" and names or { [project.root()] = names }
   local changes, target = {}, target_here()
   for _, agent in ipairs(agents) do
-    local old = M.get(agent.agent) or { state = "CLOSED", queued = 0 }
+    local old = M.get(agent.agent) or { agent = agent.agent, state = "CLOSED", queued = 0 }
     if
-      old.state ~= agent.state
-      or old.queued ~= agent.queued
+      not vim.deep_equal(public(old), public(agent))
       or (agent.agent == target and target ~= announced)
     then
-      changes[#changes + 1] =
-        { agent = agent.agent, state = agent.state, previous = old.state, queued = agent.queued }
+      changes[#changes + 1] = public(agent, old.state)
     end
   end
   M.agents, announced = agents, target
@@ -136,27 +182,27 @@ function M.follow_project()
   announced = name
   local target = M.get(name)
   if target then
-    M.emit(
-      "State",
-      { agent = name, state = target.state, previous = target.state, queued = target.queued }
-    )
+    M.emit("State", public(target, target.state))
   end
   vim.cmd("redrawstatus!")
 end
 
----@param response { agent: string, prompt: string, text: string }
+---@param response lazy_llm.Ended
 function M.responded(response)
   if require("lazy_llm.config").options.show_responses then
     require("lazy_llm.response").show(response)
-  else
+  elseif response.outcome == "done" then
     tell_if_unseen(response.agent, "has finished", "agent.finished")
   end
   M.emit("Response", response)
 end
 
 ---@param phase "Start"|"End"
----@param data { agent: string, prompt: string, text?: string } `text` comes with the end
+---@param data { agent: string, prompt: string }|lazy_llm.Ended
 function M.turn(phase, data)
+  if data.outcome == "interrupted" then -- the host warns of a failure, seen or not
+    tell_if_unseen(data.agent, "was interrupted", "agent.interrupted")
+  end
   M.emit("Turn" .. phase, data)
 end
 
@@ -174,6 +220,9 @@ function M.reset()
     closed[#closed + 1] = { agent = agent.agent, state = "CLOSED", queued = 0 }
   end
   M.update(closed, targets)
+  if package.loaded["lazy_llm.steer"] then
+    require("lazy_llm.steer").settle()
+  end
   return followed
 end
 

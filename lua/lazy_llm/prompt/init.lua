@@ -215,8 +215,9 @@ function M.retract(line, project)
 end
 
 ---Send the prompt buffer, which is the current one.
-function M.send()
-  pads[vim.b.lazy_llm_project]:send()
+---@param now? boolean join a running turn
+function M.send(now)
+  pads[vim.b.lazy_llm_project]:send(now)
 end
 
 ---@param _? nil

@@ -128,7 +128,8 @@ function Pad:clear(sent)
   end
 end
 
-function Pad:send()
+---@param now? boolean join a running turn
+function Pad:send(now)
   if self.sending then
     self.again = true
     return
@@ -141,6 +142,7 @@ function Pad:send()
     placeholders = true,
     commands = true,
     held = true,
+    now = now,
     project = self.project,
     done = function(safe)
       self.sending = false

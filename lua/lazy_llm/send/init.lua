@@ -9,6 +9,7 @@ local MAX_BYTES = 1024 * 1024
 ---@field range? [integer, integer]
 ---@field placeholders? boolean expand them in the text
 ---@field commands? boolean a first word that is one of the agent's commands runs as that command
+---@field now? boolean join a running turn, or else go first in the queue
 
 ---@class lazy_llm.SendOptions: lazy_llm.TextOptions
 ---@field kind? "text"|"command"|"insert"
@@ -57,8 +58,13 @@ function M.submit(parts, options)
     held = options.held,
     kept = kept,
     seen_from = options.project and require("lazy_llm.project").folder(),
-  }, function()
+    now = options.now or nil,
+    after = package.loaded["lazy_llm.steer"] and require("lazy_llm.steer").unsettled(),
+  }, function(agent)
     finish(options)
+    if require("lazy_llm.config").options.focus_on_send and not options.everyone then
+      require("lazy_llm.view").chat(agent, true)
+    end
   end, function(message, kind, reply)
     if options.held or (reply and reply.kept) then
       return finish(options, message, kind)
@@ -104,12 +110,13 @@ function M.send(text, options)
     return
   end
   local chosen = source.chosen(options)
+  local now = (options --[[@as lazy_llm.TextOptions?]] or {}).now
   if text or chosen then
     M.compose(text, chosen, options --[[@as lazy_llm.SendOptions?]])
   elseif vim.b.lazy_llm_project then
-    require("lazy_llm.prompt").send()
+    require("lazy_llm.prompt").send(now)
   else
-    M.compose(nil, source.range(1, vim.api.nvim_buf_line_count(0)))
+    M.compose(nil, source.range(1, vim.api.nvim_buf_line_count(0)), { now = now })
   end
 end
 
