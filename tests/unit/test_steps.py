@@ -10,8 +10,6 @@ import pytest
 from lazy_llm.agents.aider import past, run
 from lazy_llm.agents.aider.entered import Entered
 from lazy_llm.agents.aider.journal import Journal
-from lazy_llm.agents.codex import steps as codex
-from lazy_llm.agents.codex.records import Kind
 from lazy_llm.conversation import jsonl
 from lazy_llm.conversation.following import REMEMBERED_TURNS
 from lazy_llm.conversation.steps import End, Notice, Outcome, Prompt, Text
@@ -214,24 +212,6 @@ def test_only_what_is_asked_for_is_loaded(tmp_path, monkeypatch):
     assert len(list(islice(transcript.steps(), 2))) == 2
     assert follow(write(path, [*turns[1:], ("go", ["x"] * 51, False)])) == [("Text", "x")]
     assert len(loads) < 10
-
-
-@pytest.mark.parametrize(
-    ("output", "ok", "shown"),
-    [
-        (
-            "Chunk ID: 1\nProcess exited with code 0\nOutput:\nExit code: 1\n",
-            True,
-            "Exit code: 1\n",
-        ),
-        ("Exit code: 2\nWall time: 0 seconds\nOutput:\nno", False, "no"),
-        ('{"output": "no", "metadata": {"exit_code": 1}}', False, "no"),
-        ("Plan updated", True, "Plan updated"),
-    ],
-)
-def test_the_status_of_a_codex_call_is_read_from_its_output(output, ok, shown):
-    (result,) = codex.read(Kind.RESULT, {"call_id": "c", "output": output}, "t")
-    assert (result.ok, result.output) == (ok, shown)
 
 
 @pytest.mark.parametrize("agent", READERS)

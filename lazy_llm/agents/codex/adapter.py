@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from lazy_llm.agents.codex import (
+    answers,
     archive,
     asynchronous,
     blocking,
@@ -20,6 +21,7 @@ from lazy_llm.agents.codex import (
     display,
     interrupting,
     invocation,
+    modes,
     options,
     permission,
     setup,
@@ -30,6 +32,7 @@ from lazy_llm.agents.codex.folder import Folder, codex_home
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.agents.codex.settings import Settings
+from lazy_llm.agents.codex.vitals import Gauge
 from lazy_llm.api import (
     Action,
     Adapter,
@@ -41,6 +44,7 @@ from lazy_llm.api import (
     Fixed,
     Launch,
     LlmError,
+    Mode,
     NotUnderstood,
     Observation,
     Permission,
@@ -54,6 +58,7 @@ from lazy_llm.api import (
     State,
     Unrecorded,
     Verdict,
+    Vitals,
     Why,
     clean,
     modified,
@@ -67,6 +72,7 @@ IMAGE = re.compile(r"[^\n]{1,4096}\.(png|jpe?g|gif|webp|bmp|tiff?)['\"]?", re.IG
 
 class Codex(Adapter):
     folded = re.compile(r"(\[Pasted Content \d+ chars\]( #\d+)?\s*)+")
+    new_command = "/clear"  # /new asks where it should run
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
@@ -82,6 +88,8 @@ class Codex(Adapter):
             with suppress(LlmError):
                 self._first_keys[action] = self.bound_key(action)
         self._settled: set[str] = set()  # async questions that were answered or declined here
+        self._envelopes: dict[str, tuple[str, str]] = {}  # by its words: a request's id, our answer
+        self._gauge = Gauge()
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
@@ -103,6 +111,15 @@ class Codex(Adapter):
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
         return archive.conversations(Folder(codex_home(env)), project)
+
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        if archive.is_archived(conversation):
+            raise LlmError(f"it is archived; run `codex unarchive {conversation.id}` first")
+        return "resume", conversation.id
+
+    def resume_command(self, conversation: Conversation) -> str | None:
+        return "/" + " ".join(self.resume_arguments(conversation))
 
     def observe(self, screen: Screen, context: Context) -> Observation:
         seen = self._judge(screen, context)
@@ -176,6 +193,49 @@ class Codex(Adapter):
             self._rollout.header().get("cli_version") if self._rollout else None
         )
 
+    def vitals(self, seen: Observation) -> Vitals:
+        if self._rollout:
+            with suppress(NotUnderstood):
+                return self._gauge.of_record(self._rollout)
+        if seen.state in (State.READY, State.BUSY):
+            return self._gauge.of_screen(seen.screen, self._settings())
+        return Vitals()
+
+    def writing(self, seen: Observation) -> str:
+        return display.writing(seen.screen)
+
+    def modes(self, seen: Observation) -> Sequence[Mode]:
+        return modes.MODES
+
+    def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
+        """A turn keeps the mode and the permissions that it began with."""
+        return None
+
+    def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
+        """The permissions go first, so that leaving Plan mode passes through no others."""
+        terminal, planning = self.seat.terminal, self.vitals(seen).mode == modes.PLAN
+        if mode != modes.PLAN and self._gauge.permissions != mode:
+            if seen.draft:
+                raise LlmError(f"this takes {modes.COMMAND}, but {Why.DRAFT.value}")
+            modes.choose(mode, terminal, console, self._keymap(), self._submit)
+            console.until_seen(lambda seen: self._is_permitted(mode, seen))
+        if planning != (mode == modes.PLAN):
+            if display.has_popup(seen.screen):
+                raise LlmError("a list of completions is open for the draft in its input box")
+            terminal.press(modes.SHIFT_TAB)
+            console.until_seen(lambda seen: self.vitals(seen).mode == mode)
+
+    def _is_permitted(self, mode: str, seen: Observation) -> bool:
+        self.vitals(seen)
+        return seen.state is State.READY and self._gauge.permissions == mode
+
+    def takes_input(self, seen: Observation) -> bool:
+        return display.read(seen.screen).state in (State.READY, State.BUSY)
+
+    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        """The submit key joins the turn; it is Tab that would wait for its end."""
+        return self.plan(prompt, seen, console)
+
     def _is_image(self, text: str) -> bool:
         """A paste that is only the path of an image is replaced by the image."""
         if not IMAGE.fullmatch(text := text.strip()):
@@ -192,11 +252,21 @@ class Codex(Adapter):
         )
         if prompt.kind != "text":
             return plan
+        if envelope := self._envelope(text):
+            return replace(plan, paste=envelope)
         if self._is_image(text):
             caveat = "Codex would attach this image in place of the text, so it goes in backticks"
             return replace(plan, paste=f"`{text.strip()}`", caveat=caveat)
         text = " " + text if text.startswith(("!", "/", "?")) else text
         return replace(plan, paste=text + " " if re.search(r"[@$]\S*\Z", text[-4096:]) else text)
+
+    def _envelope(self, words: str) -> str | None:
+        """Our answers wait in the queue as plain words, and go so if their question has closed."""
+        if words not in self._envelopes or not self._rollout:
+            return None
+        name, envelope = self._envelopes[words]
+        asked = asynchronous.unanswered(self._rollout, self._started_at - 1)
+        return envelope if any(one.id == name for one in asked) else None
 
     def _settings(self) -> Settings:
         """Read again after a change, which /keymap applies at once."""
@@ -265,7 +335,9 @@ class Codex(Adapter):
             return None
         text, seen = clean(asynchronous.envelope(request, reply))[0], display.read(screen)
         if seen.state is not State.BUSY or seen.draft:
-            return text
+            words = clean(answers.unwrapped(text))[0]
+            self._envelopes[words] = request.id, text
+            return words
         self.seat.terminal.paste(text)
         console.until_seen(lambda seen: self.holds(seen, text))
         self._submit()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lazy_llm.agents.codex.folder import Folder, is_users
 from lazy_llm.agents.codex.rollout import Rollout, thread_of
-from lazy_llm.api import NotUnderstood, newest_first
+from lazy_llm.api import Conversation, NotUnderstood, newest_first
 
 UNREAD = {".jsonl.zst": "are compressed", ".json": "have the format of its first releases"}
 HOMELESS = "do not name their project"
@@ -26,6 +26,10 @@ def _latest_folders(home: Path) -> dict[str, str]:
     return {}
 
 
+def is_archived(conversation: Conversation) -> bool:
+    return bool(conversation.source and conversation.source.parent.name == "archived_sessions")
+
+
 def conversations(folder: Folder, project: Path) -> Iterator[Rollout]:
     """Newest first. Ends by raising NotUnderstood if any that may be the project's are left out."""
     latest, wanted = _latest_folders(folder.path), os.path.realpath(project)
@@ -37,7 +41,7 @@ def conversations(folder: Folder, project: Path) -> Iterator[Rollout]:
     seen: set[str] = set()
     left_out: dict[str, list[Path]] = {}
     for path in newest_first(folder.files("*")):
-        rollout = Rollout(path, folder.file)
+        rollout = folder.read(path)
         if rollout.id in seen or not is_users(rollout):
             continue
         places = [str(cwd) for cwd in (rollout.header().get("cwd"), latest.get(rollout.id)) if cwd]

@@ -6,21 +6,26 @@ The answers reach it as a message in an envelope.
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from lazy_llm.agents.codex.answers import ASYNCHRONOUS, ENVELOPE
 from lazy_llm.agents.codex.records import Kind, text_of
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.api import Answers, Choice, Item, Questions, tool_input
 
-TOOL = "request_user_input_async"
-ENVELOPE = "send_user_message_question_reply"
 HEADER = "Question"  # this tool's questions have none
 
 
 def request(rollout: Rollout, since: float, settled: Collection[str]) -> Questions | None:
-    """The oldest that is open. An answer closes its own request; any other prompt closes all."""
-    oldest, answers = None, ""
+    """The oldest that is open."""
+    found = [one for one in unanswered(rollout, since) if one.id not in settled]
+    return found[-1] if found else None
+
+
+def unanswered(rollout: Rollout, since: float) -> Iterator[Questions]:
+    """Newest first. An answer closes its own request; any other prompt closes all."""
+    answers = ""
     for note in rollout.notes():
         if (note.time or since) < since:
             break
@@ -32,9 +37,8 @@ def request(rollout: Rollout, since: float, settled: Collection[str]) -> Questio
         elif note.kind is Kind.ASK:
             body = rollout.body(note)
             with suppress(*tool_input.MALFORMED):
-                if body["id"] not in settled and body["id"] not in answers:
-                    oldest = Questions(body["id"], tuple(map(_item, body["questions"])))
-    return oldest
+                if body["id"] not in answers:
+                    yield Questions(body["id"], tuple(map(_item, body["questions"])))
 
 
 def _item(asked: dict[str, str]) -> Item:
@@ -54,7 +58,7 @@ def envelope(request: Questions, reply: Answers) -> str:
         {
             "answer": ", ".join(pick.labels(item)),
             "question": item.question,
-            "questionItemId": _compact([TOOL, request.id, at]),
+            "questionItemId": _compact([ASYNCHRONOUS, request.id, at]),
         }
         for at, (item, pick) in enumerate(zip(request.items, reply.picks, strict=True))
     ]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from lazy_llm.agents.codex import display, sidebar
+from lazy_llm.agents.codex.answers import BLOCKING
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.records import Kind
 from lazy_llm.agents.codex.rollout import Rollout
@@ -24,7 +25,6 @@ from lazy_llm.api import (
     tool_input,
 )
 
-TOOL = "request_user_input"
 HEAD = re.compile(r"^  Question (\d+)/\d+(?: \((\d+) unanswered\))?.*\n", re.MULTILINE)
 OPTION = re.compile(r"^  [› ] \d+\. ", re.MULTILINE)
 CHOSEN = re.compile(r"^  › (\d+)\. ", re.MULTILINE)
@@ -59,7 +59,7 @@ def request(screen: Screen, rollout: Rollout | None) -> Questions | None:
         (
             body
             for note in calls[:5]
-            if rollout and (body := rollout.body(note)).get("name") == TOOL
+            if rollout and (body := rollout.body(note)).get("name") == BLOCKING
         ),
         {},
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from lazy_llm.agents.codex import sidebar, title
@@ -25,7 +26,8 @@ CHORD = rf"(?<!\S){KEY}(?: {KEY})?"
 LOADING = re.compile(rf"\s*({CHORD} for shortcuts)?\s*(INSERT|NORMAL)?\s*")
 WORKING = re.compile(rf"(^\s*| · ){CHORD}( twice)? to (interrupt|queue|queue message)(\s\s| · |$)")
 VIM_MODE = re.compile(r" (INSERT|NORMAL|REPLACE)( · .*)?$")
-BOX_HINTS = re.compile(r"← for agents|for shortcuts|to queue|context left|⚠ \d")
+OWN_HINTS = re.compile(r"← for agents|for shortcuts|to queue|⚠ \d")
+BOX_HINTS = re.compile(rf"{OWN_HINTS.pattern}|context left")  # the status line may have that too
 # In these the box is on show, but keys mean something else: in the first, Enter rewinds the
 # conversation.
 MODES = {
@@ -37,6 +39,8 @@ MODES = {
 TIMER = re.compile(r"\S.*\((\d+[hm] )*\d+s\b")  # on the row that says what it is working on
 CUT_STATUS = re.compile(r"[^\s›].*…")  # that row in a narrow terminal
 STATUS_ROWS = 12  # how far above the box that row may be
+STATUS = re.compile(r".*\((\d+[hm] )*\d+s( •|\)|…)|• Working\b.*…$")  # that row, for sure
+AFTER = re.compile(r" +(▸ |Worked for |\d+ background terminals? running)")  # follows model text
 COMMAND_POPUP = re.compile(r"› /\S+  ")
 MENTION_POPUP = re.compile(r"  \S+ insert · ")
 VIM_SEARCH = re.compile(r"  [/?](?! for shortcuts)")
@@ -54,7 +58,11 @@ HINTS = re.compile(
     rf"{CHORD} (to )?"
     r"(back|go back|cancel|close|dismiss|exit|quit|skip|confirm|continue|select|submit)\b"
     r"|\^c(/q)? (exit|quit)|↑/↓\S* select|to (add|clear) notes|\d\. No, and tell Codex"
+    r"|clear search/close"
 )
+# A small dialog floats over the conversation, and leaves the box on show without its hints.
+FLOATING = re.compile(rf"› \d+\. [\s\S]*  {KEY} (select|confirm)( ·|\s)+{KEY} (back|cancel|close)")
+QUEUED = re.compile(r"• (Messages to be submitted|Queued follow-up)")
 
 
 class Box(NamedTuple):
@@ -187,7 +195,37 @@ def _dialog(screen: Screen) -> Observation:
 
 def _has_keys(main: Screen, box: Box | None) -> bool:
     """Beside a sidebar, only the box that has the keys shows its rules or its hints."""
-    return bool(main.lines[-1].strip() or (box and main.lines[box.rows.start - 1].strip()))
+    ruled = bool(box and main.lines[box.rows.start - 1].strip())
+    bare = bool(box and not main.lines[box.rows.start][MARGIN:].strip())  # not even a placeholder
+    return bool(main.lines[-1].strip()) or (ruled and not bare)
+
+
+def _is_covered(screen: Screen, box: Box) -> bool:
+    if any(sign.search(box.hints) for sign in (OWN_HINTS, WORKING, VIM_MODE)):
+        return False
+    return bool(FLOATING.search("\n".join(screen.lines[: box.rows.start])))
+
+
+def is_dialog(screen: Screen) -> bool:
+    return read(screen).why is Why.DIALOG
+
+
+def writing(screen: Screen) -> str:
+    """The row that says what it is working on gives way to text while that streams."""
+    screen = sidebar.without(screen)
+    if not (box := _box(screen)) or read(screen).state is State.WAITING or has_popup(screen):
+        return ""
+    rows = [row.rstrip() for row in screen.lines[: box.rows.start - 1]]
+    rows = list(takewhile(lambda row: not QUEUED.match(row), rows))
+    start = max((at for at, row in enumerate(rows) if row[:1].strip()), default=-1)
+    if start < 0 or (start == 0 and rows[0].startswith("›")):  # the prompt sticks to the top
+        rows = rows[start + 1 :]
+    elif rows[start].startswith("• ") and not STATUS.match(rows[start]):
+        rows = rows[start:]
+    else:
+        return ""
+    text = "\n".join(row[MARGIN:] for row in takewhile(lambda row: not AFTER.match(row), rows))
+    return "" if any(map(BANNER.match, rows)) else text.strip()
 
 
 def _is_working(screen: Screen, box: Box) -> bool:
@@ -208,6 +246,8 @@ def read(whole: Screen) -> Observation:
             SIDE_CHAT if SIDE_PLACEHOLDER in whole.text else Why.VIEW("its sidebar has the keys"),
         )
     first, draft = _plain(screen.lines[box.rows.start]), _draft(screen, box.rows)
+    if not draft and _is_covered(screen, box):
+        return Observation(State.WAITING, Why.DIALOG())
     if first.startswith("!"):
         return Observation(State.WAITING, Why.MODE())
     if first[MARGIN:] == SIDE_PLACEHOLDER:

@@ -7,7 +7,8 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from lazy_llm.agents.codex.rollout import ID_LENGTH, Rollout
+from lazy_llm.agents.codex.records import ID_LENGTH
+from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.api import Log, home, modified
 
 DAY_SECONDS = 24 * 60 * 60
@@ -55,6 +56,9 @@ class Folder:
     def file(self, name: str) -> Path | None:
         return next(self.files(f"*{name}"), None) if UUID.fullmatch(name) else None
 
+    def read(self, path: Path) -> Rollout:
+        return Rollout(path, self.file, self.name)
+
     def rollout(self, thread: str) -> Rollout | None:
         """By a thread's id or the start of it. None before its first prompt.
 
@@ -73,7 +77,7 @@ class Folder:
         # Ids sort by time.
         newest = max(paths, key=lambda path: path.stem[-ID_LENGTH:], default=None)
         if not (known and known.source == newest):
-            known = self._rollouts[thread] = Rollout(newest, self.file) if newest else None
+            known = self._rollouts[thread] = self.read(newest) if newest else None
         return known
 
     def loaded(self) -> list[str]:

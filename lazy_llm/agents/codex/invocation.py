@@ -27,6 +27,20 @@ def values(argv: Sequence[str], short: str, long: str) -> list[str]:
     return found
 
 
+def options(argv: Sequence[str]) -> dict[str, str]:
+    """The settings that have an option of their own."""
+    given = {
+        "model": values(argv, "-m", "--model"),
+        "sandbox_mode": values(argv, "-s", "--sandbox"),
+    }
+    found = {name: each[-1] for name, each in given.items() if each}
+    if "--approve-for-me" in argv:
+        found |= {"sandbox_mode": "workspace-write", "approvals_reviewer": "auto_review"}
+    if {"--yolo", "--dangerously-bypass-approvals-and-sandbox"} & set(argv):
+        found["sandbox_mode"] = "danger-full-access"
+    return found
+
+
 def server_option(argv: Sequence[str]) -> str | None:
     """The option by which its conversations may be on another machine."""
     return next((name for word in argv if (name := word.partition("=")[0]) in ELSEWHERE), None)

@@ -10,6 +10,7 @@ DEFAULTS = {
     "chat.interrupt_turn": "esc",
     "global.leader": "ctrl-x",
     "list.accept": "enter",
+    "list.cancel": "esc",
     "vim_normal.enter_insert": "i",
     "vim_normal.append_after_cursor": "a",
     "vim_normal.enter_replace_mode": "shift-r",

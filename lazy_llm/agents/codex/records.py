@@ -4,8 +4,13 @@ from __future__ import annotations
 
 import re
 from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
 
-from lazy_llm.api import Outcome, Record
+from lazy_llm.agents.codex import answers
+from lazy_llm.api import Outcome, Record, Span
+
+ID_LENGTH = 36
 
 
 class Kind(Enum):
@@ -24,8 +29,25 @@ class Kind(Enum):
     THINKING = auto()
     CALL = auto()
     RESULT = auto()
+    ACTIVITY = auto()  # of a subagent, an MCP server or a web search
+    STEERED = auto()  # no record: the end of a turn that a prompt has joined
+    SETTINGS = auto()
+    USAGE = auto()
     OTHER = auto()
     ALIEN = auto()
+
+
+class Note(NamedTuple):
+    kind: Kind
+    path: Path
+    span: Span
+    time: float | None
+    key: int  # the same for a text that is written again
+    outcome: Outcome | None
+
+    @property
+    def id(self) -> str:
+        return f"{self.path.stem[-ID_LENGTH:]}-{self.span.offset}"
 
 
 RECORDS = {"session_meta": Kind.OTHER, "compacted": Kind.SUMMARY}
@@ -33,6 +55,8 @@ EVENTS = {
     "task_started": Kind.START,
     "task_complete": Kind.END,
     "turn_aborted": Kind.END,
+    "thread_settings_applied": Kind.SETTINGS,
+    "token_count": Kind.USAGE,
     "user_message": Kind.PROMPT,  # the rest are in conversations that earlier releases began
     "agent_message": Kind.TEXT,
     "entered_review_mode": Kind.REVIEW,
@@ -47,6 +71,9 @@ ITEMS = {
     "ExitedReviewMode": Kind.REVIEWED,
     "CommandExecution": Kind.RESULT,
     "FileChange": Kind.RESULT,
+    "SubAgentActivity": Kind.ACTIVITY,
+    "McpToolCall": Kind.ACTIVITY,
+    "WebSearch": Kind.ACTIVITY,
 }
 TRAFFIC = {
     "agent_message": Kind.NOTICE,
@@ -79,9 +106,9 @@ def text_of(body: Record) -> str:
 
 
 def prompt_of(body: Record) -> str:
-    """Without what an editor has put before it."""
+    """Without what an editor has put before it, and with answers in plain words."""
     text = text_of(body)
-    return text[added.end() :] if (added := EDITOR_CONTEXT.match(text)) else text
+    return answers.unwrapped(text[added.end() :] if (added := EDITOR_CONTEXT.match(text)) else text)
 
 
 def outcome_of(body: Record) -> Outcome:
@@ -116,6 +143,8 @@ def _api_item(item: Record) -> Kind | None:
 def _event(payload: Record) -> Kind | None:
     body = payload.get("item", payload)
     kind = (ITEMS if payload["type"] == "item_completed" else EVENTS).get(body["type"])
+    if kind is Kind.USAGE and not body.get("info"):  # it tells only of rate limits
+        return None
     if kind is Kind.TEXT:
         return Kind.ASK if body.get("questions") else kind if text_of(body).strip() else None
     if (

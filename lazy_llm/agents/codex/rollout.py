@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import cast
 
 from lazy_llm.agents.codex import records, steps
-from lazy_llm.agents.codex.records import Kind
+from lazy_llm.agents.codex.records import ID_LENGTH, Kind, Note
 from lazy_llm.api import (
     Entry,
     Folded,
+    LazyTurn,
     Log,
     NotUnderstood,
     Opening,
@@ -23,6 +24,7 @@ from lazy_llm.api import (
     Record,
     Role,
     Siftable,
+    Source,
     Span,
     Step,
     join_blocks,
@@ -31,27 +33,16 @@ from lazy_llm.api import (
 )
 
 MAX_HEADER_BYTES = 1024 * 1024
-ID_LENGTH = 36
+REPLAYED_TURNS = 8
 OPENING_RECORDS = 8
 OPENERS = (Kind.PROMPT, Kind.START, Kind.REVIEW)
 TEXTS = (Kind.TEXT, Kind.ECHO)
-DETAILS = (Kind.THINKING, Kind.CALL, Kind.RESULT, Kind.SUMMARY, Kind.END)
+DETAILS = (Kind.THINKING, Kind.CALL, Kind.RESULT, Kind.ACTIVITY, Kind.SUMMARY, Kind.END)
+WORK = {*OPENERS, *DETAILS, Kind.TEXT}
+SILENT = {Kind.ALIEN, Kind.OTHER, Kind.SETTINGS, Kind.USAGE}
 BARE_CWD = re.compile(
     r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL
 )
-
-
-class Note(NamedTuple):
-    kind: Kind
-    path: Path
-    span: Span
-    time: float | None
-    key: int  # the same for a text that is written again
-    outcome: Outcome | None
-
-    @property
-    def id(self) -> str:
-        return f"{self.path.stem[-ID_LENGTH:]}-{self.span.offset}"
 
 
 def thread_of(path: Path) -> str:
@@ -72,11 +63,20 @@ class Rollout(Folded[Note], Siftable):
 
     source: Path
 
-    def __init__(self, path: Path, find: Callable[[str], Path | None]) -> None:
-        self.source, self._find = path, find
+    def __init__(
+        self,
+        path: Path,
+        find: Callable[[str], Path | None],
+        name: Callable[[str], str] = lambda _: "",
+    ) -> None:
+        self.source, self._find, self._name = path, find, name
         self.id = thread_of(path)
         self._log = Log(path, self._digest)
         self._header: Record = {}
+        self._replay = lru_cache(REPLAYED_TURNS)(partial(steps.Replay, self.body, self._report))
+
+    def title(self) -> str:
+        return self._name(self.id)
 
     def _digest(self, record: Record, span: Span) -> Note | None:
         if (kind := records.classify(record)) is None:
@@ -171,6 +171,7 @@ class Rollout(Folded[Note], Siftable):
     def _entries(self) -> Iterator[Entry[Note]]:
         text: Note | None = None  # the earliest in this turn
         notice: Note | None = None  # one that the text answers, unless the model was in mid-work
+        prompt: Note | None = None  # that follows, with no start of a task between
         echoes: list[Note] = []
         done = is_review = compacted = False
         seen: set[Kind] = set()
@@ -178,6 +179,14 @@ class Rollout(Folded[Note], Siftable):
             kind = note.kind
             seen.add(kind)
             done = done or kind is Kind.END
+            if prompt and kind in WORK:
+                if kind not in (Kind.START, Kind.END, Kind.REVIEW):
+                    yield (
+                        Role.ASIDE,
+                        prompt._replace(kind=Kind.STEERED, key=~prompt.key),
+                        Outcome.DONE,
+                    )
+                prompt = None
             if notice and kind is Kind.TEXT and self.body(note).get("phase") != "commentary":
                 yield Role.CUE, notice, Outcome.DONE if done else None  # the model had finished
                 echoes, done, is_review, compacted = [], True, False, False
@@ -211,8 +220,9 @@ class Rollout(Folded[Note], Siftable):
                     Outcome.DONE if done or (text and not self._marks_tasks()) else None,
                 )
                 text, notice, echoes = None, None, []
+                prompt = note if role is Role.PROMPT else None
                 done, is_review, compacted = True, False, False
-        if (echoes and not text) or (Kind.ALIEN in seen and seen <= {Kind.ALIEN, Kind.OTHER}):
+        if (echoes and not text) or (Kind.ALIEN in seen and seen <= SILENT):
             raise self._unknown()
         if text:  # the beginning is lost
             yield Role.CUE, text, Outcome.DONE if done else None
@@ -230,6 +240,31 @@ class Rollout(Folded[Note], Siftable):
 
     def _steps(self, note: Note, turn: str) -> Iterator[Step]:
         return steps.read(note.kind, self.body(note), turn)
+
+    def _lazy_turns(self) -> Iterator[LazyTurn]:
+        for turn in super()._lazy_turns():
+            sources: list[Source] = []
+            joined: list[Note] = []
+            for source in turn.sources:
+                if (note := cast(Note, source.version)).kind in steps.JOINED:
+                    load = partial(self._joined, turn.prompt.turn, joined, len(joined))
+                    source = Source(source.key, note, load)
+                    joined.append(note)
+                sources.append(source)
+            yield turn._replace(sources=sources)
+
+    def _joined(self, turn: str, notes: list[Note], at: int) -> list[Step]:
+        return self._replay(turn).steps(notes, at)
+
+    def _report(self, ended: Note, thread: str) -> str:
+        """A subagent's. This rollout gets it only when the model next runs."""
+        if path := self._find(thread):
+            theirs = Rollout(path, self._find)
+            with suppress(NotUnderstood, OSError):
+                for note in theirs.notes():
+                    if note.kind is Kind.TEXT and (note.time or 0) <= (ended.time or 0):
+                        return records.text_of(theirs.body(note))
+        return ""
 
     def outlines(self) -> Iterator[Outline]:
         for draft in self._drafts():

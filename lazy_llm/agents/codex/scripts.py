@@ -29,6 +29,7 @@ BRANCHING = {
     ">",
     "Promise",
 }
+SKIPPING = {"if", "?", "&", "|", "while", "switch", "catch", "function", "return", "exit"}
 SCOPING = {"function", "for", ">"}  # these can give a name another value
 
 
@@ -72,6 +73,13 @@ def _tokens(script: str) -> list[str]:
 def is_straight(script: str) -> bool:
     tokens = _tokens(script)
     return not BRANCHING & set(tokens) and tokens.count("await") == tokens.count("tools")
+
+
+def may_skip(script: str) -> bool:
+    """Whether a call may not be made, though nothing fails."""
+    tokens = _tokens(script)
+    last = max((at for at, token in enumerate(tokens) if token == "tools"), default=0)
+    return bool(SKIPPING & set(tokens[:last]))
 
 
 def _constants(tokens: list[str]) -> dict[str, str]:

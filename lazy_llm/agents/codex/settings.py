@@ -76,13 +76,16 @@ class Settings:
             folder = cwd.joinpath(*invocation.values(argv, "-C", "--cd")[-1:]).resolve()
             for path in _project_files(folder, _merged(self._table, overrides)):
                 self._read(path)
-        self._table = _merged(self._table, overrides)
+        self._table = _merged(self._table, overrides | invocation.options(argv))
         self._read(SYSTEM / f"managed_{FILE}")
 
     def _read(self, path: Path) -> None:
         if path not in self.files:
             self.files.append(path)
             self._table = _merged(self._table, formats.table(path, formats.toml))
+
+    def value(self, name: str) -> Any:
+        return self._table.get(name)
 
     def tui(self, *names: str) -> Any:
         return dig(self._table, "tui", *names)
