@@ -6,12 +6,23 @@ import json
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import ClassVar
 
-from lazy_llm.agents.gemini import commands, display, mentions, requests, settings
+from lazy_llm.agents.gemini import (
+    commands,
+    display,
+    mentions,
+    metadata,
+    modes,
+    requests,
+    settings,
+    status,
+    writing,
+)
 from lazy_llm.agents.gemini.answering import PASTE_SECONDS, Answerer
 from lazy_llm.agents.gemini.binding import Binding
 from lazy_llm.agents.gemini.edits import Folders
@@ -27,8 +38,10 @@ from lazy_llm.api import (
     Context,
     Conversation,
     Fixed,
+    Launch,
     LlmError,
     Look,
+    Mode,
     NotUnderstood,
     Observation,
     Permission,
@@ -42,6 +55,7 @@ from lazy_llm.api import (
     State,
     TerminalGone,
     Verdict,
+    Vitals,
     Why,
     fills,
     span,
@@ -54,6 +68,9 @@ SCROLLBACK_LINES = 2000
 READER_UNREAD = "in its screen-reader mode, its menus and its minimal layout are not recognised"
 # The text is trimmed, so a leading space does not stop these: they get Markdown's own escape.
 RUNS_AS_COMMAND = re.compile(r"\s*/(?![/*])\s*[^\s/]*(\s|\Z)")
+RESUME_FLAGS = ("-r", "--resume")
+STEERING = "experimental.modelSteering"
+ONE_LINE = "Gemini CLI makes one line of a prompt that steers a turn, and drops its indentation"
 ADDED = re.compile(r"""[@\\'"]""")
 INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
@@ -61,6 +78,10 @@ INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 def _enter_was_read(entered: Observation, seen: Observation) -> bool:
     """It has made a new line. Two that are read together would submit the text twice."""
     return display.box_rows(entered.screen) != display.box_rows(seen.screen)
+
+
+def _is_resume_flag(word: str) -> bool:
+    return word.partition("=")[0] in RESUME_FLAGS
 
 
 def _sees(look: Look, test: Callable[[Screen], bool]) -> bool:
@@ -72,6 +93,7 @@ def _sees(look: Look, test: Callable[[Screen], bool]) -> bool:
 
 class Gemini(Adapter):
     folded = re.compile(r"\[Pasted\s+Text:[^\]]*\]")
+    new_command: ClassVar[str] = "/clear"
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
@@ -83,8 +105,31 @@ class Gemini(Adapter):
         self._asked: Request | None = None
         # A title after a turn, and when belief in it ends.
         self._doubt: tuple[tuple[str, str], float] | None = None
-        self._reader: tuple[Process | None, bool] | None = None
+        self._switches: dict[tuple[Process | None, str], bool] = {}
         self._loaded: set[tuple[Process | None, str]] = set()
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        """It takes only one --resume, so the last replaces one in the user's command."""
+        argv = list(command)
+        flags = [at for at, word in enumerate(argv) if _is_resume_flag(word)]
+        for at in reversed(flags[:-1]):
+            has_value = "=" not in argv[at] and not argv[at + 1].startswith("-")
+            del argv[at : at + 1 + has_value]
+        return Launch(argv)
+
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        header = metadata.header(conversation.source) if conversation.source else {}
+        if not header:
+            raise LlmError(
+                "Gemini CLI cannot resume that conversation: its file has no header, "
+                "as when another copy started before its first prompt"
+            )
+        return ["--resume", str(header["sessionId"])]
+
+    def resume_command(self, conversation: Conversation) -> str | None:
+        return None  # /resume takes no id, and opens a menu
 
     @classmethod
     def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
@@ -110,14 +155,13 @@ class Gemini(Adapter):
                 self._binding = None
             elif runner != self._runner:
                 store = Store(runner.cwd() or self.seat.cwd, self.seat.env)
-                resumes = any(
-                    word.partition("=")[0] in ("-r", "--resume") for word in runner.argv()
-                )
+                resumes = any(map(_is_resume_flag, runner.argv()))
                 self._runner, self._binding = (
                     runner,
                     Binding(store, runner.started_at(), resumes, self._scrollback),
                 )
                 self._keymap = Keymap(self.seat.cwd / user_dir(self.seat.env))
+                self._was_set(STEERING)
         return self._binding
 
     def _scrollback(self) -> list[str]:
@@ -170,15 +214,15 @@ class Gemini(Adapter):
     def _setting(self, name: str) -> object:
         return settings.value(name, self.seat.cwd, self.seat.env)
 
+    def _was_set(self, name: str) -> bool:
+        """For a setting that it reads only as it starts."""
+        if (key := (self._runner, name)) not in self._switches:
+            self._switches[key] = self._setting(name) is True
+        return self._switches[key]
+
     def _reads_aloud(self) -> bool:
-        """Whether it is in screen-reader mode, which holds for the life of a process."""
-        if self._reader is None or self._reader[0] != self._runner:
-            flagged = "--screen-reader" in self.seat.process.argv()
-            self._reader = (
-                self._runner,
-                flagged or self._setting("ui.accessibility.screenReader") is True,
-            )
-        return self._reader[1]
+        flagged = "--screen-reader" in self.seat.process.argv()
+        return flagged or self._was_set("ui.accessibility.screenReader")
 
     def _past_title(
         self, screen: Screen, seen: Observation, transcript: Transcript | None
@@ -217,9 +261,25 @@ class Gemini(Adapter):
         project = (self._runner and self._runner.cwd()) or self.seat.cwd
         if isinstance(chosen := self._setting("general.plan.directory"), str) and chosen:
             return Folders(project, [project / chosen])
-        return Folders(
-            project, [one / "plans" for one in transcript.own_folders(transcript.path.parents[1])]
-        )
+        return Folders(project, transcript.plan_folders())
+
+    def vitals(self, seen: Observation) -> Vitals:
+        shown, recorded = status.read(seen), Vitals()
+        with suppress(NotUnderstood):
+            recorded = self._transcript.usage() if self._transcript else recorded
+        return replace(shown, model=shown.model or recorded.model, tokens=recorded.tokens)
+
+    def writing(self, seen: Observation) -> str:
+        return writing.read(seen.screen)
+
+    def modes(self, seen: Observation) -> Sequence[Mode]:
+        return modes.offered(self._setting)
+
+    def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
+        return modes.route(status.mode(seen), mode)
+
+    def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
+        modes.Switcher(self.seat.terminal, self._keymap, console).switch(mode, seen)
 
     def version(self) -> str | None:
         for word in self.seat.process.argv()[1:3]:
@@ -241,6 +301,15 @@ class Gemini(Adapter):
         paste = "\\" + safe.lstrip() if RUNS_AS_COMMAND.match(safe) else safe
         # Spaces end an `@path`, even one that ends in a backslash, and are trimmed again.
         return replace(plan, paste=paste + "  ", caveat=self._caveat(text, shielded=safe != text))
+
+    def takes_input(self, seen: Observation) -> bool:
+        """Without the setting it would keep the prompt until its turn's end, as our queue does."""
+        return self._was_set(STEERING) and bool(display.box_rows(seen.screen))
+
+    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        """A hint goes with the next tool result, or else begins a turn, even after a cancel."""
+        plan = self.plan(prompt, seen, console)
+        return replace(plan, caveat=ONE_LINE) if "\n" in prompt.text.strip() else plan
 
     def _caveat(self, text: str, shielded: bool) -> str | None:
         if RUNS_AS_COMMAND.match(text):

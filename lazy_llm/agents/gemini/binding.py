@@ -26,7 +26,7 @@ TURNS = 3  # how many of a session's last turns are looked for
 LINES = 5  # and how many last lines of each response
 PROMPT_CHARS = 2000
 TELLING_CHARS = 24  # a shorter line counts only where it fills a row
-ECHO = re.compile(r"^ ?> (.*(?:\n(?:  (?![✓x⊷]  ).*| *$))*)", re.MULTILINE)
+ECHO = re.compile(r"^ ?(?:>|💡 +Steering Hint:) (.*(?:\n(?:  (?![✓x⊷]  ).*| *$))*)", re.MULTILINE)
 
 
 def _squash(prompt: str) -> str:
@@ -83,6 +83,7 @@ class Binding:
         self._opened = False
         # A session, and a time at which it was surely ours.
         self._proof: tuple[Transcript, float] | None = None
+        self._seen: tuple[Transcript, float] | None = None  # the last that its screen showed
 
     @property
     def patience(self) -> float:
@@ -94,11 +95,9 @@ class Binding:
 
         The screen is read only if another session has opened since the proof.
         """
-        if self._proof:
-            proved, moment = self._proof
-            others = (one for one in self.store.sessions(moment) if one is not proved)
-            if not any(one.opened_since(moment) for one in others):
-                return proved
+        if self._proof and self._is_latest(*self._proof):
+            return self._proof[0]
+        self._proof = None  # or it would hold again once another copy deleted the newer file
         sessions = self.store.sessions(self._started - CLOCK_SECONDS)
         found = self._choose(sessions)
         if not self._opened:
@@ -108,6 +107,10 @@ class Binding:
             self._opened = bool(found or (begun and not resuming))
         return found
 
+    def _is_latest(self, session: Transcript, moment: float) -> bool:
+        others = (one for one in self.store.sessions(moment) if one is not session)
+        return not any(one.opened_since(moment) for one in others)
+
     def _choose(self, sessions: Sequence[Transcript]) -> Transcript | None:
         shown = Shown(self._scrollback())
         turns = {session: _last_turns(session) for session in sessions}
@@ -115,6 +118,10 @@ class Binding:
             session: score for session in sessions if any(score := shown.score(turns[session]))
         }
         if not scores:
+            # A tool's output can push every word of the turn out of the terminal.
+            if self._seen and not shown.has_reply and self._is_latest(*self._seen):
+                return self._seen[0]
+            self._seen = None
             if shown.has_reply and not self.patience:
                 places = " or ".join(map(str, self.store.watched()))
                 raise NotUnderstood(f"no session file in {places} holds the turns on its screen")
@@ -122,7 +129,9 @@ class Binding:
         # Sessions that tie read the same. The latest written wins, as after /clear and the same
         # prompt again.
         best, *tied = choosing.leaders(scores)
-        proved = not tied and scores[best].lines and all(turns[one][0].done for one in scores)
-        if proved and (written := modified(best.path)):
-            self._proof = best, written
+        settled = len(scores) == 1 or all(turns[one][0].done for one in scores)
+        if written := modified(best.path):
+            self._seen = best, written
+            if settled and scores[best].lines and not tied:
+                self._proof = self._seen
         return best

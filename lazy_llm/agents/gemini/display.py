@@ -14,6 +14,9 @@ WORKING = re.compile(
     r" ?([\u2800-\u28ff] |Executing Hook|! Shell awaiting)| {0,2}Queued \(press"
     r"| ?\S.*\(esc to cancel, \d|Tip: |\? for shortcuts|press tab twice"
 )
+ASIDE = re.compile(
+    r" {8,}(Tip: .*|\? for shortcuts|press tab twice.*)"
+)  # at the right of the status
 ACTIVITY = re.compile(r" {0,3}[^\s●]")  # hints stand at the right, and "●" is before a mode
 DIALOG = re.compile(r"●|\besc\b", re.IGNORECASE)
 TOOL_DIALOG = re.compile(r"^● +(\d+\.|Done)|Esc\s+to\s+cancel", re.MULTILINE)
@@ -68,6 +71,11 @@ def offers(screen: Screen, command: str) -> bool:
     """Whether the completion menu lists this command. A narrow one cuts long names."""
     margin = "" if reader.box(screen.lines) else " "
     return any(line.startswith(margin + command[1:MENU_CHARS]) for line in screen.lines)
+
+
+def may_complete(seen: Observation) -> bool:
+    """Whether the draft may have opened a completion menu, which hides the mode."""
+    return seen.draft.startswith("/") or "@" in seen.draft
 
 
 def conversation(scrollback: Sequence[str]) -> str:

@@ -11,6 +11,8 @@ from typing import Any
 from lazy_llm.api import LlmError, files, formats, keys
 
 DEFAULTS = {
+    "app.cycleApprovalMode": ("shift+tab",),
+    "app.toggleYolo": ("ctrl+y",),
     "basic.confirm": ("enter",),
     "basic.cancel": ("escape", "ctrl+["),
     "edit.deleteLeft": ("backspace",),
@@ -95,6 +97,12 @@ class Keymap:
     def interrupt(self) -> bytes:
         taken = {key for bound in self._bound.values() for key in bound}
         return keys.encode(next((key for key in INTERRUPTS if key not in taken), "escape"))
+
+    def cycle(self) -> bytes:
+        return self._key("app.cycleApprovalMode", "app.toggleYolo", "input.submit", "input.newline")
+
+    def yolo(self) -> bytes:
+        return self._key("app.toggleYolo", "input.submit", "input.newline")
 
     def erase(self, count: int) -> bytes:
         """Keys that delete a line of this many characters, from its end."""

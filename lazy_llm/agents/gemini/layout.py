@@ -12,6 +12,7 @@ RULE = "────────"
 EMPTY = re.compile(r"  (Type your (message|shell)|Press '(Esc|i)' for)")
 SCROLLBAR = re.compile(r"(?<![▀▄█])[▀▄█]$")
 BANNER = re.compile(r"^(?: ?▝▜▄ +)?Gemini CLI v\d.*", re.MULTILINE)
+HINT = re.compile(r" ?💡 +Steering Hint: ")
 FRAMED = re.compile(r" ?[│╭╰]")
 VIM_FOOTER = (" [INSERT]", " [NORMAL]")
 STATUS_ROWS = 24  # the most that stand between the conversation and the box, with a menu open

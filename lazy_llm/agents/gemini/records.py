@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from lazy_llm.api import Record, Span, parse_time
+from lazy_llm.api import Record, Span, dig, parse_time
 
+SHELL_LINE = "I ran the following shell command:\n```sh\n"
 # The starts of what the program writes in the user's name. The model does not answer these.
 CONTEXT = (
     "<session_context>",
@@ -18,7 +19,7 @@ CONTEXT = (
     "This is the Gemini CLI. We are setting up the context",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
-    "I ran the following shell command:\n```sh\n",
+    SHELL_LINE,
     "User has manually exited Plan Mode. Switching to",
 )
 # These keep a turn going.
@@ -53,6 +54,7 @@ class Kind(IntEnum):  # which hashes much faster than an Enum
     THANKS = auto()  # the program's own reply to a summary
     NOTICE = auto()
     CANCEL = auto()
+    END = auto()  # stands for a turn's end, and is no record
     REOPEN = auto()  # written on resuming and on compressing
     REWIND = auto()
     PATCH = auto()
@@ -73,6 +75,10 @@ class Note(NamedTuple):
     time: float | None = None
     ends: bool = False
     streamed: bool = False  # straight from the model, and so no copy
+    joins: bool = False  # a prompt that went to the model with a tool's result
+    ran: bool = False  # context that tells of a line run in shell mode
+    model: str | None = None
+    tokens: int | None = None  # in the context, with this message
     mark: int = 0  # the same for a prompt and its copies
     removed: frozenset[str] = frozenset()
     restored: Mapping[str, str] | None = None
@@ -81,7 +87,7 @@ class Note(NamedTuple):
 
     @property
     def key(self) -> str | Span:
-        return self.span if self.kind is Kind.REWIND else self.id
+        return self.span if self.kind in (Kind.REWIND, Kind.END) else self.id
 
 
 def texts(content: Any) -> list[str]:
@@ -116,12 +122,19 @@ def _is_hook_feedback(record: Record, parts: list[str]) -> bool:
     return bool(record.get("displayContent")) and not expanded and typed not in parts[0]
 
 
+def _has_results(content: Any) -> bool:
+    return isinstance(content, list) and any(
+        isinstance(part, dict) and "functionResponse" in part for part in content
+    )
+
+
+def _results_kind(parts: list[str]) -> Kind:
+    """A steering hint goes along with the next results."""
+    steering = STEERING.match(parts[0]) if parts else None
+    return Kind.PROMPT if steering and not steering[1].startswith(TASK_ENDS) else Kind.STEP
+
+
 def _user_kind(record: Record, parts: list[str]) -> Kind:
-    content = record["content"]
-    if isinstance(content, list) and any(
-        isinstance(p, dict) and "functionResponse" in p for p in content
-    ):
-        return Kind.STEP
     if (
         not parts
         or parts[0].startswith(NUDGES)
@@ -154,9 +167,19 @@ def _known_message(record: Record, span: Span) -> Note:
     if record["type"] == "gemini":
         streamed = "model" in record
         kind = _model_kind("".join(parts), streamed)
-        return note._replace(kind=kind, ends=not record.get("toolCalls"), streamed=streamed)
+        model, tokens = record.get("model"), dig(record, "tokens", "total")
+        return note._replace(
+            kind=kind,
+            ends=not record.get("toolCalls"),
+            streamed=streamed,
+            model=model if isinstance(model, str) else None,
+            tokens=tokens if isinstance(tokens, int) else None,
+        )
     if record["type"] == "user":
-        return note._replace(kind=_user_kind(record, parts), mark=hash(tuple(parts[:1])))
+        joins = _has_results(record["content"])
+        kind = _results_kind(parts) if joins else _user_kind(record, parts)
+        ran = kind is Kind.CONTEXT and parts[0].startswith(SHELL_LINE)
+        return note._replace(kind=kind, joins=joins, ran=ran, mark=hash(tuple(parts[:1])))
     return note
 
 

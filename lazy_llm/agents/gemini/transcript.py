@@ -5,10 +5,10 @@ from __future__ import annotations
 import glob
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
-from lazy_llm.agents.gemini import records, steps
+from lazy_llm.agents.gemini import endings, metadata, records, steps
 from lazy_llm.agents.gemini.document import Document
 from lazy_llm.agents.gemini.ordering import in_order
 from lazy_llm.agents.gemini.records import MESSAGES, OPENERS, TURN_PARTS, Kind, Note
@@ -20,18 +20,19 @@ from lazy_llm.api import (
     Notice,
     NoticeKind,
     Opening,
-    Outcome,
     Record,
     Role,
     Span,
     Step,
     Text,
     Turn,
+    Vitals,
     join_blocks,
     modified,
     parse_time,
 )
 
+RECENT_NOTES = 50
 ROLES = {
     Kind.PROMPT: Role.PROMPT,
     Kind.CUE: Role.PROMPT,
@@ -40,23 +41,17 @@ ROLES = {
     Kind.NOTICE: Role.ASIDE,
     Kind.CANCEL: Role.ASIDE,
     Kind.REWIND: Role.ASIDE,
+    Kind.END: Role.ASIDE,
     Kind.THANKS: Role.ASIDE,
     Kind.ALIEN: Role.ALIEN,
 }
 
 
-def _outcome(note: Note) -> Outcome | None:
-    if note.ends and note.kind in TURN_PARTS:
-        return Outcome.DONE
-    if note.ends and note.kind in (Kind.NOTICE, Kind.REWIND):
-        return Outcome.FAILED
-    return Outcome.INTERRUPTED if note.kind is Kind.CANCEL else None
-
-
 def _user_undid(notes: Sequence[Note]) -> bool:
     """Whether a rewind over these was /rewind, run between turns, and not a turn's own failure."""
-    finished = next((_outcome(n) for n in notes if _outcome(n) or n.kind in TURN_PARTS), None)
-    several = sum(note.kind is Kind.PROMPT for note in notes) > 1
+    telling = (note for note in notes if endings.outcome(note) or note.kind in TURN_PARTS)
+    finished = next(map(endings.outcome, telling), None)
+    several = sum(note.kind is Kind.PROMPT and not note.joins for note in notes) > 1
     return bool(finished or several) and any(note.kind is Kind.TEXT for note in notes)
 
 
@@ -124,12 +119,12 @@ class Transcript(Folded[Note]):
 
     def _entries(self, notes: Iterator[Note] | None = None) -> Iterator[Entry[Note]]:
         note, unopened = None, False
-        for note in notes or self._live():
+        for note, outcome in endings.judge(notes or self._live()):
             if note.restored:
                 self._restored.update(note.restored)
-            if role := ROLES.get(note.kind):
+            if role := ROLES.get(note.kind, Role.ASIDE if note.ran else None):
                 unopened = role is Role.TEXT or (unopened and role is not Role.PROMPT)
-                yield role, note, _outcome(note)
+                yield role, note, outcome
         if note is None and self._log.unread():
             raise self._unknown()
         if unopened:  # its beginning is lost
@@ -170,13 +165,24 @@ class Transcript(Folded[Note]):
         if note.kind is Kind.THANKS:
             yield Notice(turn, NoticeKind.COMPACTION)
         elif note.kind is Kind.NOTICE and (text := self._texts(note)[0]):
-            yield Notice(turn, NoticeKind.ERROR if note.ends else NoticeKind.INFO, text)
+            yield steps.error(text, turn) if note.ends else Notice(turn, NoticeKind.INFO, text)
+        elif note.ran:
+            yield from steps.shell_line(self._texts(note)[0], turn)
         elif note.kind in TURN_PARTS:
             message = self._load(note)
             yield from steps.thoughts(message, turn)
             if note.kind is Kind.TEXT:
                 yield Text(turn, self._texts(note)[0])
-            yield from steps.calls(message, turn)
+            yield from steps.calls(message, turn, self.plan_folders)
+
+    def title(self) -> str:
+        return metadata.summary(self.path)
+
+    def usage(self) -> Vitals:
+        """As of the model's last message."""
+        recent = islice(self._log.newest_first(), RECENT_NOTES)
+        last = next((note for note in recent if note.streamed and note.tokens), None)
+        return Vitals(model=last.model, tokens=last.tokens) if last else Vitals()
 
     def pending_calls(self) -> list[Record]:
         """The tool calls of the model's last message that have not ended."""
@@ -192,14 +198,20 @@ class Transcript(Folded[Note]):
             and call.get("status") not in steps.ENDED
         ]
 
-    def own_folders(self, parent: Path) -> list[Path]:
+    def plan_folders(self) -> list[Path]:
+        """Where its plans are, unless a setting names another place."""
+        return [one / "plans" for one in self._own_folders(self.path.parents[1])]
+
+    def _own_folders(self, parent: Path) -> list[Path]:
         """Those named for the session, of whose id the file's name has the start."""
         return list(parent.glob(glob.escape(self.id.rpartition("-")[2]) + "*/"))
 
     def delegated_calls(self, since: str) -> list[Record]:
         """Its subagents' pending calls. One that was cancelled leaves its last ones so for good."""
         start = parse_time(since) or 0
-        paths = (path for one in self.own_folders(self.path.parent) for path in one.glob("*.jsonl"))
+        paths = (
+            path for one in self._own_folders(self.path.parent) for path in one.glob("*.jsonl")
+        )
         self._subagents = {
             path: self._subagents.get(path) or Transcript(path)
             for path in sorted(paths)

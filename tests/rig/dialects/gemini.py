@@ -27,6 +27,7 @@ SIDE_JSON = {
 }
 FILES_START = "\n--- Content from referenced files ---"  # what an @path adds follows this part
 INJECTED = ("<session_context>", "<hook_context>", "System: ")
+HINT = re.compile(r"User steering update:\n<user_input>\n(?!<output>)(.*)\n</user_input>")
 EDIT = {"file_path": script.EDITED, "old_string": script.OLD, "new_string": script.NEW}
 TODOS = [{"description": text, "status": status} for text, status in script.TODOS]
 
@@ -56,6 +57,10 @@ def handle(request: Any) -> bool:
 
 
 def choose(parts: list[dict[str, Any]]) -> script.Move:
+    # A steering hint comes before the results that it goes with, or else alone.
+    carrier = parts[0] if "functionResponse" in parts[-1] else parts[-1]
+    if hint := HINT.match(carrier.get("text", "")):
+        return script.on_prompt(hint[1])
     if "functionResponse" in parts[-1]:
         results = [
             part["functionResponse"]["response"] for part in parts if "functionResponse" in part
