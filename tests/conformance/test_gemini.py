@@ -8,6 +8,7 @@ import pytest
 from lazy_llm.agents.gemini.adapter import Gemini
 from tests.conformance import steps
 from tests.conformance.profile import PROFILES
+from tests.conformance.profiles.gemini import settings_file
 from tests.harness import dialog
 from tests.harness.sandbox import reply
 
@@ -275,3 +276,30 @@ def test_code_is_not_rewritten_for_a_file_whose_name_holds_a_decorator(world, ed
     editor.ask(f"see @cache_config.py and\n{code}")
     shielded = code.replace("@", "\\@")
     assert world.received() == [code, shielded, f"see @cache_config.py and\n{shielded}"]
+
+
+def test_with_model_steering_a_prompt_joins_the_turn_and_outlasts_an_interrupt(world, start):
+    for name, text in settings_file(experimental={"modelSteering": True}).items():
+        (world.home / name).parent.mkdir(exist_ok=True)
+        (world.home / name).write_text(text)
+    editor = start()
+    first = plan(world, "look", ("glob", {"pattern": "*"})) + " [[hold gate]]"
+    editor.send(first)
+    editor.until(world.received)
+    editor.command("LlmSend! go left")
+    editor.until(lambda: "Steering Hint: go left" in editor.agent_screen())
+    steps.open_gate(world, "gate")
+    editor.until(lambda: editor.events("Response")[1:])
+    assert editor.pull() == "Reply to: go left"
+    assert world.received("tool_result") == []  # the result came with the hint
+
+    editor.send("slowly [[hold never]]")
+    editor.until(lambda: len(world.received()) == 3)
+    editor.command("LlmSend! go right")
+    editor.until(lambda: "Steering Hint: go right" in editor.agent_screen())
+    editor.command("Llm interrupt")
+    editor.wait_responses(3)
+    editor.wait_state("READY")
+    assert world.received() == [first, "go left", "slowly [[hold never]]", "go right"]
+    assert editor.queue() == []
+    assert not editor.notices("unsent", "warning")

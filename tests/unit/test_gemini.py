@@ -278,6 +278,16 @@ def test_a_process_is_followed_through_clear_and_resume(tmp_path):
     assert folder.shows("hello") == "first"
 
 
+def test_a_first_turn_is_kept_when_output_has_pushed_its_prompt_away(tmp_path):
+    folder = Folder(tmp_path)
+    folder.write("first", 100, prompt("hello"))
+    assert folder.shows("hello") == folder.shows() == "first"
+    folder.write("second", 200, prompt("0", "<session_context>", at=200))
+    assert folder.shows() is None
+    (folder.chats / "session-second.jsonl").unlink()  # as the next copy to start does
+    assert folder.shows() is None
+
+
 def test_a_resumed_process_is_awaited_and_known_by_its_summary_alone(tmp_path):
     now = time.time()
     folder = Folder(tmp_path, now, resumes=True)

@@ -74,6 +74,8 @@ PROFILE = Profile(
     accept_trust=(("\r", "● 1. Trust folder"),),
     enter_lags=True,
     unattended=Settings("to-dos", arguments=("--yolo", "-m", "gemini-2.5-pro")),
+    modes=("auto_edit", "yolo", "plan"),
+    model="Auto",
     settings=(VIM, REBOUND),
     skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "Ctrl-Z is its undo"},
 )
