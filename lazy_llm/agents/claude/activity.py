@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import time
-from pathlib import Path
 
-from lazy_llm.agents.claude import messages
 from lazy_llm.agents.claude.display import Pace
 from lazy_llm.agents.claude.messages import OUTCOMES, Kind, Note
 from lazy_llm.agents.claude.sessions import Session
@@ -17,8 +15,8 @@ LOCAL = (Kind.LOCAL, Kind.OUTPUT)  # commands such as /color also run in mid-tur
 
 
 class Activity:
-    def __init__(self, transcript: Path) -> None:
-        self._log = Log(transcript, messages.digest)
+    def __init__(self, log: Log[Note]) -> None:
+        self._log = log
 
     def _last(self) -> Note | None:
         """The newest record that tells of a turn."""

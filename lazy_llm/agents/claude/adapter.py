@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from lazy_llm.agents.claude import commands, display, hooks, loading, prompts, store
+from lazy_llm.agents.claude import commands, display, hooks, loading, prompts, store, streaming
 from lazy_llm.agents.claude.inbox import DRAW_SECONDS, Inbox
 from lazy_llm.agents.claude.keymap import CTRL_C, Keymap
 from lazy_llm.agents.claude.recording import Recording
 from lazy_llm.agents.claude.sessions import IDLE, Session, Sessions
 from lazy_llm.agents.claude.settings import Settings
+from lazy_llm.agents.claude.switching import Switch
+from lazy_llm.agents.claude.usage import Usage
 from lazy_llm.api import (
     Action,
     Adapter,
@@ -25,6 +28,7 @@ from lazy_llm.api import (
     Fixed,
     Launch,
     LlmError,
+    Mode,
     NotUnderstood,
     Observation,
     Prompt,
@@ -35,6 +39,7 @@ from lazy_llm.api import (
     SendPlan,
     State,
     Unrecorded,
+    Vitals,
     Why,
     keys,
     span,
@@ -43,7 +48,7 @@ from lazy_llm.api import (
 WAITING_FOR = {"permission prompt": Why.PERMISSION, "input needed": Why.QUESTION}
 OUT_OF_VIEW = {
     Why.SUBAGENT: "a subagent is in view, which the key would stop",
-    Why.VIEW: "its agents view is open",
+    Why.VIEW: "it shows something other than the conversation",
 }
 START_SECONDS = 10  # how long it may take to write its session file
 # The reply is written after the status turns idle; after an early Esc it never is.
@@ -53,6 +58,7 @@ EXIT_SECONDS = 1.0  # a second Ctrl-C in the box within this time makes it exit
 
 class Claude(Adapter):
     folded = re.compile(r"(\[(Pasted text|Image) #\d+[^\]]*\]\s*)+")
+    new_command = "/clear"
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
@@ -63,6 +69,8 @@ class Claude(Adapter):
         self._keymap = Keymap(self._settings.folder)
         self._inbox = Inbox(seat, self._keymap)
         self._sessions = Sessions(seat, attaches="attach" in argv[1:3])
+        self._switch = Switch(seat.terminal, self._settings, self._keymap, self._screen_reader)
+        self._usage = Usage()
         self._session: Session | None = None
         self._cleared_at = -EXIT_SECONDS
 
@@ -91,6 +99,13 @@ class Claude(Adapter):
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
         return store.transcripts(project, env)
 
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        return "--resume", store.session_id(conversation)
+
+    def resume_command(self, conversation: Conversation) -> str:
+        return f"/resume {store.session_id(conversation)}"
+
     def _shown(self) -> Session | None:
         self._session = self._sessions.shown()
         return self._session
@@ -111,6 +126,8 @@ class Claude(Adapter):
 
     def _judge(self, screen: Screen, context: Context) -> Observation:
         seen, session = self._read(screen), self._shown()
+        if session:
+            self._recording.follow(session)
         if session and session.status == "waiting" and seen.why is not Why.VIEW:
             return self._dialog(screen, session)
         if session and session.status in IDLE:
@@ -177,6 +194,30 @@ class Claude(Adapter):
     def version(self) -> str | None:
         return self._session.version if self._session else None
 
+    def vitals(self, seen: Observation) -> Vitals:
+        transcript, banner = self._recording.latest(), display.banner_model(seen.screen)
+        known = self._usage.of(transcript.log, banner) if transcript else Vitals(model=banner)
+        return replace(known, mode=self._switch.current(seen))
+
+    def writing(self, seen: Observation) -> str:
+        return streaming.text(seen.screen) if seen.state is State.BUSY else ""
+
+    def modes(self, seen: Observation) -> Sequence[Mode]:
+        return self._switch.offered()
+
+    def route(self, mode: str, seen: Observation) -> Sequence[str]:
+        return self._switch.route(mode, seen)
+
+    def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
+        self._switch.set(mode, seen, console, partial(self.key, "submit"))
+
+    def takes_input(self, seen: Observation) -> bool:
+        return self._read(seen.screen).state in (State.READY, State.BUSY)
+
+    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        """It joins once the running tool call is over, and else begins the next turn."""
+        return self.plan(prompt, seen, console)
+
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text, refusal = prompt.text, partial(self._refusal, time.time())
         plan = replace(
@@ -219,13 +260,25 @@ class Claude(Adapter):
         ending = key == CTRL_C and seen.again and seen.state is not State.WAITING
         if seen.state is State.READY or ending:
             return  # the turn is over, and the key would now go to the box
+        pressed_at = time.time()
         self.seat.terminal.press(key)
         if not seen.draft and (prompt := self._unanswered(console.context.sent)):
-            after = console.until_seen(lambda now: now.state in (State.READY, State.WAITING))
+            after = console.until_seen(
+                lambda now: (
+                    now.state in (State.READY, State.WAITING) or self._has_moved_on(pressed_at)
+                )
+            )
             if self.holds(after, prompt) or self.holds(after, prompts.escape(prompt)):
                 self._space_out()
                 self.seat.terminal.press(CTRL_C)  # its own history keeps the prompt
                 self._cleared_at = time.monotonic()
+
+    def _has_moved_on(self, since: float) -> bool:
+        """With a steered prompt in line, an interrupt takes it straight to the next turn."""
+        with suppress(NotUnderstood):
+            turn = self.conversation().newest()
+            return turn is not None and (turn.time or 0) > since
+        return False
 
     def _space_out(self) -> None:
         time.sleep(max(0.0, self._cleared_at + EXIT_SECONDS - time.monotonic()))

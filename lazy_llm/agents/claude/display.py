@@ -28,7 +28,11 @@ SPINNER = re.compile(r"[·✢✳✶✻✽*] (?!.* for \d.* · done).*…")
 AFTERWORD = re.compile(r"✻ Waiting for \d+ |∷ Interrupted")
 READER_PROMPT = "$\u00a0"
 READER_MENU = re.compile(r"\[\d+ suggestions?\]\s*")
+READER_MODE = re.compile(r"\[[a-z' ]+ on\]")
+TRANSCRIPT_VIEW = re.compile(r"\s*Showing detailed tr")
+BANNER = re.compile(r"▝▜█+▛?▘?▀? +([^·(…]+?)(?: with | \(| ·)")
 
+IN_TRANSCRIPT_VIEW = Why.VIEW("its transcript view is open; Esc there goes back")
 IN_AGENTS_VIEW = Why.VIEW("its agents view is open; Esc there goes back to the conversation")
 
 
@@ -50,9 +54,28 @@ def _box(screen: Screen) -> range | None:
     return None
 
 
-def _footer(screen: Screen) -> list[str]:
+def footer(screen: Screen) -> list[str]:
     box = _box(screen)
     return screen.lines[box.stop + 1 :] if box else []
+
+
+def above_box(screen: Screen) -> list[str]:
+    box = _box(screen)
+    return screen.lines[: box.start - 1] if box else []
+
+
+def _plain_rows(screen: Screen) -> tuple[list[str], int | None]:
+    """In screen-reader mode: the rows without a last announcement, and where the box begins."""
+    rows = screen.text.split("\n")
+    if len(rows) > 1 and READER_MODE.fullmatch(rows[-1]):
+        rows.pop()
+    starts = (at for at in reversed(range(len(rows))) if rows[at].startswith(READER_PROMPT))
+    return rows, next(starts, len(rows) - 1 if rows[-1] == "$" else None)
+
+
+def above_plain_box(screen: Screen) -> list[str]:
+    rows, start = _plain_rows(screen)
+    return rows[: start or 0]
 
 
 def above_name(screen: Screen) -> str:
@@ -65,6 +88,8 @@ def _without_box(screen: Screen) -> Observation:
     words = " ".join(word for word in above_name(screen).split() if word.strip("─"))
     if AGENTS_VIEW.search(words[-150:]):
         return Observation(State.WAITING, IN_AGENTS_VIEW)
+    if any(map(TRANSCRIPT_VIEW.match, screen.text.split("\n")[-3:])):
+        return Observation(State.WAITING, IN_TRANSCRIPT_VIEW)
     if not DIALOG.search(words[-300:]):
         return Observation(None, Why.SUSPENDED() if SUSPENDED.search(words[-300:]) else None)
     if re.search(r"[Tt]rust this folder", words):
@@ -78,30 +103,27 @@ def read(screen: Screen) -> Observation:
         return _without_box(screen)
     if screen.lines[box.start].startswith(SHELL_MODE):
         return Observation(State.WAITING, Why.MODE())
-    draft, footer = "\n".join(screen.typed[at][2:].rstrip() for at in box), _footer(screen)
+    draft, below = "\n".join(screen.typed[at][2:].rstrip() for at in box), footer(screen)
     dim = screen.lines[box.start][2:].rstrip() if screen.cursor is None or not draft else ""
-    if TO_SUBAGENT.fullmatch(dim) or MAIN_OUT_OF_VIEW.search("\n".join(footer)):
+    if TO_SUBAGENT.fullmatch(dim) or MAIN_OUT_OF_VIEW.search("\n".join(below)):
         return Observation(State.WAITING, Why.SUBAGENT())
     if screen.cursor is None and PLACEHOLDER.fullmatch(draft):
         draft = ""
-    busy = pace(screen) is Pace.WORKING or any(map(INTERRUPT_HINT.search, footer))
+    busy = pace(screen) is Pace.WORKING or any(map(INTERRUPT_HINT.search, below))
     return Observation(State.BUSY if busy else State.READY, draft=draft.strip())
 
 
 def read_plain(screen: Screen) -> Observation:
     """In screen-reader mode there are no rules, and the box is the last thing on the screen."""
-    rows = screen.text.split("\n")
-    start = next(
-        (at for at in reversed(range(len(rows))) if rows[at].startswith(READER_PROMPT)), None
-    )
-    if start is None and rows[-1] != "$":
+    rows, start = _plain_rows(screen)
+    if start is None:
         seen = _without_box(screen)
         return (
             seen
             if seen.hold
             else Observation(None, Why.UNRECOGNISED("its screen-reader mode shows no input box"))
         )
-    above, box = rows[: -1 if start is None else start], [] if start is None else rows[start:]
+    above, box = rows[:start], rows[start:]
     if MAIN_OUT_OF_VIEW.search("\n".join(above[-12:])):
         return Observation(State.WAITING, Why.SUBAGENT())
     draft = "\n".join(row for row in box if not READER_MENU.fullmatch(row))[len(READER_PROMPT) :]
@@ -109,17 +131,19 @@ def read_plain(screen: Screen) -> Observation:
 
 
 def pace(screen: Screen) -> Pace:
-    box = _box(screen)
-    above = screen.lines[: box.start - 1] if box else []
-    last = next((row for row in reversed(above) if row[:1].strip()), "")
+    last = next((row for row in reversed(above_box(screen)) if row[:1].strip()), "")
     if SPINNER.match(last):
         return Pace.WORKING
     return Pace.ENDED if AFTERWORD.match(last) else Pace.UNKNOWN
 
 
+def banner_model(screen: Screen) -> str | None:
+    return next((found[1] for row in screen.lines if (found := BANNER.match(row))), None)
+
+
 def shows_vim_mode(screen: Screen) -> bool:
-    return any(map(INSERT_MODE.match, _footer(screen)))
+    return any(map(INSERT_MODE.match, footer(screen)))
 
 
 def says_unrecorded(screen: Screen) -> bool:
-    return any(row.lstrip().startswith("⚠ Transcript saving is off") for row in _footer(screen))
+    return any(row.lstrip().startswith("⚠ Transcript saving is off") for row in footer(screen))

@@ -14,6 +14,7 @@ Bindings = dict[Chord, object]
 
 CTRL_C = b"\x03"  # it cannot be rebound. It stops a turn; with none, it empties the box
 CHAT = {"enter": "chat:submit", "ctrl+x enter": "chat:queueSubmit", "escape": "chat:cancel"}
+CYCLE = {"shift+tab": "chat:cycleMode"}
 DIALOG = {"escape": "cancel"}
 DECLINES = ("cancel", "confirm:no", "select:cancel")
 RESERVED = {"ctrl+c", "ctrl+d", "ctrl+m"}
@@ -65,6 +66,11 @@ class Keymap:
         """In Vim mode an Esc may only leave Insert mode."""
         found = self._keys(self._bindings(CHAT, "Chat"), "chat:cancel")
         return next((key for key in found if not (vim_mode and key == keys.ESCAPE)), CTRL_C)
+
+    def cycle(self) -> bytes:
+        if found := self._keys(self._bindings(CYCLE, "Chat"), "chat:cycleMode"):
+            return found[0]
+        raise LlmError(f"{self.path} leaves no key for chat:cycleMode")
 
     def decline(self) -> bytes:
         """The key that closes a dialog, choosing nothing."""

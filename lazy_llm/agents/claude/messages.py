@@ -6,7 +6,7 @@ import re
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from lazy_llm.api import Outcome, Record, Span, join_blocks
+from lazy_llm.api import Outcome, Record, Span, dig, join_blocks
 
 PASTE = re.compile(
     r'(?:\A\n\n)?<pasted_content id="(\w+)">\n(.*?)\n</pasted_content id="\1">\n?', re.DOTALL
@@ -37,7 +37,10 @@ ASIDE = re.compile(
 OUTPUT = ("<local-command-stdout>", "<local-command-stderr>")
 SUMMARY = "This session is being continued from a previous conversation"
 INTERRUPT = re.compile(r"\[Request interrupted[^\]\n]*\]\s*")
+NOTICES = ("informational", "away_summary", "model_fallback")
 GOES_ON = ("tool_use", "max_tokens", "pause_turn")
+SHELL_LINE = re.compile(r"<bash-input>(.*)</bash-input>", re.DOTALL)
+SAYS_NOTHING = re.compile(r"<(local-command-std\w+)>\s*(\(no content\))?</\1>\s*")
 
 
 class Kind(IntEnum):  # which hashes much faster than an Enum
@@ -64,6 +67,19 @@ class Stop(IntEnum):
     FAILED = auto()
 
 
+class Tag(IntEnum):
+    """What a record adds to the steps, apart from its part in a turn."""
+
+    COMMAND = auto()  # or a shell line
+    OUTPUT = auto()  # of one
+    NOTICE = auto()
+    NEWS = auto()  # of background work
+    COMPACTION = auto()
+    TASKS = auto()  # the task list, or a change to it
+    STEERED = auto()  # a prompt that was sent in mid-turn
+
+
+UNTAGGED = (Kind.TEXT, Kind.END, Kind.ALIEN)
 OUTCOMES = {
     Stop.YES: Outcome.DONE,
     Stop.INTERRUPTED: Outcome.INTERRUPTED,
@@ -81,6 +97,7 @@ class Note(NamedTuple):
     size: int
     stop: Stop = Stop.NO  # whether the turn ends with it
     message: int | None = None  # shared by the blocks of one reply
+    tag: Tag | None = None
 
     @property
     def span(self) -> Span:
@@ -185,6 +202,45 @@ def _kind(record: Record) -> Kind:
     return Kind.OTHER if "message" not in record or name in ("system", "attachment") else Kind.ALIEN
 
 
+def raw(record: Record) -> str:
+    """The text of a user's, a system or a queued message, with whatever wraps it."""
+    content = (
+        dig(record, "message", "content")
+        or dig(record, "attachment", "prompt")
+        or record.get("content")
+    )
+    return "\n".join(texts(content or ""))
+
+
+def _about_tasks(record: Record) -> bool:
+    if record["type"] == "assistant":
+        return str(record["message"]["content"][-1].get("name")) == "TaskUpdate"
+    match record.get("toolUseResult"):
+        case {"task": {"subject": _}} | {"taskId": _, "updatedFields": _} | {"tasks": list()}:
+            return True
+    return False
+
+
+def _tag(record: Record, kind: Kind) -> Tag | None:
+    if kind is Kind.STEP:
+        return Tag.TASKS if _about_tasks(record) else None
+    if kind is Kind.PROMPT:
+        waited = "attachment" in record or record.get("promptSource") == "queued"
+        return Tag.STEERED if waited else None
+    if kind is Kind.TRACE:
+        return Tag.COMPACTION if record.get("subtype") == "compact_boundary" else None
+    if kind is Kind.OTHER:
+        if record.get("subtype") in NOTICES and record.get("content"):
+            return Tag.NOTICE
+        return Tag.TASKS if dig(record, "attachment", "type") == "task_reminder" else None
+    text = raw(record).lstrip()
+    if kind in (Kind.COMMAND, Kind.LOCAL) or text.startswith(("<command-name>", "<bash-input>")):
+        return Tag.COMMAND
+    if kind is Kind.OUTPUT or text.startswith("<bash-stdout>"):
+        return None if SAYS_NOTHING.fullmatch(text) else Tag.OUTPUT
+    return Tag.NEWS if text.startswith("<task-notification>") else None
+
+
 def digest(record: Record, span: Span) -> Note | None:
     if record.get("isSidechain"):
         return None
@@ -202,9 +258,21 @@ def digest(record: Record, span: Span) -> Note | None:
                 stop = Stop.INTERRUPTED if record["type"] == "user" else Stop.YES
     except (KeyError, TypeError, AttributeError):
         kind, stop = Kind.ALIEN, Stop.NO
+    try:
+        tag = None if kind in UNTAGGED else _tag(record, kind)
+    except (KeyError, IndexError, TypeError, AttributeError):
+        tag = None
     parent = record.get("parentUuid") or record.get("logicalParentUuid")
     key = hash(str(record["uuid"]))
-    return Note(kind, key, hash(str(parent)) if parent else None, *span, stop, message)
+    return Note(kind, key, hash(str(parent)) if parent else None, *span, stop, message, tag)
+
+
+def command_line(record: Record) -> str:
+    """As it was typed."""
+    text = raw(record)
+    if line := SHELL_LINE.match(text):
+        return f"!{line[1]}"
+    return f"{command[1]} {command[2] or ''}".strip() if (command := COMMAND.search(text)) else ""
 
 
 def prompt(record: Record, kind: Kind) -> str:

@@ -42,7 +42,8 @@ class Recording:
         name, current = session.session_id, self._readers
         if not (current and current.path.stem == name and current.path.exists()):
             path = store.transcript_path(self._seat.env, session.cwd or self._seat.cwd, name)
-            current = self._readers = Readers(path, Transcript(path), Activity(path))
+            transcript = Transcript(path)
+            current = self._readers = Readers(path, transcript, Activity(transcript.log))
         return current
 
     def refusal(self, since: float) -> str | None:
@@ -61,6 +62,14 @@ class Recording:
                 )
                 return " ".join(str(reason).partition("Original prompt:")[0].split())
         return None
+
+    def follow(self, session: Session) -> None:
+        """So that `files` names its transcript, even before that exists."""
+        if not (self._readers and self._readers.path.stem == session.session_id):
+            self.of(session)
+
+    def latest(self) -> Transcript | None:
+        return self._readers.transcript if self._readers else None
 
     def files(self) -> list[Path]:
         return [self._readers.path] if self._readers else []

@@ -12,11 +12,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from lazy_llm.agents.claude.transcript import Transcript
-from lazy_llm.api import NotUnderstood, files, folders, home, jsonl
+from lazy_llm.api import Conversation, LlmError, NotUnderstood, files, folders, home, jsonl
 
 NAME_CHARS = 200  # a longer name is cut here and given a hash
 LOOK_LINES = 200  # how far from either end a record of the folder is looked for
 LINE_BYTES = 256 * 1024  # a longer line is passed over in pieces
+SESSION_ID = re.compile(r"[\da-fA-F]{8}(-[\da-fA-F]{4}){3}-[\da-fA-F]{12}")
 USABLE_PATH = re.compile(r"/[^\0\ud800-\udfff]*")
 
 
@@ -48,6 +49,15 @@ def transcript_path(env: Mapping[str, str], project: Path | str, name: str) -> P
         return path
     # Resumed elsewhere, or not begun.
     return next((config_dir(env) / "projects").glob(f"*/{name}.jsonl"), path)
+
+
+def session_id(conversation: Conversation) -> str:
+    """Anything but a UUID would be taken for words to search for."""
+    if not SESSION_ID.fullmatch(conversation.id):
+        raise LlmError(
+            f"{conversation.source} is not named by a session id, so it cannot be resumed"
+        )
+    return conversation.id
 
 
 def _cwd(record: jsonl.Record | None, _: object = None) -> str:

@@ -22,6 +22,8 @@ BINDINGS = {
     "ctrl+x ctrl+s": "chat:submit",
     "escape": None,
     "ctrl+q": "chat:cancel",
+    "shift+tab": None,
+    "ctrl+y": "chat:cycleMode",
 }
 REBOUND = Settings(
     "rebound",
@@ -50,5 +52,9 @@ PROFILE = Profile(
         env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1", "CLAUDE_CODE_ENABLE_TASKS": "0"},
         arguments=("--allowedTools", "Bash,Edit"),
     ),
+    modes=("accept-edits", "auto", "manual", "plan"),
+    model="Opus",
+    steers=True,
+    resumes_in_place=True,
     settings=(VIM, REBOUND),
 )
