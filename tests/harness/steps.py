@@ -27,9 +27,10 @@ def check_scripted_turn(agent, steps):
     assert len({step.turn for step in steps}) == 1
     (edit,) = (step for step in steps if isinstance(step, Edit))
     assert f"-{OLD}\n+{NEW}" in (edit.patch or f"-{edit.old.strip()}\n+{edit.new}")
-    if agent == "aider":  # it has no tools, and records no command's result
+    if agent == "aider":  # it has no tools, so its one reply has the command and the edit
         assert steps[2].text.startswith("First a look.")
-        assert told[3:-1] == [("Edit", EDITED), ("ToolCall", GOOD_COMMAND)]
+        assert told[3:6] == [("Edit", EDITED), ("ToolCall", GOOD_COMMAND), ("ToolResult", True)]
+        assert told[6:-1] in ([], [("Notice", "info")])  # that its output was added to the chat
         return
     commands = [
         ("ToolCall", GOOD_COMMAND),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import os
 import re
 import secrets
@@ -15,13 +14,21 @@ from pathlib import Path
 from typing import ClassVar
 
 import lazy_llm
-from lazy_llm.agents.aider import commands, confirms, display, history, past
-from lazy_llm.agents.aider.entered import Entered
+from lazy_llm.agents.aider import (
+    commands,
+    confirms,
+    display,
+    history,
+    modes,
+    onlooker,
+    printed,
+    resuming,
+)
 from lazy_llm.agents.aider.exchanges import THINKING
-from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.manifest import PROCESS
 from lazy_llm.agents.aider.run import START_SECONDS, Run
-from lazy_llm.agents.aider.settings import Settings, numbered
+from lazy_llm.agents.aider.settings import Settings
+from lazy_llm.agents.aider.vitals import Gauge
 from lazy_llm.api import (
     Action,
     Adapter,
@@ -31,9 +38,11 @@ from lazy_llm.api import (
     Conversation,
     Launch,
     LlmError,
+    Mode,
     Observation,
     Permission,
     Prompt,
+    Reason,
     Reply,
     Request,
     Screen,
@@ -44,8 +53,10 @@ from lazy_llm.api import (
     TerminalGone,
     Unrecorded,
     Verdict,
+    Vitals,
     Why,
     built_in,
+    fills,
     keys,
     span,
 )
@@ -59,11 +70,14 @@ SCROLLBACK_LINES = 10_000
 TAIL_BYTES = 256 * 1024
 DRAW_SECONDS = 1.0  # how far the screen may lag behind the history
 QUIT_SECONDS = 2.0  # a second Ctrl-C within this time makes it exit
+SUMMARY_SECONDS = 60.0  # a change of mode may have a model summarise the conversation
+EDITING = re.compile(r"#### /edit(or)?( |$)")
 MAX_LINE_BYTES = 1000  # without a line editor, the kernel drops the rest of a longer line
 
 
 class Aider(Adapter):
     defaults: ClassVar[Mapping[Action, bytes]] = {"submit": keys.ENTER, "interrupt": b"\x03"}
+    new_command: ClassVar[str] = "/clear"
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
@@ -77,7 +91,18 @@ class Aider(Adapter):
         path = Path(os.devnull) if self._unrecorded else settings.history
         self._run = Run(path, seat.process, seat.env.get("TZ"), settings.inputs)
         restores = settings.switch("restore-chat-history", False)
-        self._history = history.History(self._run, self._encoding, restores, self._echoes)
+        self._onlooker = onlooker.Onlooker(
+            settings,
+            seat.env,
+            lambda: seat.terminal.scrollback(SCROLLBACK_LINES)[0],
+            self._run.journal.size,
+        )
+        self._history = history.History(
+            self._run, self._encoding, restores, self._echoes, self._onlooker
+        )
+        self._gauge = Gauge(self._run)
+        chosen = settings.text("edit-format") or ""
+        self._edit_format = chosen if modes.of(chosen) == "code" else ""  # that of its code mode
         self._quits_until = 0.0
         self._asked: Permission | None = None
 
@@ -98,20 +123,23 @@ class Aider(Adapter):
 
     @classmethod
     def archive(cls, project: Path, env: Mapping[str, str]) -> Iterator[Conversation]:
-        settings = Settings([], project, env)
-        paths = filter(
-            os.path.isfile, (numbered(settings.history, number) for number in range(1, 100))
-        )
-        journals = [Journal(path, Entered(settings.inputs)) for path in paths]
-        runs = [past.runs(journal, journal.size(), settings.encoding) for journal in journals]
-        return iter(heapq.merge(*runs, key=lambda run: -(run.started or 0)))
+        return resuming.archive(Settings([], project, env))
+
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        return resuming.arguments(conversation)
+
+    def resume_command(self, conversation: Conversation) -> str | None:
+        return None
 
     def observe(self, screen: Screen, context: Context) -> Observation:
+        size = self._run.journal.size()  # before the checks, so that no later record seems past
         seen = self._read(screen, context)
+        self._onlooker.look(seen, screen, size)
         self._history.seen(idle=seen.state is State.READY)
         if seen.state is State.BUSY:
             self._history.witness(final=False)  # before a long reply scrolls its prompt away
-        return seen
+        return seen if self._unrecorded else replace(seen, watch=[self._run.journal.path])
 
     def _read(self, screen: Screen, context: Context) -> Observation:
         # Its line editor takes the terminal out of line mode, so whatever a reply looks like, it is
@@ -120,6 +148,8 @@ class Aider(Adapter):
             return self._working()
         if self._runs_command():
             return Observation(State.BUSY, Why.WORKING("it is running a shell command"))
+        if menu := self._menu(screen):
+            return Observation(State.WAITING, menu)
         box = display.box(screen)
         if box is None and (found := display.split_confirm(screen.lines)):
             request = None if found[1].typed else self._request(found[1])
@@ -149,10 +179,20 @@ class Aider(Adapter):
         )
         return Observation(State.BUSY if begun and not starting else State.OPENING)
 
+    def _last_line(self) -> str:
+        return self._tail(4096).rstrip().rpartition("\n")[2]
+
+    def _menu(self, screen: Screen) -> Reason | None:
+        if display.SEARCH.search(screen.text):
+            return Why.DIALOG("it is searching your earlier prompts")
+        if EDITING.match(self._last_line()) and self.seat.process.family()[1:]:
+            return Why.VIEW("it has opened an editor")
+        return None
+
     def _runs_command(self) -> bool:
         """Aider relays a shell command's own terminal, whose prompt may look like Aider's."""
-        last = self._tail(4096).rstrip().rpartition("\n")[2]
-        if self._run.shared or last.startswith(("#### ", "> Running ")) or not last:
+        last, unannounced = self._last_line(), self._run.shared or self._onlooker.auto_test
+        if unannounced or last.startswith(("#### ", "> Running ")) or not last:
             for child in self.seat.process.family()[1:]:
                 with suppress(OSError):
                     if os.getsid(child.pid) == child.pid:
@@ -212,6 +252,43 @@ class Aider(Adapter):
         console.until(shows_letter)
         self.seat.terminal.press(keys.ENTER)
 
+    def vitals(self, seen: Observation) -> Vitals:
+        vitals = self._gauge.read(self._history.refresh(), seen.screen.text)
+        if seen.state is not State.READY or (box := display.box(seen.screen)) is None:
+            return vitals
+        if (mode := modes.of(box.edit_format)) == "code":
+            self._edit_format = box.edit_format
+        return replace(vitals, mode=mode)
+
+    def writing(self, seen: Observation) -> str:
+        if seen.state is not State.BUSY or seen.hold:
+            return ""
+        last = onlooker.before_reply(next(self._history.own(), None), self._encoding)
+        return printed.reply(seen.screen.lines, last) if last else ""
+
+    def modes(self, seen: Observation) -> Sequence[Mode]:
+        return modes.MODES
+
+    def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
+        return () if seen.state is State.READY else None
+
+    def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
+        if seen.draft:
+            raise LlmError("Aider changes its mode by a command, and its input box holds a draft")
+        # "code" would drop the user's own edit format for the model's.
+        command = f"/chat-mode {(mode == 'code' and self._edit_format) or mode}"
+        self.seat.terminal.paste(command + " ")
+        typed = console.until_seen(lambda seen: bool(seen.draft) and fills(seen.draft, command))
+        self.seat.terminal.press(self._submit_key(typed.screen))
+        deadline = time.monotonic() + SUMMARY_SECONDS
+        while True:
+            try:
+                console.until_seen(lambda seen: seen.state is State.READY and not seen.draft)
+                return
+            except LlmError:
+                if time.monotonic() > deadline or not console.look().working:
+                    raise
+
     def interrupt(self, seen: Observation, console: Console) -> None:
         if (wait := self._quits_until - time.monotonic()) > 0:
             time.sleep(wait)
@@ -242,10 +319,16 @@ class Aider(Adapter):
             else None
         )
 
-    def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
-        plan, box = super().plan(prompt, seen, console), display.box(seen.screen)
+    def _submit_key(self, screen: Screen) -> bytes:
+        box = display.box(screen)
         if box and box.multiline and self._line_editor:
-            plan = replace(plan, key=self.key("submit", lambda: keys.ESCAPE + keys.ENTER))
+            return self.key("submit", lambda: keys.ESCAPE + keys.ENTER)
+        return self.key("submit")
+
+    def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        plan = super().plan(prompt, seen, console)
+        if prompt.kind != "insert":
+            plan = replace(plan, key=self._submit_key(seen.screen))
         if prompt.kind == "text":
             plan = replace(plan, paste=self._escape(prompt.text))
         elif "\n" in prompt.text and not self._line_editor:

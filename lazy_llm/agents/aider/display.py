@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from lazy_llm.api import Screen, squeeze
@@ -13,7 +13,8 @@ from lazy_llm.api import Screen, squeeze
 PREFIX = re.compile(r"((?:[a-z][\w-]*)?(?: multi)?>)(?: |$)")
 RULE_BEFORE = re.compile(rf"^(─+)(?={PREFIX.pattern})", re.MULTILINE)
 BANNER = re.compile(r"Aider v\d")
-CONFIRM = re.compile(r"\(Y\)es/\(N\)o[^\[\]]*\[(?:Yes|No)\]:(\S*)\Z")
+CONFIRM = re.compile(r"\(Y\)es/\(N\)o[^\[\]]*\[(?:Yes|No)\]:([^\s─]*)\Z")
+SEARCH = re.compile(r"^(?:\((?:reverse-)?i-search\)|I-search(?: backward)?:).*\Z", re.MULTILINE)
 MENU_ROWS = 16
 CONFIRM_ROWS = 8
 
@@ -22,6 +23,7 @@ CONFIRM_ROWS = 8
 class Box:
     draft: str
     multiline: bool  # Enter adds a line, and Alt-Enter submits
+    edit_format: str = field(default="", compare=False)  # empty for the model's own
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def box(screen: Screen) -> Box | None:
     while first and _prefix(rows[first - 1]) == prefix:
         first -= 1
     draft = "\n".join(row[len(prefix) + 1 :] for row in rows[first : last + 1]).strip()
-    return Box(draft.replace("^I", "\t"), prefix.endswith("multi>"))
+    named = prefix.removesuffix(">").removesuffix("multi").strip()
+    return Box(draft.replace("^I", "\t"), prefix.endswith("multi>"), named)
 
 
 def split_confirm(rows: Sequence[str]) -> tuple[list[str], Confirm] | None:

@@ -1,9 +1,9 @@
-"""What the reply that Aider is about to apply would do to one file."""
+"""What the reply that Aider is about to apply would do to one file, or what one did."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lazy_llm.agents.aider.settings import Settings
@@ -62,16 +62,33 @@ def _replacements(text: str, blocks: list[tuple[str, str]], result: str) -> tupl
     return tuple(found) if found and made == result else (Replacement(text, result),)
 
 
+def _patch(reply: str, name: str) -> str:
+    return "".join(body for named, body in PATCH.findall(reply) if named.strip() == name)
+
+
+def _whole(reply: str, name: str) -> str | None:
+    return next((one["text"] for one in FENCED.finditer(reply) if _name(one["name"]) == name), None)
+
+
+def made(reply: str, name: str) -> Sequence[tuple[str | None, str | None, str | None]]:
+    """The old text, new text and patch of each edit, in whichever format the reply has them."""
+    reply += "\n"
+    if BLOCK.search(reply):
+        return [(old, new, None) for old, new in _blocks(reply, name)]
+    if patch := _patch(reply, name):
+        return [(None, None, patch)]
+    return [(None, _whole(reply, name), None)]
+
+
 def pending(reply: str, form: str, path: Path, name: str, settings: Settings) -> FileEdit | None:
     """`form` is its edit format. None where the result cannot be worked out."""
     reply += "\n"
     if form.startswith("udiff"):
-        patch = "".join(body for named, body in PATCH.findall(reply) if named.strip() == name)
+        patch = _patch(reply, name)
         return FileEdit(str(path), patch=patch) if patch else None
     raw, blocks = "", []
     if form.endswith("whole"):
-        texts = (one["text"] for one in FENCED.finditer(reply) if _name(one["name"]) == name)
-        content = next(texts, None)
+        content = _whole(reply, name)
     else:
         try:
             raw = path.read_bytes().decode(settings.encoding) if path.is_file() else ""

@@ -17,6 +17,7 @@ THINKING = re.compile(
 CLEARED = (b"All chat history cleared.", b"All files dropped and chat history cleared.")
 WATCHED = b"Processing your request..."  # all that is logged for an AI comment in a watched file
 LAST_NOTE = re.compile(rb"You can use /undo|Run shell command.*: n\Z")
+SILENT = (b"", b"<blank>", b"/exit", b"/quit")
 CHAT_COMMAND = re.compile(rb"/\S+\s+(.*)", re.DOTALL)
 
 
@@ -34,6 +35,15 @@ class Exchange:
         return bool(self.prompt and not is_command(self.prompt)) or bool(
             self.replies or self.count(Kind.PROMPT)
         )
+
+    @property
+    def is_local(self) -> bool:
+        """A command that has asked no model."""
+        return bool(self.prompt) and not self.is_turn
+
+    @property
+    def is_told(self) -> bool:
+        return self.is_turn or not (self.prompt.strip() in SILENT or self.clears)
 
     @property
     def owed(self) -> int:

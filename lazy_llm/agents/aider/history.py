@@ -6,14 +6,17 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
-from lazy_llm.agents.aider import past
+from lazy_llm.agents.aider import past, resuming
 from lazy_llm.agents.aider.display import Echoes
 from lazy_llm.agents.aider.exchanges import Exchange, read
+from lazy_llm.agents.aider.onlooker import Live, Onlooker
 from lazy_llm.agents.aider.ownership import Doubt, Ownership
 from lazy_llm.agents.aider.run import Run
-from lazy_llm.agents.aider.steps import Exchanges, Told
+from lazy_llm.agents.aider.steps import Witness
+from lazy_llm.agents.aider.told import Exchanges, Told
 from lazy_llm.api import LlmError, NotUnderstood, Turn, Unrecorded, recorded_in
 
+CLEAR_BYTES = 256  # the command and its note are written one after the other
 MIXED = (
     "another Aider wrote to {} at the same time, and this response cannot be told from its text. "
     "`:Llm scrape` pulls the screen; a --chat-history-file for each keeps them apart"
@@ -24,12 +27,18 @@ class History(Exchanges):
     """What one copy has said since it started or was cleared, and before that what it restored."""
 
     def __init__(
-        self, run: Run, encoding: str, restores: bool, echoes: Callable[[], Echoes]
+        self,
+        run: Run,
+        encoding: str,
+        restores: bool,
+        echoes: Callable[[], Echoes],
+        onlooker: Onlooker | None = None,
     ) -> None:
-        self.run = run
+        self.run, self._onlooker = run, onlooker
         self.prompted = False  # it has shown its prompt
         self.idle = True
         self._idle_at = 0
+        self._start: int | None = None  # of the conversation, which a /clear moves
         self.sent: set[int] = set()  # where the file ended at each send
         # That place and the text of a send, until its turn has ended.
         self.taken: tuple[int, str] | None = None
@@ -41,12 +50,27 @@ class History(Exchanges):
     def refresh(self) -> range:
         """Its stretch of the file."""
         with self._lock:
-            before = self.run.begin
-            self.run.refresh(self.prompted)
-            if self.run.begin != before:
-                self.id = f"{self.run.journal.path.name}:{self.run.begin}"
-                self._ownership = Ownership(self.run, self._encoding, self._echoes)
-            return range(0) if self.run.begin is None else range(self.run.begin, self.run.end)
+            run = self.run
+            before, since, path = run.begin, run.end, run.journal.path
+            run.refresh(self.prompted)
+            if run.begin != before:
+                whole = self._restores and resuming.is_copy(path)
+                self._start, since = 0 if whole else run.begin, 0
+                self._ownership = Ownership(run, self._encoding, self._echoes)
+                if self._onlooker:
+                    self._onlooker.forget()
+            if run.begin is None:
+                return range(0)
+            if run.end > since:
+                clears = run.journal.clears(max(run.begin, since - CLEAR_BYTES), run.end)
+                self._start = next((at.stop for at in clears if run.alone(at.start)), self._start)
+            self.id = f"{path.name}:{self._start}"
+            return range(run.begin, run.end)
+
+    def title(self) -> str:
+        end = self.refresh().stop
+        span = range(self._start or 0, end)
+        return "" if self.run.shared else past.first_prompt(self.run.journal, span, self._encoding)
 
     def seen(self, idle: bool) -> None:
         with self._lock:
@@ -91,6 +115,15 @@ class History(Exchanges):
                 )
             )
 
+    def own(self) -> Iterator[Exchange]:
+        """Newest first, those that are surely this copy's."""
+        return (one for one in self._own() if isinstance(one, Exchange))
+
+    def _witness(self, exchange: Exchange, newest: bool) -> Witness:
+        if self._onlooker is None or exchange.offset < (self.run.begin or 0):
+            return Witness()
+        return Live(self._onlooker, self.own, newest)
+
     def told(self) -> Iterator[Told]:
         try:
             for at, one in enumerate(self._own()):
@@ -101,8 +134,8 @@ class History(Exchanges):
                     yield turn, Exchange(one.offset, b"", []), underway
                 elif one.clears:
                     return
-                elif (turn := one.turn(self._encoding)).response or one.is_turn:
-                    yield turn, one, underway or (at == 0 and not turn.done)
+                elif (turn := one.turn(self._encoding)) and one.is_told:
+                    yield turn, one, underway or (at == 0 and one.is_turn and not turn.done)
         except NotUnderstood:
             raise past.refusal(self.run.journal, self.run.begin or 0) from None
         if self._restores and self.run.begin:

@@ -18,6 +18,7 @@ CHUNK_BYTES = 256 * 1024
 OVERLAP_BYTES = 512  # more than any mark that is searched for
 AFTER_REPLY = re.compile(rb"\n\n(%s)" % replies.USAGE)
 HEADER = re.compile(replies.STARTED)
+CLEAR = re.compile(rb"\n#### /[^\n]{1,80}  \n> %s  \n" % replies.CLEARED)
 
 
 class Journal:
@@ -45,7 +46,7 @@ class Journal:
             return os.pread(file.fileno(), max(0, end - max(0, start)), max(0, start))
         return b""
 
-    def _backwards(
+    def backwards(
         self, pattern: re.Pattern[bytes], start: int, end: int
     ) -> Iterator[tuple[int, re.Match[bytes]]]:
         """Matches that begin in this range, each with its offset."""
@@ -64,9 +65,16 @@ class Journal:
 
         One that follows no whole record is a quotation.
         """
-        for offset, match in self._backwards(HEADER, start, end):
+        for offset, match in self.backwards(HEADER, start, end):
             if offset == 0 or self.read(offset - 3, offset).endswith((b"  \n", b"\n\n")):
                 yield offset, match[1].decode()
+
+    def clears(self, start: int, end: int) -> Iterator[range]:
+        """Each /clear or /reset with its note, newest first."""
+        for offset, match in self.backwards(CLEAR, start, end):
+            after = offset + len(match[0])
+            if after <= end and self.read(after, after + 1) in (b"", b"\n", b">"):
+                yield range(offset, after)
 
     def newest_first(self, span: range) -> Iterator[Record]:
         """The span starts with a record."""
@@ -76,7 +84,7 @@ class Journal:
         while end > span.start:
             with self._lock:
                 if end not in self._parts:
-                    marks = self._backwards(AFTER_REPLY, span.start, end - CHUNK_BYTES)
+                    marks = self.backwards(AFTER_REPLY, span.start, end - CHUNK_BYTES)
                     self._parse(next((offset + 2 for offset, _ in marks), span.start), end)
                 end, found = self._parts[end]
             yield from reversed(found)

@@ -20,6 +20,7 @@ PROMPT = re.compile(replies.PROMPT)
 NOTE = re.compile(rb">.*?  \n(?=[>\n]|\Z)", re.DOTALL)
 CONFIRM = re.compile(rb"(?:> \S*  \n)*> [^\n]*\(Y\)es/\(N\)o")  # with its one-word subject
 BANNER = re.compile(rb"Aider v(\d+)\.(\d+)")
+LINT = b"# Fix any errors below"
 COUNTS_SINCE = (0, 50)  # earlier releases may write no usage note after a reply
 
 
@@ -75,7 +76,7 @@ def parse(
     `alone` says whether one copy wrote the file at an offset.
     """
     at, awaited, asked = 0, False, b""
-    counted, interrupted = True, False
+    counted, interrupted, linting = True, False, False
     while at < len(data):
         ends = replies.CUT if interrupted else replies.COUNTED if counted else replies.UNCOUNTED
         if match := HEADER.match(data, at):
@@ -93,6 +94,9 @@ def parse(
                 (kind for kind, pattern in NOTE_KINDS.items() if pattern.match(data, at)), Kind.NOTE
             )
             body, end = match[0][2:].rstrip(), match.end()
+            linting = body.startswith(LINT) or (linting and b"(Y)es/(N)o" not in body)
+            if linting and body.startswith(b"Traceback"):
+                kind = Kind.NOTE  # of the user's code
             awaited = awaited and kind is Kind.NOTE and CONFIRM.match(data, at) is not None
             counted = counted or kind is Kind.USAGE or _counts(body)
         elif data[at : at + 1] == b"\n" and (
@@ -105,4 +109,5 @@ def parse(
                 return  # still being written
             kind, body, end = Kind.ALIEN, b"", following.start() if following else len(data)
         yield Record(kind, base + at, body)
+        linting = linting and kind is Kind.NOTE
         at, interrupted = end, kind is Kind.FAILURE and body.startswith(b"^C")

@@ -14,6 +14,7 @@ USAGE = rb"> Tokens: [^\n]* sent[^\n]*(?:\nCost: [^\n]*)?  \n"
 FAILURE = rb"> (?:litellm\.\w+|Model \S+ has hit a token limit|Traceback \(most recent)[^\n]*  \n"
 INTERRUPT = rb"(?:>  \n)*> \^C [^\n]*  \n"
 STARTED = rb"\n# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\n\n"
+CLEARED = rb"All (?:files dropped and )?chat history cleared\."
 PROMPT = rb"\n(?:####(?: [^\n]*)?  \n)+(?=[>\n]|\Z)"
 OWN_LINES = rb"(?:(?:\n?####|>)[^\n]*  \n)"
 

@@ -11,8 +11,10 @@ import itertools
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+from lazy_llm.agents.aider import shell
 from lazy_llm.agents.aider.manifest import PROCESS
 from lazy_llm.agents.aider.settings import Settings, numbered, writers
 from lazy_llm.api import LlmError, describe, shells, storage
@@ -51,9 +53,23 @@ def with_own_history(command: list[str]) -> list[str]:
     return command if shell_line else [*command, "--chat-history-file", str(free)]
 
 
+def note_statuses(command: list[str]) -> None:
+    """A wrapper must take the stand-in itself.
+
+    It may hide that file from Aider, which would then run commands with no shell at all.
+    """
+    with suppress(LlmError, OSError):
+        history = Settings(command[1:], Path.cwd(), os.environ).history
+        variables = shell.variables(os.environ, history)
+        os.environ.update(variables)
+        if variables and Path(command[0]).name == "aider":
+            os.environ["SHELL"] = variables[shell.STAND_IN]
+
+
 def main(command: list[str]) -> None:
     try:
         command = with_own_history(command)
+        note_statuses(command)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that is inherited
         os.execvp(command[0], command)
     except (LlmError, OSError) as error:
