@@ -6,6 +6,7 @@ import threading
 
 from lazy_llm.delivery.reasons import Why, why
 from lazy_llm.editor.bridge import Bridge
+from lazy_llm.editor.screens.watch import with_way_in
 from lazy_llm.service.caller import Notice, kind, notice, shortened
 from lazy_llm.service.target import summary
 from lazy_llm.session import events
@@ -63,7 +64,7 @@ class Reporter:
             case events.Responded(turn, ending):
                 tell("state", "responded", _ended(name, turn.prompt, turn.response, ending))
         if common := notice(session, event):
-            self.notify(common)
+            self.notify(with_way_in(common, event))
         if isinstance(event, events.Adjusted):
             tell("steer", "settle", event.adjustment.ticket.id)
         if isinstance(event, events.Unsent | events.TurnedUp):

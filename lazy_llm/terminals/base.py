@@ -44,6 +44,18 @@ class Screen:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A screen for a person to look at."""
+
+    # Each stands alone, and has no escape sequence but for colours and line drawing.
+    rows: list[str]
+    columns: int
+    height: int
+    cursor: tuple[int, int] | None = None  # as in Screen; None where it is hidden too
+    buffer: int | None = None  # a :terminal's, which alone has its colours
+
+
+@dataclass(frozen=True)
 class Launch:
     argv: Sequence[str]
     # Added to the editor's; shows in no command line.
@@ -115,6 +127,17 @@ class Terminal(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def picture(self, history: int = 0) -> Picture:
+        """Its rows begin with up to `history` rows of scrollback."""
+        rows = self.screen().lines
+        return Picture(rows, USUAL_COLUMNS, len(rows))
+
+    def fit(self, room: tuple[int, int] | None) -> None:  # noqa: B027 - optional
+        """Make do with an editor of these columns and rows. None puts every size back."""
+
+    def attend(self, drawn: Callable[[], None] | None) -> None:  # noqa: B027 - optional
+        """A person types in it through a float, until None. `drawn` may be told of its output."""
 
     def mark(self, has_agent: bool) -> None:  # noqa: B027 - optional
         """What a search has found in it. A new agent shares the space of one that has an agent."""

@@ -1,8 +1,9 @@
-"""The little that we read of escape sequences: dim text and OSC messages."""
+"""The little that we read of escape sequences: styles and OSC messages."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 SEQUENCE = re.compile(
     r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)?"
@@ -10,21 +11,59 @@ SEQUENCE = re.compile(
 )
 OSC = re.compile(rb"\x1b\]([^\x07\x1b]*)(?:\x07|\x1b\\)")
 MAX_OSC_BYTES = 4096
+CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+LINE_DRAWING = {"\x0e": "\x1b(0", "\x0f": "\x1b(B"}
 
 
 def strip(text: str) -> str:
     return SEQUENCE.sub("", text)
 
 
-def _dim_after(parameters: str, dim: bool) -> bool:
+def _attributes(parameters: str) -> Iterator[str]:
+    """Those of one SGR sequence. A colour comes with its arguments, which are no attributes."""
     codes = iter(parameters.split(";"))
     for code in codes:
-        if code in ("38", "48", "58"):  # a colour, whose arguments are no attributes
-            for _ in range(3 if next(codes, "") == "2" else 1):
-                next(codes, "")
-        elif code in ("", "0", "2", "22"):
+        if code in ("38", "48", "58"):
+            form = next(codes, "")
+            yield ";".join([code, form, *(next(codes, "") for _ in range(3 if form == "2" else 1))])
+        else:
+            yield code or "0"
+
+
+def _dim_after(parameters: str, dim: bool) -> bool:
+    for code in _attributes(parameters):
+        if code in ("0", "2", "22"):
             dim = code == "2"
     return dim
+
+
+def _restyle(style: dict[str, str], parameters: str) -> None:
+    for code in _attributes(parameters):
+        if code == "0":
+            style.clear()
+        colour = re.match(r"(?:([39])|4|10)\d\b", code)
+        slot = ("ink" if colour[1] else "paper") if colour else re.split("[;:]", code)[0]
+        style.pop(slot, None)  # so that it follows whatever it overrides
+        style[slot] = code
+
+
+def styled(rows: list[str]) -> list[str]:
+    """Rows that each begin with the style that they inherit, and can do nothing but draw."""
+    style: dict[str, str] = {}
+    drawing, result = "", []
+    for row in rows:
+        parts, at = [*(f"\x1b[{code}m" for code in style.values()), drawing], 0
+        for match in SEQUENCE.finditer(row):
+            parts.append(CONTROL.sub("", row[at : match.start()]))
+            at = match.end()
+            if re.fullmatch(r"\x1b\[[\d;:]*m", match[0]):
+                _restyle(style, match[1])
+                parts.append(match[0])
+            elif match[0] in LINE_DRAWING:
+                drawing = LINE_DRAWING[match[0]]
+                parts.append(drawing)
+        result.append("".join([*parts, CONTROL.sub("", row[at:])]))
+    return result
 
 
 def split_dim(rows: list[str]) -> tuple[list[str], list[str]]:

@@ -17,6 +17,7 @@ from lazy_llm.terminals.base import (
     LAST_WORDS_SECONDS,
     Backend,
     Launch,
+    Picture,
     Screen,
     Terminal,
     TerminalGone,
@@ -65,6 +66,7 @@ class Buffer(Terminal):
         self.tag, self.here = info["tag"], True
         self._backend = backend
         self._ends: set[str] = set()
+        self._attended = False
 
     def _call(self, name: str, *arguments: object) -> Any:
         result = self._backend.call(name, self.number, *arguments)
@@ -88,7 +90,17 @@ class Buffer(Terminal):
     def screen(self) -> Screen:
         view = self._call("read", self._size().lines, 0)
         lines = view["text"].split("\n")
-        return Screen(lines, lines, view["title"], attended=bool(view.get("attended")))
+        return Screen(
+            lines, lines, view["title"], attended=self._attended or bool(view.get("attended"))
+        )
+
+    def picture(self, history: int = 0) -> Picture:
+        columns, height = self._size()
+        text = self._page_through(height + history)[0].encode("utf-8", "replace").decode()
+        return Picture(escapes.styled(text.split("\n")), columns, height, buffer=self.number)
+
+    def attend(self, drawn: Callable[[], None] | None) -> None:
+        self._attended = drawn is not None
 
     def scrollback(self, count: int) -> tuple[list[str], bool]:
         (text, whole), columns = self._page_through(count), self._size().columns

@@ -12,13 +12,17 @@ from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals import escapes
-from lazy_llm.terminals.base import LAST_WORDS_SECONDS, Screen, Terminal, TerminalGone
+from lazy_llm.terminals.base import LAST_WORDS_SECONDS, Picture, Screen, Terminal, TerminalGone
 from lazy_llm.terminals.tmux import history, layout
+from lazy_llm.terminals.tmux.fitting import Fitting
 from lazy_llm.terminals.tmux.output import Output
 from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
 
 LAST_WORDS_BYTES = 2000
-ATTENDED = "#{||:#{pane_synchronized},#{&&:#{pane_active},#{window_active_clients}}}"
+PEEKED = "@lazy_llm_peeked"  # an option, so that other editors and shell commands know too
+IN_USE = "#{||:#{pane_synchronized},#{&&:#{pane_active},#{window_active_clients}}}"
+ATTENDED = f"#{{||:#{{{PEEKED}}},{IN_USE}}}"
+GEOMETRY = "#{pane_width} #{pane_height} #{cursor_flag} #{cursor_y} #{cursor_x}"
 
 
 class Pane(Terminal):
@@ -31,6 +35,9 @@ class Pane(Terminal):
         self._server, self._home = server, home
         self._output: Output | None = None
         self._tail = b""
+        self._drawn: Callable[[], None] | None = None
+        self._fitting: Fitting | None = None
+        self._moved: Callable[[], None] = lambda: None  # not every program redraws by itself
 
     def _run(self, *commands: Sequence[str]) -> list[str]:
         # A restarted server numbers its panes anew, so the id alone may name a stranger's pane.
@@ -53,8 +60,11 @@ class Pane(Terminal):
         def heard(data: bytes) -> None:
             self._tail = (self._tail + data[-LAST_WORDS_BYTES:])[-LAST_WORDS_BYTES:]
             output(data)
+            if drawn := self._drawn:
+                drawn()
 
         self._output = Output(self._server, self.label, heard)
+        self._moved = lambda: output(b"")
 
     def unwatch(self) -> None:
         self.mark(False)
@@ -77,6 +87,27 @@ class Pane(Terminal):
         attended, row, column, title = head.split(" ", 3)
         cursor = int(row or 0), int(column or 0)
         return Screen(*escapes.split_dim(rows), title, cursor, attended == "1")
+
+    def picture(self, history: int = 0) -> Picture:
+        capture = ["capture-pane", "-peN", "-S", str(-history), "-t", self.label]
+        head, *rows = self._run(self._ask(GEOMETRY), capture)
+        columns, height, shown, row, column = (int(word or 0) for word in head.split(" "))
+        return Picture(escapes.styled(rows), columns, height, (row, column) if shown else None)
+
+    def fit(self, room: tuple[int, int] | None) -> None:
+        fitting = self._fitting
+        if room is None:
+            self._fitting = None
+            if fitting:
+                fitting.undo()
+        elif self.root.alive():
+            self._fitting = fitting = fitting or Fitting(self._server, self.label, self._home)
+            fitting.fit(*room)
+
+    def attend(self, drawn: Callable[[], None] | None) -> None:
+        self._drawn = drawn
+        setting = [PEEKED, "1"] if drawn else ["-u", PEEKED]
+        self._run(["set-option", "-p", "-t", self.label, *setting])
 
     def scrollback(self, count: int) -> tuple[list[str], bool]:
         capture = ["capture-pane", "-pJ", "-S", str(-count), "-t", self.label]
@@ -140,6 +171,7 @@ class Pane(Terminal):
         return window == home and not covered
 
     def show(self, split: Split, focus: bool) -> None:
+        self.fit(None)
         window, home, covered = self._windows()
         if window != home and self._home:
             layout.place(self._server, self._home, split, ["join-pane", "-d", "-s", self.label])
@@ -147,6 +179,7 @@ class Pane(Terminal):
             self._run(["resize-pane", "-Z", "-t", self.label])
         if focus:
             self._run(["select-pane", "-t", self.label])
+        self._moved()
 
     def hide(self) -> None:
         (session,) = self._run(self._ask("#{session_id}"))
@@ -155,6 +188,7 @@ class Pane(Terminal):
             ["break-pane", "-d", "-n", "agent", "-s", self.label, "-t", f"{session}:"],
             ["set-option", "-wu", "-t", self.label, "automatic-rename"],  # which a name turns off
         )
+        self._moved()
 
     def close(self) -> None:
         self._run(["kill-pane", "-t", self.label])

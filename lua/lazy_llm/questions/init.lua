@@ -91,7 +91,7 @@ end
 local function tell_why_none()
   for _, agent in ipairs(state.agents) do
     if agent.state == "WAITING" then
-      local message = "%s must be answered in its own pane (:Llm focus): %s"
+      local message = "%s must be answered on its own screen (:Llm peek or :Llm focus): %s"
       notify.info(message:format(agent.agent, agent.hold or "it waits"), "question.in_pane")
       return
     end
@@ -100,13 +100,18 @@ local function tell_why_none()
 end
 
 function M.answer()
-  if not dialogs.enter() then
-    host.request("questions.reopen", {}, function()
-      if not dialogs.enter() then
-        tell_why_none()
-      end
-    end)
+  if dialogs.enter() or require("lazy_llm.peek").enter() then
+    return
   end
+  host.request("questions.reopen", {}, function()
+    if not dialogs.enter() then
+      host.request("peek.answer", {}, function(found)
+        if not found then
+          tell_why_none()
+        end
+      end)
+    end
+  end)
 end
 
 function M.teach()

@@ -66,6 +66,7 @@ function M.watch(buffer)
   local group = api.nvim_create_augroup("lazy_llm.terminal." .. buffer, {})
   watched[buffer] = { armed = false, group = group }
   local events = { "TermClose", "TermRequest", "TextChanged", "TextChangedT", "BufUnload" }
+  vim.list_extend(events, { "BufWinEnter", "BufWinLeave" }) -- out of sight, a menu gets a float
   api.nvim_create_autocmd(events, {
     group = group,
     buffer = buffer,

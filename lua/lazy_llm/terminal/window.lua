@@ -31,13 +31,13 @@ function M.visible(buffer)
   return window_of(buffer) ~= nil
 end
 
----A window that is never drawn. A terminal takes the size of its largest window, and keeps it
----when it has none.
+---A window that is not drawn. A terminal takes the size of its largest window, and keeps it when
+---it has none.
 ---@param buffer integer
 ---@param size lazy_llm.Size
 ---@return integer window
 function M.unseen(buffer, size)
-  return api.nvim_open_win(buffer, false, {
+  local window = api.nvim_open_win(buffer, false, {
     relative = "editor",
     row = 0,
     col = 0,
@@ -49,6 +49,8 @@ function M.unseen(buffer, size)
     hide = true,
     noautocmd = true,
   })
+  vim.w[window].lazy_llm_peek = true
+  return window
 end
 
 ---@param buffer integer
