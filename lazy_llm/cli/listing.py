@@ -12,27 +12,27 @@ from lazy_llm.conversation.turns import Conversation, Unrecorded
 from lazy_llm.delivery import outbox
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.service import archive, locate, sources
+from lazy_llm.service.titles import title
 from lazy_llm.session.discovery import Nearness
 from lazy_llm.system.folders import project_root
 
 Row = dict[str, str]
-COLUMNS = ("id", "agent", "state", "time", "prompt")
-PROMPT_CHARS = 60
+COLUMNS = ("id", "agent", "state", "time", "prompt", "title")
+TEXT_CHARS = 60
 
 
-def _row(id: str, agent: str, state: str, time: float | None, prompt: str) -> Row:
-    return dict(
-        zip(COLUMNS, (id, agent, state, export.when(time), export.headline(prompt)), strict=True)
-    )
+def _row(id: str, agent: str, state: str, time: float | None, prompt: str, name: str = "") -> Row:
+    cells = id, agent, state, export.when(time), export.headline(prompt), name
+    return dict(zip(COLUMNS, cells, strict=True))
 
 
-def _last(conversation: Conversation) -> tuple[float | None, str] | None:
-    """The time and text of its newest prompt."""
+def _last(conversation: Conversation) -> tuple[float | None, str, str] | None:
+    """The time and text of its newest prompt, and its title."""
     try:
         turn = conversation.newest()
     except (LlmError, OSError) as error:
-        return None, f"({describe(error)})"
-    return (turn.time, turn.prompt) if turn else None
+        return None, f"({describe(error)})", ""
+    return (turn.time, turn.prompt, title(conversation)) if turn else None
 
 
 def _rows() -> Iterator[Row]:
@@ -47,12 +47,13 @@ def _rows() -> Iterator[Row]:
                     shown.add((conversation := adapter.conversation()).id)
                     last = _last(conversation)
             except LlmError as error:
-                state, last = state if isinstance(error, Unrecorded) else None, (None, f"({error})")
+                state = state if isinstance(error, Unrecorded) else None
+                last = None, f"({error})", ""
             yield _row(
                 found.terminal.label,
                 found.spec.name,
                 state.value if state else "UNKNOWN",
-                *(last or (None, "")),
+                *(last or (None, "", "")),
             )
     pasts = [
         _row(past.conversation.id, past.agent, "past", *last)
@@ -72,7 +73,9 @@ def show(in_json: bool) -> None:
         print(json.dumps({"version": export.JSON_VERSION, "rows": rows}, ensure_ascii=False))
         return
     rows.insert(0, {column: column.upper() for column in COLUMNS})
+    for row in rows:
+        row.update(prompt=row["prompt"][:TEXT_CHARS], title=row["title"][:TEXT_CHARS])
     widths = {column: max(len(row[column]) for row in rows) for column in COLUMNS[:-1]}
     for row in rows:
         cells = [row[column].ljust(width) for column, width in widths.items()]
-        print("  ".join([*cells, row["prompt"][:PROMPT_CHARS]]).rstrip())
+        print("  ".join([*cells, row["title"]]).rstrip())

@@ -7,6 +7,8 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -25,6 +27,19 @@ FINGERPRINT_BYTES = 256
 
 N = TypeVar("N")
 Record = dict[str, Any]
+
+
+_limit: ContextVar[int | None] = ContextVar("limit", default=None)
+
+
+@contextmanager
+def beginning(size: int) -> Iterator[None]:
+    """Meanwhile this thread sees only so much of each log, and finds its oldest turn cheaply."""
+    token = _limit.set(size)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
 
 
 class Span(NamedTuple):
@@ -80,6 +95,9 @@ class Log(Generic[N]):
         except FileNotFoundError:
             return
         try:
+            if limit := _limit.get():
+                yield from reversed(self._notes(handle, 0, limit))
+                return
             with self._lock:
                 index = self._catch_up(handle)
                 count = len(index.newer)

@@ -74,7 +74,7 @@ class Machine:
                 self._steerable, self._unsteerable = steerable, unsteerable
                 self.state, self.hold = state, hold or (None if state is State.READY else WORKING)
             case e.Exited(reason):
-                self.state, self.hold = State.CLOSED, None
+                self.state, self.hold, self._unsteerable = State.CLOSED, None, None
                 return self._shelve(self._waiting, reason)
             case e.Delivered() | e.Deferred() | e.Failed() if self.in_flight:
                 return self._land(event)

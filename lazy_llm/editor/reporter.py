@@ -10,13 +10,12 @@ from lazy_llm.editor.screens.watch import with_way_in
 from lazy_llm.service.caller import Notice, kind, notice, shortened
 from lazy_llm.service.target import summary
 from lazy_llm.session import events
-from lazy_llm.session.outcomes import Ending
 from lazy_llm.session.session import Session
 from lazy_llm.session.sessions import Sessions
 
 
-def _ended(name: str, prompt: str, text: str, ending: Ending) -> dict[str, str | None]:
-    outcome, error = ending.outcome.value, str(ending.error) or None
+def _ended(name: str, prompt: str, text: str, ending: events.Ending) -> dict[str, str | None]:
+    outcome, error = ending.outcome.value, ending.error or None
     return {"agent": name, "prompt": prompt, "text": text, "outcome": outcome, "error": error}
 
 

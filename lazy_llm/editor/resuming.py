@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from itertools import islice
 
 from lazy_llm.conversation import export
 from lazy_llm.editor.context import Context
 from lazy_llm.errors import LlmError
 from lazy_llm.service import resume
+from lazy_llm.service.titles import title
 
 PREVIEW_TURNS = 10
 PREVIEW_CHARS = 4000  # of each prompt and response
 BATCH_ROWS = 20
 
 
-@dataclass
-class _Listing:
-    entries: list[resume.Entry]
-    untitled: list[int]  # rows whose first prompt is a long way back
+_open: dict[int, list[resume.Entry]] = {}  # by the picker's id
 
 
-_open: dict[int, _Listing] = {}  # by the picker's id
-
-
-def _listing(id: int) -> _Listing:
+def _listing(id: int) -> list[resume.Entry]:
     if (listing := _open.get(id)) is None:
         raise LlmError("this list is out of date; open `:Llm resume` again")
     return listing
@@ -36,7 +30,7 @@ def rows(context: Context, id: int) -> list[dict[str, object]]:
     if not (entries := resume.entries(context)):
         raise resume.NoSuchConversation("this project has no past conversations")
     _open.clear()
-    _open[id] = _Listing(entries, [])
+    _open[id] = entries
     shown = {resume.shown_by(session): session.name for session in running}
     return [
         {
@@ -50,24 +44,12 @@ def rows(context: Context, id: int) -> list[dict[str, object]]:
 
 
 def fill(context: Context, id: int) -> None:
-    """Pushes titles, the quick ones first, until all are known or the picker closes."""
-    listing, batch = _open.get(id), []
-    if listing is None:
-        return
-    for row, entry in enumerate(listing.entries, 1):
-        if id not in _open:
-            return
-        if (title := resume.title(entry.past.conversation, hurried=True)) is None:
-            listing.untitled.append(row)
-        else:
-            batch.append([row, title])
-        if len(batch) == BATCH_ROWS or row == len(listing.entries):
-            context.bridge.tell("resume.picker", "name", id, batch)
-            batch = []
-    for row in listing.untitled:
-        if id in _open:
-            title = resume.title(listing.entries[row - 1].past.conversation)
-            context.bridge.tell("resume.picker", "name", id, [[row, title]])
+    """Pushes titles until all are known or the picker closes."""
+    at = 0
+    while batch := _open.get(id, [])[at : at + BATCH_ROWS]:
+        titles = [title(entry.past.conversation) for entry in batch]
+        context.bridge.tell("resume.picker", "name", id, at, titles)
+        at += BATCH_ROWS
 
 
 def _cut(text: str) -> list[str]:
@@ -76,7 +58,7 @@ def _cut(text: str) -> list[str]:
 
 def preview(context: Context, id: int, row: int) -> list[dict[str, list[str]]]:
     """Its last turns, oldest first."""
-    turns = islice(_listing(id).entries[row - 1].past.conversation.turns(), PREVIEW_TURNS)
+    turns = islice(_listing(id)[row - 1].past.conversation.turns(), PREVIEW_TURNS)
     return [{"prompt": _cut(one.prompt), "response": _cut(one.response)} for one in turns][::-1]
 
 

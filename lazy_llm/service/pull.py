@@ -28,14 +28,16 @@ class Source:
     unanswered: bool = False  # its latest prompt got no response, though no record may say so
     absent_from: Path | None = None  # where it would run, if it never has
     drift: Callable[[str], str] = str  # adds the way out to a problem of understanding
+    closed_in: Path | None = None  # its folder, if it is not running
 
     @staticmethod
     def of(session: Session) -> Source:
         adapter, manifest = session.adapter, session.spec.manifest
         drift = (lambda problem: versions.drift(manifest, adapter, problem)) if adapter else str
         working, absent = session.status.at_work, None if adapter else session.cwd
+        closed = None if session.active else session.cwd
         return Source(
-            session.name, session.conversation, working, session.unanswered, absent, drift
+            session.name, session.conversation, working, session.unanswered, absent, drift, closed
         )
 
     def unfinished(self) -> Turn | None:
@@ -54,9 +56,10 @@ class Source:
                 words = self.drift(str(error))
             elif self.absent_from:
                 words = f"{error}; it is not running in {shortened(self.absent_from)}"
-                words = "; ".join(filter(None, [words, resume.hint(self.absent_from)]))
             else:
                 words = f"{error}; it is still writing one" if self.unfinished() else str(error)
+            if hint := self.closed_in and resume.hint(self.closed_in):
+                words = f"{words}; {hint}"
             error.args = (f"{self.name}: {words}",)
             raise
 

@@ -3,34 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from lazy_llm.agents import registry
 from lazy_llm.agents.contract import Resume
 from lazy_llm.agents.registry import Spec
-from lazy_llm.conversation import export
 from lazy_llm.conversation.activity import one_line
 from lazy_llm.conversation.turns import Conversation
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Why, why
 from lazy_llm.errors import LlmError
 from lazy_llm.service import archive, target
 from lazy_llm.service.archive import Past
 from lazy_llm.service.caller import Caller, Notice
 from lazy_llm.service.steer import ticketed
+from lazy_llm.service.titles import title
 from lazy_llm.session import launching
-from lazy_llm.session.adjustments import Switch, Ticket
+from lazy_llm.session.adjustments import Switch, Ticket, same_turn
 from lazy_llm.session.session import Session
 from lazy_llm.system import log
 from lazy_llm.system.folders import project_root, up_to
 
 HINT = "`:Llm resume` has earlier conversations"
 TITLE_CHARS = 60
-NEAR_TURNS = 20  # how far back a first prompt is looked for in a hurry
 
 
 class NoSuchConversation(LlmError):
@@ -45,20 +43,6 @@ class CannotResume(LlmError):
 class Entry:
     past: Past
     time: float | None  # of its newest prompt
-
-
-def title(conversation: Conversation, hurried: bool = False) -> str | None:
-    """Its name, or else its first prompt. In a hurry, None where that would take a long read."""
-    with log.swallowing("reading a conversation's title", Exception):
-        if name := export.headline(conversation.title()):
-            return name
-        turns = conversation.unloaded()
-        prompts = (turn.prompt.text for turn in islice(turns, NEAR_TURNS if hurried else None))
-        first = deque(filter(None, prompts), maxlen=1)
-        if hurried and next(turns, None):
-            return None
-        return export.headline("".join(first))
-    return ""
 
 
 def _resumable(name: str) -> bool:
@@ -126,6 +110,15 @@ def shown_by(session: Session) -> str | None:
     return None
 
 
+def _shows(session: Session, past: Conversation) -> bool:
+    """One that has a copy of it, under a new id, counts until it goes on from there."""
+    if (shown := shown_by(session)) in (past.id, None) or session.pending():
+        return shown == past.id
+    with suppress(LlmError, OSError):
+        return same_turn(session.conversation().newest(), past.newest())
+    return False
+
+
 def _copies(caller: Caller, agent: str) -> list[Session]:
     """The target first."""
     aimed = caller.sessions.projects.target(caller.cwd)
@@ -147,12 +140,13 @@ def _spec(caller: Caller, agent: str, copies: Sequence[Session]) -> Spec:
 
 def _is_idle(session: Session) -> bool:
     status = session.waiting()
-    return status.state is State.READY and not (status.hold or status.queue or status.background)
+    held = status.hold and why(status.hold) is not Why.UNSEEN
+    return status.state is State.READY and not (held or status.queue or status.background)
 
 
 def _continue(caller: Caller, past: Past, copies: Sequence[Session], ticket: Ticket) -> Session:
     conversation = past.conversation
-    name = one_line(title(conversation, hurried=True) or conversation.id, TITLE_CHARS)
+    name = one_line(title(conversation) or conversation.id, TITLE_CHARS)
     folder = (past.folder or caller.cwd).resolve()
     # An agent keeps its conversations by folder.
     idle = [one for one in copies if _is_idle(one) and one.cwd.resolve() == folder]
@@ -180,7 +174,7 @@ def resume(caller: Caller, id: str, ticket: str = "") -> bool:
         caller.sessions.nearby(caller.cwd)  # each may keep its records in a place of its own
         past = find(on_record(caller), id)
         copies = _copies(caller, past.agent)
-        showing = next((one for one in copies if shown_by(one) == past.conversation.id), None)
+        showing = next((one for one in copies if _shows(one, past.conversation)), None)
         target.present(caller, showing or _continue(caller, past, copies, asked), chosen=True)
     if showing:
         words = f"{showing.name} has that conversation already, and is the target"
@@ -194,8 +188,9 @@ def new(caller: Caller, ticket: str = "") -> None:
         session = caller.target()
         session.placed()
         program, running = session.spec.adapter, session.status.terminal is not None
-        if running and isinstance(program, Resume):
-            session.adjust(Switch(None, program.new_command, ticket=asked))
+        command = program.new_command if isinstance(program, Resume) else None
+        if running and command:
+            session.adjust(Switch(None, command, ticket=asked))
             return
         if running and not (
             session.spec.name in registry.specs(session.config) and session.retire()
@@ -205,5 +200,5 @@ def new(caller: Caller, ticket: str = "") -> None:
                 "if it is idle and lazy-llm opened it; `:Llm open!` starts another"
             )
         session.open()
-        session.adjust(Switch(None, None, ticket=asked))
+        session.adjust(Switch(None, command, launched=True, ticket=asked))
         target.present(caller, session, chosen=False)

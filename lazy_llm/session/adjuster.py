@@ -74,5 +74,5 @@ class Adjuster:
             reason = Why.NOT_ADJUSTED(f"{adjustment.subject} failed: {failure}")
             adjustment.ticket.failure = reason
             self._step(e.Barred(frozenset(followers), reason))
+        self._step(e.Gated(self.agenda.gated))  # first, so that the status is up to date
         self._emit(Adjusted(adjustment))
-        self._step(e.Gated(self.agenda.gated))

@@ -12,7 +12,7 @@ from typing import ClassVar
 
 from lazy_llm.agents.contract import Adapter, Mode, Modes
 from lazy_llm.agents.observation import Observation
-from lazy_llm.conversation.turns import Conversation, NotUnderstood, Unrecorded
+from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, Unrecorded
 from lazy_llm.delivery.events import Deferred, Delivered, Failed, Outcome, State
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.reasons import Reason, Why
@@ -110,15 +110,19 @@ class SetMode(Adjustment):
         return None
 
 
+def same_turn(one: Turn | None, other: Turn | None) -> bool:
+    """Whatever their ids."""
+    if one is None or other is None:
+        return False
+    return (one.time, one.prompt, one.response) == (other.time, other.prompt, other.response)
+
+
 def continues(shown: Conversation, past: Conversation) -> bool:
     """Some agents carry a conversation on under a new id."""
     if shown.id == past.id:
         return True
     last = past.newest()
-    return last is not None and any(
-        (turn.time, turn.prompt, turn.response) == (last.time, last.prompt, last.response)
-        for turn in islice(shown.turns(), RECENT_TURNS)
-    )
+    return any(same_turn(turn, last) for turn in islice(shown.turns(), RECENT_TURNS))
 
 
 @dataclass(eq=False)
@@ -128,6 +132,7 @@ class Switch(Adjustment):
     past: Conversation | None
     command: str | None  # none once it is typed, or where the agent was launched to show it
     title: str = ""
+    launched: bool = False  # just now, so that it needs the command only if it resumes by itself
     overtakes = False
 
     @property
@@ -138,7 +143,7 @@ class Switch(Adjustment):
         seen = attachment.last
         if seen.state is not State.READY:
             return Deferred(obstacle(seen) or Why.UNSEEN())
-        if self.command:
+        if self.command and not (self.launched and self._shown(adapter)):
             if seen.background:
                 return Deferred(Why.WORKING("a subagent is working"))
             if hold := obstacle(seen) if idle else Why.WORKING():

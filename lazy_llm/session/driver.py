@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import re
-import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from lazy_llm.agents import versions
-from lazy_llm.agents.contract import Adapter, Mode, Modes
-from lazy_llm.agents.observation import Observation, Vitals
+from lazy_llm.agents.contract import Adapter
+from lazy_llm.agents.observation import Observation
 from lazy_llm.conversation.steps import Outcome
-from lazy_llm.conversation.turns import Conversation, NotUnderstood, Unrecorded
+from lazy_llm.conversation.turns import NotUnderstood, Unrecorded
 from lazy_llm.delivery import events as e
 from lazy_llm.delivery.events import AT_WORK, State
 from lazy_llm.delivery.outbox import Prompt
-from lazy_llm.delivery.reasons import Reason, Why, why
+from lazy_llm.delivery.reasons import Reason, Why
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.questions.request import Reply, Request
-from lazy_llm.session import outcomes, receipts, steering
+from lazy_llm.session import endings, receipts, steering
 from lazy_llm.session.adjustments import Adjustment, Switch
 from lazy_llm.session.attachment import EFFECT_SECONDS, LONGEST_RETRY_SECONDS, Attachment
 from lazy_llm.session.events import (
@@ -30,10 +29,9 @@ from lazy_llm.session.events import (
     TurnedUp,
     TurnEnded,
     TurnEvent,
-    TurnStarted,
     Warned,
 )
-from lazy_llm.session.outcomes import Ending
+from lazy_llm.session.gauge import Gauge, Gauged
 from lazy_llm.session.readiness import Readiness
 from lazy_llm.session.sender import Sender
 from lazy_llm.session.turns import Turns
@@ -41,7 +39,6 @@ from lazy_llm.system import log
 from lazy_llm.terminals.base import TerminalGone
 
 LAST_WORDS_CHARS = 300
-EXIT_SECONDS = 3.0  # how long a copy that we close may keep its successor waiting
 
 
 @dataclass(frozen=True)
@@ -61,12 +58,6 @@ class Attempted:
     outcome: e.Outcome
 
 
-@dataclass(frozen=True)
-class Gauged:
-    vitals: Vitals = field(default_factory=Vitals)
-    modes: tuple[Mode, ...] = ()
-
-
 Told = Asked | TurnEvent | TurnedUp | Looked | Warned  # passed on to listeners
 News = e.Seen | e.Exited | Landed | Unanswered | Attempted | Prompt | Gauged | Told
 
@@ -83,9 +74,7 @@ class Driver:
         self._unrecorded = self._lost = self._reconciled = self._background = False
         self._looked_at = -LONGEST_RETRY_SECONDS
         self._again_at: float | None = None
-        self._gauged = Gauged()
-        self._conversation = ""  # its id
-        self._began_at = 0.0  # the latest turn
+        self._gauge, self._endings = Gauge(), endings.Endings(attachment)
 
     def due(self, gap: float) -> float | None:
         """When to look next. `gap` is the least time between looks while output flows."""
@@ -128,25 +117,11 @@ class Driver:
             outcome = e.Failed(Reason(str(error)))
         if not isinstance(outcome, e.Deferred):
             self.attachment.wake()
-        news: list[News] = [self._gauge(self.attachment.last)]
+        news: list[News] = [self._gauge.read(adapter, self.attachment.last)]
         if isinstance(adjustment, Switch) and adjustment.command is None and idle:
-            news += self._turns.close()
+            news += self._endings.judge(self._turns.close())
             self._turns = Turns(adapter.scraped)  # the turns that it now shows are no news
         return [*news, Attempted(adjustment, outcome)]
-
-    def retire(self) -> bool:
-        """End the agent, unless that would lose anything."""
-        attachment, gone = self.attachment, threading.Event()
-        with attachment.typing():
-            seen = attachment.look()
-            if seen.state is not State.READY or seen.draft or seen.background:
-                return False
-            attachment.terminal.close()
-        if attachment.adapter:  # it may hold files that its successor needs
-            attachment.adapter.seat.process.on_exit(gone.set)
-            if attachment.adapter.seat.process.alive():
-                self._clock.wait(gone, EXIT_SECONDS)
-        return True
 
     def interrupt(self) -> list[News]:
         if check := steering.interrupt(self.attachment):
@@ -166,10 +141,7 @@ class Driver:
     def release(self) -> list[News]:
         news = self._land(self._sending[0].abandon()) if self._sending else []
         self.attachment.release()
-        adapter = self.attachment.adapter
-        exited = why(self.attachment.cancelled) is Why.EXITED
-        cut = Ending(Outcome.FAILED, Why.EXITED()) if exited else Ending(Outcome.INTERRUPTED)
-        return [*news, *self._judge_endings(adapter, self._turns.close(), cut)]
+        return [*news, *self._endings.judge(self._turns.close())]
 
     def reconcile(self) -> list[News]:
         adapter = self.attachment.adapter
@@ -218,66 +190,28 @@ class Driver:
             with log.swallowing("looking for the input box", Exception):
                 barrier = steering.unsteerable(adapter, seen)
                 state = replace(state, steerable=barrier is None, unsteerable=barrier)
-        return [*complaints, Asked(request), *news, self._gauge(seen), state, Looked(seen)]
-
-    def _gauge(self, seen: Observation) -> Gauged:
-        with log.swallowing("reading an agent's vitals", Exception):
-            if adapter := self.attachment.adapter:
-                before, told = self._gauged, vars(adapter.vitals(seen)).items()
-                vitals = replace(before.vitals, **{k: v for k, v in told if v is not None})
-                self._gauged = replace(before, vitals=vitals)
-                stale = not before.modes or vitals.mode != before.vitals.mode
-                if stale and seen.state in (State.READY, State.BUSY) and isinstance(adapter, Modes):
-                    self._gauged = Gauged(vitals, tuple(adapter.modes(seen)))
-        return self._gauged
-
-    def _meet(self, conversation: Conversation) -> Conversation:
-        """How full the last one's context was says nothing of this one's."""
-        if conversation.id != self._conversation:
-            vitals = replace(self._gauged.vitals, tokens=None, context=None)
-            self._conversation, self._gauged = conversation.id, replace(self._gauged, vitals=vitals)
-        return conversation
-
-    def _judge_endings(
-        self, adapter: Adapter | None, events: Sequence[News], unrecorded: Ending
-    ) -> list[News]:
-        def ending(turn: str | None) -> Ending:
-            found = None
-            with log.swallowing("reading how a turn ended", Exception):
-                if adapter and turn and not adapter.scraped:
-                    found = outcomes.recorded(adapter.conversation(), turn)
-            stopped = self.attachment.context.interrupted_at > self._began_at
-            return found or (Ending(Outcome.INTERRUPTED) if stopped else unrecorded)
-
-        judged: list[News] = []
-        for event in events:
-            if isinstance(event, TurnStarted):
-                context = self.attachment.context
-                self._began_at = max(event.time or 0.0, context.sent_at, self._began_at)
-            elif isinstance(event, TurnEnded):
-                event = replace(event, ending=ending(event.turn))
-            elif isinstance(event, Responded):
-                event = replace(event, ending=ending(event.turn.id))
-            judged.append(event)
-        return judged
+        gauged = self._gauge.read(adapter, seen)
+        return [*complaints, Asked(request), *news, gauged, state, Looked(seen)]
 
     def _read(self, adapter: Adapter, seen: Observation) -> tuple[Observation, list[News]]:
         """What the conversation adds to a look. One that is not understood is never READY."""
         now, ready = self._clock.wall(), seen.state is State.READY
         events: list[News] = []
+        judge = self._endings.judge
         try:
             if self._turns.wants_record(seen, now):
-                seen, told = self._turns.by_record(self._meet(adapter.conversation()), seen, now)
-                events += told
+                self._gauge.meet(conversation := adapter.conversation())
+                seen, told = self._turns.by_record(conversation, seen, now)
+                events += judge(told)
                 self._unrecorded = False
                 if events or not self._reconciled:
                     self._reconciled = True
                     events += self.reconcile()
             else:
-                events += self._turns.by_screen(seen, now, recorded=not adapter.scraped)
+                events += judge(self._turns.by_screen(seen, now, recorded=not adapter.scraped))
         except Unrecorded:
             self._unrecorded = True
-            events += self._turns.by_screen(seen, now, recorded=False)
+            events += judge(self._turns.by_screen(seen, now, recorded=False))
         except NotUnderstood as error:
             return replace(
                 seen, state=None, hold=Why.UNRECOGNISED(str(error))
@@ -285,7 +219,6 @@ class Driver:
         except OSError as error:
             log.failure("reading a conversation", error)
             return Observation(None, Why.UNREADABLE(describe(error)), again=EFFECT_SECONDS), events
-        events = self._judge_endings(adapter, events, Ending())
         return seen, events + self._miss_response(events, seen.state is State.READY)
 
     def _miss_response(self, events: list[News], ready: bool) -> list[News]:
@@ -296,7 +229,7 @@ class Driver:
         interrupted = context.interrupted_at >= context.sent_at
         ended = [event for event in events if isinstance(event, TurnEnded)]
         news: list[News] = [
-            Warned(_failure(one)) for one in ended if one.ending.outcome is Outcome.FAILED
+            Warned(endings.failure(one)) for one in ended if one.ending.outcome is Outcome.FAILED
         ]
         explained = interrupted or any(one.ending.outcome is not Outcome.DONE for one in ended)
         if missed:
@@ -310,9 +243,7 @@ class Driver:
         check, due = self._check
         passes = check.passes(seen)
         self._check = None if passes or now >= due else self._check
-        return [] if passes or self._check else [Warned(Why.NO_EFFECT(check.complaint()))]
-
-
-def _failure(ended: TurnEnded) -> Reason:
-    cause = f": {ended.ending.error}" if ended.ending.error else "; :Llm peek may show why"
-    return (Why.TURN_FAILED if ended.response else Why.NO_RESPONSE)(Why.TURN_FAILED.value + cause)
+        if passes or self._check:
+            return []
+        self._endings.forget_interrupt()
+        return [Warned(Why.NO_EFFECT(check.complaint()))]

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 from lazy_llm.agents.contract import Mode
 from lazy_llm.agents.observation import Observation, Vitals
-from lazy_llm.conversation.steps import Step
+from lazy_llm.conversation.steps import Outcome, Step
 from lazy_llm.conversation.turns import Turn
 from lazy_llm.delivery.events import AT_WORK, State
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.questions.request import Request
-from lazy_llm.session.outcomes import Ending
 from lazy_llm.terminals.base import Terminal
 
 if TYPE_CHECKING:
@@ -79,6 +78,12 @@ class TurnedUp:
 class TurnStarted:
     prompt: str  # empty where it has none, or none is recorded
     time: float | None = field(default=None, compare=False)  # None where it began before we came
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome = Outcome.DONE
+    error: str = ""  # why it failed, where that is known
 
 
 @dataclass(frozen=True)

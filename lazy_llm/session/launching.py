@@ -1,16 +1,22 @@
-"""Starting an agent."""
+"""Starting an agent, and ending one to make way for another."""
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from lazy_llm.agents.registry import Spec, specs
 from lazy_llm.config import Config
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Why
 from lazy_llm.errors import LlmError
 from lazy_llm.session.attachment import Attachment
 from lazy_llm.system import script_command, shells
-from lazy_llm.terminals.base import Backend, Launch, Terminal
+from lazy_llm.terminals.base import Backend, Launch, Terminal, TerminalGone
+
+EXIT_SECONDS = 3.0  # how long a copy that we end may keep its successor waiting
 
 
 class NoArguments(LlmError):
@@ -50,3 +56,19 @@ def start(
     launch = launch_for(spec, backend.shows_styles, arguments)
     launch = replace(launch, hidden=config.view == "chat")
     return backend.start(launch, attachment.cwd, config.split, spec.tag(), attachment.hear)
+
+
+def retire(attachment: Attachment) -> bool:
+    """End the agent, unless that would lose anything."""
+    with attachment.typing(), suppress(TerminalGone):
+        seen = attachment.look()
+        if seen.state is not State.READY or seen.draft or seen.background:
+            return False
+        attachment.cancel(Why.CLOSED())
+        attachment.terminal.close()
+    if attachment.adapter:  # it may hold files that its successor needs
+        process, gone = attachment.adapter.seat.process, threading.Event()
+        process.on_exit(gone.set)
+        if process.alive():
+            attachment.clock.wait(gone, EXIT_SECONDS)
+    return True

@@ -23,7 +23,7 @@ from lazy_llm.session import launching
 from lazy_llm.session.adjuster import Adjuster
 from lazy_llm.session.adjustments import Adjustment, Switch, Ticket
 from lazy_llm.session.attachment import Attachment
-from lazy_llm.session.driver import Attempted, Driver, Gauged, Landed, News, Unanswered
+from lazy_llm.session.driver import Attempted, Driver, Landed, News, Unanswered
 from lazy_llm.session.events import (
     Asked,
     Background,
@@ -38,6 +38,7 @@ from lazy_llm.session.events import (
     Warned,
 )
 from lazy_llm.session.follower import Follower
+from lazy_llm.session.gauge import Gauged
 from lazy_llm.session.loop import Loop
 from lazy_llm.session.steering import NotAsked, NotRunning
 from lazy_llm.system import log
@@ -139,7 +140,7 @@ class Session:
             elif self.state is State.CLOSED:
                 self._adjuster.abandon(Why.EXITED("it is not running"))
 
-        self._loop.tell(adjust)
+        self._loop.ask(adjust)
 
     def pending(self) -> tuple[Adjustment, ...]:
         return self._loop.ask(lambda: self._adjuster.agenda.pending)
@@ -149,7 +150,9 @@ class Session:
         status, driver = self.waiting(), self._driver
         ours = status.terminal is not None and bool(status.terminal.tag)
         free = status.state is State.READY and not (status.queue or self.pending())
-        if not (driver and ours and free and self._hands.ask(driver.retire)):
+        if not (driver and ours and free):
+            return False
+        if not self._hands.ask(partial(launching.retire, driver.attachment)):
             return False
         self.close(Why.CLOSED(), patiently=True)
         return True

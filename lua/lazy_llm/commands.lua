@@ -18,8 +18,9 @@ end
 
 ---@param command lazy_llm.Invocation
 function M.send(command)
+  local drafted = command.args == "" and vim.b.lazy_llm_project
   require("lazy_llm").send(
-    command.args,
+    not drafted and command.args or nil,
     { range = range(command), placeholders = true, commands = true, now = command.bang }
   )
 end

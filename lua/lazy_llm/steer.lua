@@ -74,7 +74,8 @@ end
 ---@return string[]
 function M.modes()
   local state = require("lazy_llm.state")
-  return (state.get(state.status().agent) or {}).modes or { "plan" }
+  local target = state.get(state.status().agent) or {}
+  return target.modes or (target.terminal and {} or { "plan" })
 end
 
 return M

@@ -139,3 +139,11 @@ def test_it_opens_an_agent_once_and_shares_it_with_the_editor(world, shell):
     assert "Demo reply 3" in shell.ok("llm-send", "--wait", text="three")
     editor.wait_responses(2)
     assert "three" in editor.pull()
+
+
+def test_now_waits_for_an_agent_that_takes_no_input_in_mid_turn(world, shell, repl):
+    shell.ok("llm-send", "-t", repl, text="first [[hold gate]]")
+    process = fed(shell.start("llm-send", "-t", repl, "--now", "--wait"), "urgent")
+    assert "no input in mid-turn" in process.stderr.readline()
+    steps.open_gate(world, "gate")
+    assert shell.finish(process)[:2] == (0, "Reply to: urgent\n")

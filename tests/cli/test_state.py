@@ -26,7 +26,10 @@ def test_list_has_running_past_and_unsent(shell):
         ("demo", "READY", "live one"),
         ("marker", "past", "jam?"),
     ]
-    assert len(shell.ok("llm-state", "list").splitlines()) == 5
+    assert sorted(row["title"] for row in rows) == ["", "jam?", "live one", "name a fruit"]
+    lines = shell.ok("llm-state", "list").splitlines()
+    assert len(lines) == 5
+    assert any(line.endswith("another   name a fruit") for line in lines)
 
 
 def test_show_and_diff_take_the_beginning_of_an_id(shell):

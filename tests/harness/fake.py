@@ -4,11 +4,14 @@ import itertools
 import sys
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 from lazy_llm import api
 from lazy_llm.agents.registry import Spec
 from lazy_llm.config import AgentOptions, Config
+from lazy_llm.conversation.following import LazyTurn, Source
 from lazy_llm.conversation.turns import Fixed
 from lazy_llm.delivery import outbox
 from lazy_llm.service import send
@@ -18,7 +21,8 @@ from lazy_llm.session.sessions import Sessions
 from lazy_llm.terminals.base import Backend, Terminal, TerminalGone
 from lazy_llm.terminals.tmux.server import TmuxError
 
-ENTER, ESCAPE = b"\r", b"\x1b"
+ENTER, ESCAPE, CYCLE = b"\r", b"\x1b", b"\x1b[Z"
+MODES = {"ask": 1, "edit": 2, "plan": 0}  # with their ranks, in the order of the cycle
 LATENCY_SECONDS = 0.01  # the most that one call to the terminal takes
 SPEC = Spec("fake", AgentOptions(cmd=[sys.executable]))
 numbers = itertools.count(1)
@@ -49,6 +53,11 @@ class Program:
             [],
         )
         self.listeners, self.holder, self.blocked = {}, None, None
+        self.mode, self.cycles, self.background = "ask", True, False
+        self.modes_at_work, self.modes_of = [], {}  # entered in mid-turn; by prompt
+        self.steers, self.hands_back = True, True
+        self.conversation, self.archive, self.switches = "first", {}, True
+        self.conversations_of, self.endings = {}, {}  # by prompt; by turn
 
     def changed(self):
         for listener in list(self.listeners.values()):
@@ -72,10 +81,31 @@ class Program:
         text, self.box = self.box, ""
         if self.shell_mode:
             self.ran_in_shell.append(text)
+        elif text.startswith(("/new", "/resume")):
+            self.switch("".join(text.split()[1:]) or f"new-{next(numbers)}")
         else:
             self.queued.append(text)
         self.set(shell_mode=False)
         self._next()
+
+    def switch(self, name):
+        if self.switches:
+            self.archive[self.conversation] = self.turns
+            self.set(conversation=name, turns=self.archive.get(name, []))
+
+    def cycle(self):
+        if self.dialog:
+            self.lost.append(CYCLE)
+        elif self.cycles:
+            names = list(MODES)
+            self.set(mode=names[(names.index(self.mode) + 1) % len(names)])
+            self.modes_at_work += [self.mode] * (self.working or self.background)
+
+    def take(self):
+        """As between two tool calls: what was typed in mid-turn reaches the model."""
+        while self.queued and self.turns and not self.turns[0].done:
+            self.turns[0] = replace(self.turns[0], done=True)
+            self._record(self.queued.pop(0))
 
     def _next(self):
         if self.queued and not self.working:
@@ -88,15 +118,20 @@ class Program:
         if self.hook_blocks:
             self.set(working=False, box=text, blocked="no secrets")
             return
+        self._record(text)
+
+    def _record(self, text):
         self.received.append(text)
+        self.modes_of[text], self.conversations_of[text] = self.mode, self.conversation
         turn = api.Turn(str(next(numbers)), text, "", self.clock.wall(), done=False)
         self.set(turns=[turn, *self.turns])
         if self.turn_seconds is not None:
             self.after(self.turn_seconds, lambda: self.turns[0] is turn and self.finish())
 
-    def finish(self, response=None):
+    def finish(self, response=None, outcome=api.Outcome.DONE, error=""):
         if self.turns and not self.turns[0].done:
             turn = self.turns[0]
+            self.endings[turn.id] = outcome, error
             text = f"Reply to: {turn.prompt}" if response is None else response
             self.set(
                 working=False, turns=[replace(turn, response=text, done=True), *self.turns[1:]]
@@ -108,7 +143,9 @@ class Program:
             self.set(dialog=False)
         elif self.turns and not self.turns[0].done:
             self.interrupted.append(self.turns[0].prompt)
-            self.finish("")
+            if self.hands_back:
+                self.box, self.queued = self.box + "".join(self.queued), []
+            self.finish("", api.Outcome.INTERRUPTED)
 
     def after(self, seconds, act):
         if seconds:
@@ -127,7 +164,7 @@ class Program:
             else "idle"
         )
         lines = [mode, self.output, *("" if self.dialog else self.box).split("\n")]
-        return api.Screen(lines, lines, attended=self.attended)
+        return api.Screen(lines, lines, self.mode, attended=self.attended)
 
     def alive(self):
         return self.running
@@ -151,7 +188,56 @@ class Program:
         return self.clock.epoch
 
 
+class Record(Fixed):
+    def __init__(self, name, turns, endings=()):
+        super().__init__(turns)
+        self.id, self._endings = name, dict(endings)
+
+    def _lazy_turns(self):
+        for turn in super()._lazy_turns():
+            outcome, error = self._endings.get(turn.prompt.turn, (turn.outcome, ""))
+            notice = api.Notice(turn.prompt.turn, api.NoticeKind.ERROR, error)
+            errors = [Source("error", error, partial(list, [notice]))] if error else []
+            yield LazyTurn(turn.prompt, [*turn.sources, *errors], outcome)
+
+
 class FakeAdapter(api.Adapter):
+    new_command = "/new"
+    past: ClassVar[dict] = {}  # each conversation's turns, which a test shares with its programs
+
+    @classmethod
+    def archive(cls, project, env):
+        return (Record(name, turns) for name, turns in cls.past.items())
+
+    @classmethod
+    def resume_arguments(cls, conversation):
+        return ["--resume", conversation.id]
+
+    def resume_command(self, conversation):
+        return f"/resume {conversation.id}"
+
+    def vitals(self, seen):
+        return api.Vitals(mode=seen.screen.title or None)
+
+    def modes(self, seen):
+        return [api.Mode(name, "", rank) for name, rank in MODES.items()]
+
+    def route(self, mode, seen):
+        names = [*MODES, *MODES]
+        onward = names[names.index(seen.screen.title) + 1 :]
+        return onward[: onward.index(mode)]
+
+    def set_mode(self, mode, seen, console):
+        for name in (*self.route(mode, seen), mode):
+            self.seat.terminal.press(CYCLE)
+            console.until(lambda screen, name=name: screen.title == name)
+
+    def takes_input(self, seen):
+        return self.seat.process.steers
+
+    def steer(self, prompt, seen, console):
+        return self.plan(prompt, seen, console)
+
     def observe(self, screen, context):
         mode, _, *box = screen.lines
         if mode in ("dialog", "shell"):
@@ -160,12 +246,14 @@ class FakeAdapter(api.Adapter):
             )
         state = {"idle": api.State.READY, "busy": api.State.BUSY}.get(mode)
         seen, turns = api.Observation(state, draft="\n".join(box)), self.seat.process.turns
+        seen = replace(seen, background=self.seat.process.background and mode == "idle")
         return context.doubt(seen, 1.0) if turns and not turns[0].done else seen
 
     def conversation(self):
         if not self.seat.process.records:
             raise api.Unrecorded("it keeps no transcript")
-        return Fixed(self.seat.process.turns)
+        program = self.seat.process
+        return Record(program.conversation, program.turns, program.endings)
 
     def plan(self, prompt, seen, console):
         plan = super().plan(prompt, seen, console)
@@ -236,7 +324,7 @@ class FakeTerminal(Terminal):
     def _keys(self, keys):
         if keys:
             self.typed.append((keys, self._seen))
-            {ENTER: self.root.enter, ESCAPE: self.root.escape}[keys]()
+            {ENTER: self.root.enter, ESCAPE: self.root.escape, CYCLE: self.root.cycle}[keys]()
 
     def close(self):
         self.root.set(running=False)
@@ -264,7 +352,16 @@ class FakeBackend(Backend):
         return [terminal for terminal in self._terminals if terminal.root.running]
 
     def start(self, launch, cwd, split, tag, output):
-        raise api.LlmError("the fake starts nothing")
+        first = self._terminals[0].root
+        program = Program(first.clock, cwd)
+        program.archive, program.argv = first.archive, launch.argv[1:]
+        program.conversation = f"new-{next(numbers)}"
+        if program.argv[:1] == ["--resume"]:
+            program.switch(program.argv[1])
+        self._terminals.append(terminal := FakeTerminal(program))
+        terminal.label = f"%{len(self._terminals)}"
+        terminal.watch(output)
+        return terminal
 
 
 class FakeEditor:
@@ -289,6 +386,12 @@ class FakeEditor:
         id = f"prompt-{next(numbers):06}"
         send.send(self.caller, id, [text], **arguments)
         return id
+
+    def start_turn(self, text):
+        __tracebackhide__ = True
+        self.send(text)
+        self.until(lambda: text in self.sent())
+        self.clock.sleep(1)
 
     def heard(self, kind):
         return [event for event in self.events if isinstance(event, kind)]

@@ -1,5 +1,6 @@
 import pytest
 
+from lazy_llm import api
 from lazy_llm.agents import registry
 from tests.harness import fake
 from tests.harness.clock import FakeClock
@@ -21,3 +22,11 @@ def agent(clock, tmp_path):
 @pytest.fixture
 def editor(agent):
     return fake.FakeEditor(agent)
+
+
+@pytest.fixture
+def past(agent, monkeypatch):
+    """The agent has one earlier conversation, "old", and no other agent has any."""
+    agent.archive["old"] = [api.Turn("0", "long ago", "Indeed.", agent.clock.wall() - 60)]
+    monkeypatch.setattr(fake.FakeAdapter, "past", agent.archive)
+    monkeypatch.setattr(registry, "MANIFESTS", {"fake": fake.MANIFEST})

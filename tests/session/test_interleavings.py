@@ -9,9 +9,9 @@ from lazy_llm.delivery import outbox
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Why
 from lazy_llm.errors import LlmError
-from lazy_llm.service import queue
+from lazy_llm.service import queue, resume, steer
 from lazy_llm.session import events
-from tests.harness.fake import ENTER, FakeEditor, unsent
+from tests.harness.fake import CYCLE, ENTER, FakeEditor, unsent
 
 SEEDS = int(os.environ.get("SESSION_SEEDS", 120))
 STEPS = 60
@@ -19,7 +19,8 @@ PAUSES = [0, 0, 0.002, 0.01, 0.03, 0.1, 0.5, 3]
 
 
 class Day:
-    def __init__(self, agent):
+    def __init__(self, agent, steers):
+        self.steers, self.urgent = steers, set()
         self.agent, self.random = agent, agent.clock.random
         self.editors = [FakeEditor(agent), FakeEditor(agent)]
         self.written = {}  # each text, to its editor
@@ -30,7 +31,20 @@ class Day:
         text = f"prompt {len(self.written):03}."
         self.written[text] = editor
         editor.session = editor.use("%1")
-        editor.send(text)
+        if self.steers and self.random.random() < 0.4:
+            self.urgent.add(text)
+        editor.send(text, now=text in self.urgent)
+
+    def take(self, _):
+        self.agent.take()
+
+    def mode(self, editor):
+        editor.session = editor.use("%1")
+        steer.set_mode(editor.caller, self.random.choice(["ask", "plan"]))
+
+    def new(self, editor):
+        editor.session = editor.use("%1")
+        resume.new(editor.caller)
 
     def resend(self, editor):
         """A careful user: only what was never typed."""
@@ -79,6 +93,7 @@ class Day:
             + [self.output, self.dialog, self.type, self.erase, self.resend]
         )
         acts += [self.slow_hook, self.failed_look, self.interrupt, self.close]
+        acts += [self.take, self.take, self.mode, self.mode, self.new] * self.steers
         for _ in range(STEPS):
             with suppress(LlmError):
                 self.random.choice(acts)(self.random.choice(self.editors))
@@ -89,9 +104,10 @@ class Day:
             self.agent.clock.sleep(5)
 
 
+@pytest.mark.parametrize("steers", [False, True])
 @pytest.mark.parametrize("clock", range(SEEDS), indirect=True)
-def test_no_prompt_is_lost_doubled_reordered_or_typed_at_a_dialog(clock, agent, caplog):
-    day = Day(agent)
+def test_no_prompt_is_lost_doubled_reordered_or_typed_at_a_dialog(clock, agent, caplog, steers):
+    day = Day(agent, steers)
     day.run()
     # A key that lands between our last look and our Enter cannot be seen, and joins the end.
     received = [text.rstrip("x!") for text in agent.received]
@@ -99,17 +115,21 @@ def test_no_prompt_is_lost_doubled_reordered_or_typed_at_a_dialog(clock, agent, 
     assert len(received) == len(set(received)), "doubled"
     assert day.written.keys() - {*received, *unsent()} == set(), "lost"
     assert agent.ran_in_shell == []
+    assert "edit" not in agent.modes_at_work, "a laxer mode in mid-turn"
     for editor in day.editors:
         own = [text for text in received if day.written[text] is editor and text not in day.resent]
+        own = [text for text in own if text not in day.urgent]
         assert own == sorted(own), "reordered"
         assert set(editor.sent()) <= set(received), "reported as delivered"
         for typed, seen in editor.terminal.typed:
-            assert seen.lines[0] == "idle" or not isinstance(typed, str), (
-                "pasted away from the prompt"
-            )
+            places = ("idle", "busy") if typed in day.urgent else ("idle",)
+            assert seen.lines[0] in places or not isinstance(typed, str), "pasted elsewhere"
+            assert typed != CYCLE or seen.lines[0] != "dialog"
             if typed == ENTER:
                 assert seen.lines[0] != "dialog"
-                assert not agent.attended or seen.lines[2] in day.written, "submitted unseen"
+                assert not agent.attended or seen.lines[2] in (*day.written, "/new "), (
+                    "submitted unseen"
+                )
         turns = [type(event) for event in editor.heard(events.TurnStarted | events.TurnEnded)]
         assert turns == [events.TurnStarted, events.TurnEnded] * (len(turns) // 2)
         for session in editor.sessions.all():
@@ -117,6 +137,7 @@ def test_no_prompt_is_lost_doubled_reordered_or_typed_at_a_dialog(clock, agent, 
                 True,
                 (),
             )
+            assert session.pending() == ()
     assert all(prompt.typed for prompt in outbox.unsent() if prompt.text in received)
     assert clock.timers() == [], "it polls"
     assert {record.message.rpartition("\n")[2] for record in caplog.records} <= {

@@ -87,16 +87,17 @@ local function preview(picker)
 end
 
 ---@param id integer
----@param titles [integer, string][] each with its row
-function M.name(id, titles)
+---@param before integer how many rows have theirs
+---@param titles string[]
+function M.name(id, before, titles)
   if not (current and current.id == id) then
     return
   end
   local buffer = current.panels.list.buffer
   vim.bo[buffer].modifiable = true
-  for _, pair in ipairs(titles) do
-    local at, row = pair[1], current.rows[pair[1]]
-    row.title = pair[2]
+  for number, title in ipairs(titles) do
+    local at, row = before + number, current.rows[before + number]
+    row.title = title
     api.nvim_buf_set_lines(buffer, at - 1, at, false, { line(current, row) })
   end
   vim.bo[buffer].modifiable = false
