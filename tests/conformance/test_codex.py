@@ -177,6 +177,23 @@ def test_an_async_question_is_answered_within_its_turn(world, editor):
     ]
     editor.wait_state("READY")
     assert "2 questions" not in editor.agent_screen()
+    words = f"{DATABASE} → Postgres\n{CHECKS} → Tests"
+    assert editor.events("Response")[-1]["prompt"] == words
+
+    # After the turn they wait in the queue, where they are plain words too.
+    editor.ask("[[ask]]")
+    dialog.enter(editor, DATABASE)
+    steps.type_draft(editor, "half a thought")
+    editor.keys("2<CR>")
+    dialog.wait(editor, CHECKS)
+    editor.keys("3<CR>")
+    editor.until(lambda: editor.queue() == [("waiting", words.replace("\n", " "))])
+    editor.agent_type(PROFILE.erase)
+    world.until(lambda: len(world.received()) == 4)
+    editor.wait_state("READY")
+    assert "questionItemId" in world.received()[3]
+    assert editor.events("Response")[-1]["prompt"] == words
+    assert editor.queue() == []
 
 
 def test_a_send_waits_at_a_blocking_question_in_50_columns(world, start):

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -67,6 +68,7 @@ from lazy_llm.api import (
 # How far the screen and the rollout may disagree; a killed turn never gets its end.
 RECORD_SECONDS = 5.0
 ACTIONS: dict[Action, str] = {"submit": "composer.submit", "interrupt": "chat.interrupt_turn"}
+CLEAR_DRAFT = b"\x03"  # after an interrupt by this key, a prompt that had yet to join is a draft
 IMAGE = re.compile(r"[^\n]{1,4096}\.(png|jpe?g|gif|webp|bmp|tiff?)['\"]?", re.IGNORECASE)
 
 
@@ -217,13 +219,22 @@ class Codex(Adapter):
         if mode != modes.PLAN and self._gauge.permissions != mode:
             if seen.draft:
                 raise LlmError(f"this takes {modes.COMMAND}, but {Why.DRAFT.value}")
-            modes.choose(mode, terminal, console, self._keymap(), self._submit)
-            console.until_seen(lambda seen: self._is_permitted(mode, seen))
-        if planning != (mode == modes.PLAN):
-            if display.has_popup(seen.screen):
-                raise LlmError("a list of completions is open for the draft in its input box")
+            self._run(modes.COMMAND, console)
+            modes.choose(mode, terminal, console, self._keymap(), partial(self._is_permitted, mode))
+        if planning == (mode == modes.PLAN):
+            return
+        if not (planning or seen.draft):  # as it starts, it drops the key but keeps the command
+            self._run("/plan", console)
+        elif display.has_popup(seen.screen):
+            raise LlmError("a list of completions is open for the draft in its input box")
+        else:
             terminal.press(modes.SHIFT_TAB)
-            console.until_seen(lambda seen: self.vitals(seen).mode == mode)
+        console.until_seen(lambda seen: self.vitals(seen).mode == mode)
+
+    def _run(self, command: str, console: Console) -> None:
+        self.seat.terminal.paste(command + " ")
+        console.until_seen(lambda seen: seen.draft == command)
+        self._submit()
 
     def _is_permitted(self, mode: str, seen: Observation) -> bool:
         self.vitals(seen)
@@ -234,7 +245,7 @@ class Codex(Adapter):
 
     def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         """The submit key joins the turn; it is Tab that would wait for its end."""
-        return self.plan(prompt, seen, console)
+        return replace(self.plan(prompt, seen, console), erase=CLEAR_DRAFT)
 
     def _is_image(self, text: str) -> bool:
         """A paste that is only the path of an image is replaced by the image."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from lazy_llm.agents.codex import display, sidebar
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.settings import Settings
-from lazy_llm.api import Console, LlmError, Mode, Record, Screen, Terminal, dig
+from lazy_llm.api import Console, LlmError, Mode, Observation, Record, Screen, State, Terminal, dig
 
 PLAN, READ_ONLY, DEFAULT, AUTO, FULL = "plan", "read-only", "default", "auto", "full-access"
 MODES = (
@@ -25,7 +25,7 @@ LABELS = {
     FULL: "Full Access",
 }
 COMMAND, MENU = "/permissions", "Update Model Permissions"
-CONFIRMATION = re.compile(r"› (\d)\. Yes, continue anyway")
+CONFIRMATION = "› 1. Yes, continue anyway"
 CHOSEN = re.compile(r"^• Permission selection requested:\s+(\S.*(?:\n\w.*)?)", re.MULTILINE)
 SHIFT_TAB = b"\x1b[Z"  # it cannot be rebound
 
@@ -68,6 +68,15 @@ def _menu(screen: Screen) -> str:
     return rest if title and display.is_dialog(screen) else ""
 
 
+def _is_loaded(screen: Screen) -> bool:
+    """It first shows a menu with no choices."""
+    return bool(re.search(r"^› \d\. ", _menu(screen), re.MULTILINE))
+
+
+def _warns(seen: Observation) -> bool:
+    return seen.state is not State.READY and CONFIRMATION in seen.screen.text
+
+
 def _digit(number: str, keymap: Keymap) -> bytes:
     if keymap.uses(number.encode(), "list"):
         raise LlmError(f"its key {number} is rebound; choose the mode in Codex with {COMMAND}")
@@ -75,13 +84,14 @@ def _digit(number: str, keymap: Keymap) -> bytes:
 
 
 def choose(
-    mode: str, terminal: Terminal, console: Console, keymap: Keymap, submit: Callable[[], None]
+    mode: str,
+    terminal: Terminal,
+    console: Console,
+    keymap: Keymap,
+    done: Callable[[Observation], bool],
 ) -> None:
-    """From an empty box. The command takes a profile's name, but one of the choices has none."""
-    terminal.paste(COMMAND + " ")
-    console.until_seen(lambda seen: seen.draft == COMMAND)
-    submit()
-    menu = _menu(console.until(lambda screen: bool(_menu(screen))))
+    """In the menu that is opening. The command takes a profile's name, but AUTO has none."""
+    menu = _menu(console.until(_is_loaded))
     row = re.search(rf"^[› ] (\d)\. {LABELS[mode]}(?! \(disabled)", menu, re.MULTILINE)
     try:
         if not row:
@@ -91,8 +101,8 @@ def choose(
         terminal.press(keymap.key("list.cancel"))
         console.until(display.has_box)
         raise
-    screen = console.until(lambda screen: not _menu(screen))
-    if mode == FULL:
-        screen = console.until(lambda s: bool(CONFIRMATION.search(s.text)) or announced(s) == FULL)
-        if asked := CONFIRMATION.search(screen.text):
-            terminal.press(_digit(asked[1], keymap))
+    if mode == FULL:  # a setting hides its warning
+        seen = console.until_seen(lambda seen: done(seen) or _warns(seen))
+        if not done(seen):
+            terminal.press(_digit("1", keymap))
+    console.until_seen(done)

@@ -52,5 +52,9 @@ PROFILE = Profile(
             arguments=("-p", "work", "-c", "tui.keymap.chat.interrupt_turn=f9", "--no-alt-screen"),
         ),
     ),
+    modes=("read-only", "full-access", "auto", "default", "plan"),
+    model="gpt-",
+    steers=True,
+    resumes_in_place=True,
     skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "it carries on by itself"},
 )
