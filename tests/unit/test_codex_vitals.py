@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lazy_llm.agents.codex import display
+from lazy_llm.agents.codex import display, writing
 from lazy_llm.agents.codex.adapter import Codex
 from lazy_llm.agents.codex.settings import Settings
 from lazy_llm.agents.codex.vitals import Gauge
@@ -26,7 +26,7 @@ MENUS = "config narrow-diff floating narrow-floating agents status plugins model
 def test_a_menu_holds_prompts(name):
     seen = display.read(SCREENS[name])
     assert (seen.state, seen.why) == (State.WAITING, Why.VIEW if name == "diff" else Why.DIALOG)
-    assert display.writing(SCREENS[name]) == ""
+    assert writing.read(SCREENS[name]) == ""
 
 
 def test_a_response_that_quotes_a_floating_menu_is_none():
@@ -35,13 +35,13 @@ def test_a_response_that_quotes_a_floating_menu_is_none():
 
 
 def test_only_the_models_text_is_being_written():
-    assert display.writing(SCREENS["writing"]) == "I will use"
-    tall = display.writing(SCREENS["writing-tall"])
+    assert writing.read(SCREENS["writing"]) == "I will use"
+    tall = writing.read(SCREENS["writing-tall"])
     assert tall.startswith("Some bold text")
     assert tall.endswith("\n\nMore words here\ntail text. tail text. tail")
-    assert display.writing(SCREENS["steered"]) == ""
+    assert writing.read(SCREENS["steered"]) == ""
     for screen in screens("codex", "permission"):
-        assert display.writing(screen) == ""
+        assert writing.read(screen) == ""
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_only_the_models_text_is_being_written():
     ],
 )
 def test_what_follows_the_text_is_left_out(rows, text):
-    assert display.writing(Screen.of(f"› hi\n\n{rows}{BOX}")) == text
+    assert writing.read(Screen.of(f"› hi\n\n{rows}{BOX}")) == text
 
 
 def test_each_recorded_setting_is_a_mode(tmp_path):
@@ -86,6 +86,7 @@ def test_the_context_is_that_of_the_last_request(tmp_path):
         ("--yolo -c tui.status_line=[]", BOX, "full-access", None),
         ("--approve-for-me", f"\n• Model changed to new high{BOX}", "auto", "new"),
         ("--yolo", f"\n• Permission selection requested: Read\nOnly{BOX}", "read-only", "gpt"),
+        ("", f"  permissions: YOLO mode{BOX}", "full-access", "gpt"),
         ("-c default_permissions=mine", BOX, None, "gpt"),
     ],
 )

@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -27,12 +26,14 @@ from lazy_llm.agents.codex import (
     permission,
     setup,
     title,
+    writing,
 )
 from lazy_llm.agents.codex.binding import Binding
 from lazy_llm.agents.codex.folder import Folder, codex_home
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.agents.codex.settings import Settings
+from lazy_llm.agents.codex.switch import Switch
 from lazy_llm.agents.codex.vitals import Gauge
 from lazy_llm.api import (
     Action,
@@ -204,7 +205,7 @@ class Codex(Adapter):
         return Vitals()
 
     def writing(self, seen: Observation) -> str:
-        return display.writing(seen.screen)
+        return writing.read(seen.screen)
 
     def modes(self, seen: Observation) -> Sequence[Mode]:
         return modes.MODES
@@ -214,31 +215,10 @@ class Codex(Adapter):
         return None
 
     def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
-        """The permissions go first, so that leaving Plan mode passes through no others."""
-        terminal, planning = self.seat.terminal, self.vitals(seen).mode == modes.PLAN
-        if mode != modes.PLAN and self._gauge.permissions != mode:
-            if seen.draft:
-                raise LlmError(f"this takes {modes.COMMAND}, but {Why.DRAFT.value}")
-            self._run(modes.COMMAND, console)
-            modes.choose(mode, terminal, console, self._keymap(), partial(self._is_permitted, mode))
-        if planning == (mode == modes.PLAN):
-            return
-        if not (planning or seen.draft):  # as it starts, it drops the key but keeps the command
-            self._run("/plan", console)
-        elif display.has_popup(seen.screen):
-            raise LlmError("a list of completions is open for the draft in its input box")
-        else:
-            terminal.press(modes.SHIFT_TAB)
-        console.until_seen(lambda seen: self.vitals(seen).mode == mode)
+        def state(seen: Observation) -> tuple[str | None, str | None]:
+            return self.vitals(seen).mode, self._gauge.permissions
 
-    def _run(self, command: str, console: Console) -> None:
-        self.seat.terminal.paste(command + " ")
-        console.until_seen(lambda seen: seen.draft == command)
-        self._submit()
-
-    def _is_permitted(self, mode: str, seen: Observation) -> bool:
-        self.vitals(seen)
-        return seen.state is State.READY and self._gauge.permissions == mode
+        Switch(self.seat.terminal, console, self._keymap(), self._submit, state).to(mode, seen)
 
     def takes_input(self, seen: Observation) -> bool:
         return display.read(seen.screen).state in (State.READY, State.BUSY)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
 from typing import NamedTuple
 
 from lazy_llm.agents.codex import sidebar, title
@@ -39,8 +38,6 @@ MODES = {
 TIMER = re.compile(r"\S.*\((\d+[hm] )*\d+s\b")  # on the row that says what it is working on
 CUT_STATUS = re.compile(r"[^\s›].*…")  # that row in a narrow terminal
 STATUS_ROWS = 12  # how far above the box that row may be
-STATUS = re.compile(r".*\((\d+[hm] )*\d+s( •|\)|…)|• Working\b.*…$")  # that row, for sure
-AFTER = re.compile(r" +(▸ |Worked for |\d+ background terminals? running)")  # follows model text
 COMMAND_POPUP = re.compile(r"› /\S+  ")
 MENTION_POPUP = re.compile(r"  \S+ insert · ")
 VIM_SEARCH = re.compile(r"  [/?](?! for shortcuts)")
@@ -62,7 +59,6 @@ HINTS = re.compile(
 )
 # A small dialog floats over the conversation, and leaves the box on show without its hints.
 FLOATING = re.compile(rf"› \d+\. [\s\S]*  {KEY} (select|confirm)( ·|\s)+{KEY} (back|cancel|close)")
-QUEUED = re.compile(r"• (Messages to be submitted|Queued follow-up)")
 
 
 class Box(NamedTuple):
@@ -204,28 +200,6 @@ def _is_covered(screen: Screen, box: Box) -> bool:
     if any(sign.search(box.hints) for sign in (OWN_HINTS, WORKING, VIM_MODE)):
         return False
     return bool(FLOATING.search("\n".join(screen.lines[: box.rows.start])))
-
-
-def is_dialog(screen: Screen) -> bool:
-    return read(screen).why is Why.DIALOG
-
-
-def writing(screen: Screen) -> str:
-    """The row that says what it is working on gives way to text while that streams."""
-    screen = sidebar.without(screen)
-    if not (box := _box(screen)) or read(screen).state is State.WAITING or has_popup(screen):
-        return ""
-    rows = [row.rstrip() for row in screen.lines[: box.rows.start - 1]]
-    rows = list(takewhile(lambda row: not QUEUED.match(row), rows))
-    start = max((at for at, row in enumerate(rows) if row[:1].strip()), default=-1)
-    if start < 0 or (start == 0 and rows[0].startswith("›")):  # the prompt sticks to the top
-        rows = rows[start + 1 :]
-    elif rows[start].startswith("• ") and not STATUS.match(rows[start]):
-        rows = rows[start:]
-    else:
-        return ""
-    text = "\n".join(row[MARGIN:] for row in takewhile(lambda row: not AFTER.match(row), rows))
-    return "" if any(map(BANNER.match, rows)) else text.strip()
 
 
 def _is_working(screen: Screen, box: Box) -> bool:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 from lazy_llm.agents.codex import display, sidebar
-from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.settings import Settings
-from lazy_llm.api import Console, LlmError, Mode, Observation, Record, Screen, State, Terminal, dig
+from lazy_llm.api import Mode, Record, Screen, dig
 
 PLAN, READ_ONLY, DEFAULT, AUTO, FULL = "plan", "read-only", "default", "auto", "full-access"
 MODES = (
@@ -24,10 +22,8 @@ LABELS = {
     AUTO: "Approve for me",
     FULL: "Full Access",
 }
-COMMAND, MENU = "/permissions", "Update Model Permissions"
-CONFIRMATION = "› 1. Yes, continue anyway"
+YOLO = re.compile(r"^  permissions: YOLO mode", re.MULTILINE)  # under the banner
 CHOSEN = re.compile(r"^• Permission selection requested:\s+(\S.*(?:\n\w.*)?)", re.MULTILINE)
-SHIFT_TAB = b"\x1b[Z"  # it cannot be rebound
 
 
 def _named(sandbox: object, reviewer: object) -> str:
@@ -37,7 +33,7 @@ def _named(sandbox: object, reviewer: object) -> str:
 
 
 def recorded(settings: Record) -> str:
-    """The permissions in a thread's settings. A profile of the user's own is its nearest kin."""
+    """The permissions in a thread's settings. A profile of the user's own counts as the nearest."""
     files = dig(settings, "permission_profile", "file_system") or {}
     if files.get("type") != "restricted":
         return FULL
@@ -55,54 +51,12 @@ def configured(settings: Settings) -> str | None:
 
 def announced(screen: Screen) -> str | None:
     """The permissions that it last said were chosen."""
-    said = [" ".join(one.split()) for one in CHOSEN.findall(sidebar.without(screen).text)]
+    text = sidebar.without(screen).text
+    said = [" ".join(one.split()) for one in CHOSEN.findall(text)]
+    if not said and YOLO.search(text):
+        return FULL
     return next((mode for mode, label in LABELS.items() if said[-1:] == [label]), None)
 
 
 def shows_plan(screen: Screen) -> bool:
     return "Plan mode" in display.footer(screen).rpartition("\n")[2]
-
-
-def _menu(screen: Screen) -> str:
-    _, title, rest = sidebar.without(screen).text.rpartition(MENU)
-    return rest if title and display.is_dialog(screen) else ""
-
-
-def _is_loaded(screen: Screen) -> bool:
-    """It first shows a menu with no choices."""
-    return bool(re.search(r"^› \d\. ", _menu(screen), re.MULTILINE))
-
-
-def _warns(seen: Observation) -> bool:
-    return seen.state is not State.READY and CONFIRMATION in seen.screen.text
-
-
-def _digit(number: str, keymap: Keymap) -> bytes:
-    if keymap.uses(number.encode(), "list"):
-        raise LlmError(f"its key {number} is rebound; choose the mode in Codex with {COMMAND}")
-    return number.encode()
-
-
-def choose(
-    mode: str,
-    terminal: Terminal,
-    console: Console,
-    keymap: Keymap,
-    done: Callable[[Observation], bool],
-) -> None:
-    """In the menu that is opening. The command takes a profile's name, but AUTO has none."""
-    menu = _menu(console.until(_is_loaded))
-    row = re.search(rf"^[› ] (\d)\. {LABELS[mode]}(?! \(disabled)", menu, re.MULTILINE)
-    try:
-        if not row:
-            raise LlmError(f"its {COMMAND} does not offer {LABELS[mode]}")
-        terminal.press(_digit(row[1], keymap))
-    except LlmError:
-        terminal.press(keymap.key("list.cancel"))
-        console.until(display.has_box)
-        raise
-    if mode == FULL:  # a setting hides its warning
-        seen = console.until_seen(lambda seen: done(seen) or _warns(seen))
-        if not done(seen):
-            terminal.press(_digit("1", keymap))
-    console.until_seen(done)
