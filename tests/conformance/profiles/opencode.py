@@ -61,6 +61,9 @@ PROFILE = Profile(
             },
         ),
     ),
+    modes=("plan",),
+    model="main",
+    steers=True,
     skips={"test_a_send_waits_at_the_trust_dialog": "it has no trust dialog"},
 )
 
