@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 
 from lazy_llm.errors import LlmError
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 
 @dataclass(frozen=True)
@@ -13,15 +18,26 @@ class Block:
     code: str  # without its fence, the fence's indent or the last newline
 
 
-def blocks(markdown: str) -> list[Block]:
+@cache
+def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt  # here, so that a host that is never asked does not carry it
 
-    tokens = MarkdownIt("commonmark", {"maxNesting": 100}).disable("inline").parse(markdown)
+    return MarkdownIt("commonmark", {"maxNesting": 100}).disable("inline")
+
+
+def blocks(markdown: str, row: int | None = None) -> list[Block]:
+    """With `row`, which counts from 0, only the block that holds that line."""
     return [
         Block(next(iter(token.info.split()), ""), token.content.removesuffix("\n"))
-        for token in tokens
-        if token.type == "fence"
+        for token in _parser().parse(markdown)
+        if token.type == "fence" and (row is None or row in range(*token.map or (0, 0)))
     ]
+
+
+def missing_end(markdown: str) -> str | None:
+    """The line that ends a fence or a comment which would run on into whatever follows."""
+    last = _parser().parse(markdown + "\n\n# next")[-1]
+    return {"fence": last.markup, "html_block": "-->"}.get(last.type)
 
 
 def of_responses(responses: dict[int, str]) -> list[Block]:

@@ -15,6 +15,14 @@ def _field(fields: Mapping[str, Any], *names: str) -> str | None:
     return next((fields[name] for name in names if isinstance(fields.get(name), str)), None)
 
 
+def path(fields: Mapping[str, Any]) -> str | None:
+    return _field(fields, *PATHS)
+
+
+def is_plan(given: Mapping[str, Any]) -> bool:
+    return "todos" in given or "plan" in given
+
+
 def _todo(item: Mapping[str, Any]) -> Todo:
     return Todo(_field(item, "content", "description", "step") or "", str(item["status"]))
 
@@ -31,8 +39,8 @@ def called(turn: str, call: object, tool: object, given: Mapping[str, Any]) -> I
 
 def edited(turn: str, call: object, fields: Mapping[str, Any]) -> Iterator[Edit]:
     """The edit that a successful call made, if these fields describe one."""
-    path, old = _field(fields, *PATHS), _field(fields, "old_string", "oldString")
+    file, old = path(fields), _field(fields, "old_string", "oldString")
     new = _field(fields, "new_string", "newString", "content")
     patch = _field(fields, "patch")
-    if path and (new is not None or patch):
-        yield Edit(turn, str(call), path, old, new, patch)
+    if file and (new is not None or patch):
+        yield Edit(turn, str(call), file, old, new, patch)

@@ -18,20 +18,20 @@ NOT_TEXT = re.compile(f"[\0{SURROGATES}]")
 STRAY_BYTES = range(0xDC80, 0xDD00)  # how Python decodes a byte that is not UTF-8
 
 
-def _spelt(match: re.Match[str]) -> str:
+def spelt(match: re.Match[str]) -> str:
     number = ord(match[0])
     return f"<{number & 0xFF if number in STRAY_BYTES else number:02x}>"
 
 
 def prose(text: str) -> str:
-    return IN_PROSE.sub(_spelt, text.replace("\r\n", "\n")).expandtabs(4)
+    return IN_PROSE.sub(spelt, text.replace("\r\n", "\n")).expandtabs(4)
 
 
 def code(text: str) -> str:
     """Tabs and newlines stay."""
-    return IN_CODE.sub(_spelt, text)
+    return IN_CODE.sub(spelt, text)
 
 
 def name(text: str) -> str:
     """A path, on one line."""
-    return re.sub("[\t\n]", _spelt, code(text))
+    return re.sub("[\t\n]", spelt, code(text))

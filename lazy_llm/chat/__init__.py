@@ -1,0 +1,1 @@
+"""A conversation as the lines of the chat window. Nothing here knows of Neovim."""
