@@ -41,6 +41,12 @@ class Account:
     history: Iterable[Path] = ()  # the agent's own files
     cut_short: bool = False
     unseen_end: bool = False
+    turn: str = ""
+
+
+def headline(prompt: str) -> str:
+    """What a record keeps of it."""
+    return " ".join(prompt[: PROMPT_CHARS * 2].split())[:PROMPT_CHARS]
 
 
 def _path(store: Store, key: str, suffix: str = "json") -> Path:
@@ -122,7 +128,8 @@ def _record(store: Store, baseline: Baseline, account: Account) -> Record:
         id=baseline.turn,
         agent=baseline.agent,
         key=baseline.key,
-        prompt=" ".join(account.prompt[: PROMPT_CHARS * 2].split())[:PROMPT_CHARS],
+        prompt=headline(account.prompt),
+        turn=account.turn,
         started=started,
         ended=started if account.unseen_end else ended,
         changes=changes,

@@ -63,6 +63,7 @@ class Record(StoredPaths):
     agent: str
     key: str  # tells that agent from all others
     prompt: str
+    turn: str = ""  # its id in the agent's conversation
     started: float
     ended: float
     changes: list[Change]

@@ -99,6 +99,13 @@ def state() -> ArgumentParser:
     show.add_argument(
         "id", nargs="?", metavar="ID", help="the same as -t, or the id of an unsent prompt"
     )
+    show.add_argument(
+        "--steps", action="store_true", help="print every step: tool calls, edits and all"
+    )
+    follow = action("follow", "print the newest turn's steps, and each later one as it comes")
+    follow.add_argument(
+        "-t", "--target", metavar="PANE", help=f"a tmux pane or an agent's name; {NEAREST}"
+    )
     search = action("search", "print the lines of prompts and responses that match")
     search.add_argument(
         "pattern",
@@ -134,7 +141,7 @@ def state() -> ArgumentParser:
     clean.add_argument("--days", type=_amount, default=0, help="only what is this old")
     for reader in (show, search, export, diff):
         _source(reader)
-    for writer in (show, search, export, changes):
+    for writer in (show, follow, search, export, changes):
         _json(writer)
     return parser
 

@@ -9,7 +9,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from lazy_llm.cli import changes, listing
+from lazy_llm.cli import changes, listing, steps
 from lazy_llm.cli.main import notify, say
 from lazy_llm.conversation import export, search, selectors
 from lazy_llm.delivery import outbox
@@ -24,6 +24,9 @@ def _show(options: Namespace) -> None:
         return
     source = sources.find(target, notify)
     with source.reading() as conversation:
+        if options.steps:
+            steps.show(source.name, conversation, options.json)
+            return
         selectors.select(conversation, "1")
         turns = enumerate(conversation.responses(), 1)
         if options.json:
@@ -86,6 +89,7 @@ def _diff(options: Namespace) -> None:
 ACTIONS: dict[str, Callable[[Namespace], None]] = {
     "list": lambda options: listing.show(options.json),
     "show": _show,
+    "follow": steps.follow,
     "search": _search,
     "export": _export,
     "diff": _diff,

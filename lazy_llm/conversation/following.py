@@ -158,3 +158,7 @@ def cursor_at(turns: Iterator[LazyTurn], time: float, other: Cursor) -> Cursor:
         if turn.outcome if made is None else made < time:
             return follow(chain([turn], turns), None)[1]
     return Cursor()
+
+
+def before_newest(turns: Iterator[LazyTurn]) -> Cursor:
+    return follow(islice(turns, 1, None), None)[1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from threading import Event
 
@@ -26,6 +27,8 @@ from lazy_llm.session.loop import Loop
 from lazy_llm.session.session import Session
 from lazy_llm.system import log
 from lazy_llm.system.clock import Clock
+
+RECENT_TURNS = 3
 
 
 def store_for(root: Path) -> Store:
@@ -152,7 +155,8 @@ class _Desk:
         del self._followed[session]
         recording, adapter = followed.recording, followed.adapter
         edited = _edited(adapter, recording.started or 0)
-        account = Account(followed.prompt or "", edited, _history(adapter), cut_short)
+        prompt = followed.prompt or ""
+        account = Account(prompt, edited, _history(adapter), cut_short, turn=_turn(adapter, prompt))
         if (record := recording.finish(account)) is None:
             return
         with self._store.locked():
@@ -177,6 +181,15 @@ class _Desk:
 
 def _is_left(session: Session, adapter: Adapter) -> bool:
     return session.state is State.CLOSED and adapter.seat.process.alive()
+
+
+def _turn(adapter: Adapter, prompt: str) -> str:
+    """The id of the turn that has ended. The next may have begun, even with the same words."""
+    with log.swallowing("finding a turn", Exception):
+        recent = islice(adapter.conversation().turns(), RECENT_TURNS)
+        alike = [turn for turn in recent if turn.prompt == prompt]
+        return max(alike, key=lambda turn: turn.done).id if alike else ""
+    return ""
 
 
 def _history(adapter: Adapter) -> Iterator[Path]:

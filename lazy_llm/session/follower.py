@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 
 from lazy_llm.agents.contract import Adapter
+from lazy_llm.conversation import following
 from lazy_llm.conversation.activity import Activity
 from lazy_llm.conversation.steps import Cursor, End, Prompt, Step
 from lazy_llm.errors import LlmError
@@ -18,7 +19,10 @@ CLOCK_SECONDS = 1.0  # some records round their times
 
 
 class Follower:
-    """`tell` takes the new steps, and what the turn is now at."""
+    """`tell` takes the new steps, and what the turn is now at.
+
+    It begins at the record's end, or with `replays` before the newest turn.
+    """
 
     def __init__(
         self,
@@ -26,7 +30,9 @@ class Follower:
         clock: Clock,
         adapter: Callable[[], Adapter | None],
         tell: Callable[[Stepped, str | None], None],
+        replays: bool = False,
     ) -> None:
+        self._replays = replays
         self._clock, self._adapter, self._tell = clock, adapter, tell
         self._loop = Loop(f"steps-{name}", clock)
         self._due = threading.Event()
@@ -45,6 +51,11 @@ class Follower:
             self._due.set()
             self._loop.post(self._run)
 
+    def finish(self) -> None:
+        """Wait until all that is on record has been told."""
+        self.poke(idle=True)
+        self._loop.ask(lambda: None)
+
     def _run(self) -> None:
         self._due.clear()
         idle, before, steps = self._idle, self._activity.words, []
@@ -59,7 +70,8 @@ class Follower:
     def _read(self, adapter: Adapter) -> list[Step]:
         conversation, now = adapter.conversation(), self._clock.wall()
         if adapter is not self._followed:
-            self._cursor, self._activity = None, Activity.of(conversation)
+            self._cursor = following.before_newest(conversation.unloaded()) if self._replays else None
+            self._activity = Activity.of(conversation)
         elif conversation.id != self._id and self._cursor:
             self._cursor = conversation.cursor_at(self._read_at - CLOCK_SECONDS, self._cursor)
         steps, self._cursor = conversation.follow(self._cursor)

@@ -212,9 +212,10 @@ end
 ---@param changes lazy_llm.Changes
 ---@param selector? string
 ---@param folder string
-local function start(changes, selector, folder)
+---@param path? string
+local function start(changes, selector, folder, path)
   local function again()
-    start(changes, selector, folder)
+    start(changes, selector, folder, path)
   end
   if #changes.files == 0 then
     local lines = vim.list_extend({ changes.title .. ": no file differs" }, changes.notes)
@@ -239,15 +240,21 @@ local function start(changes, selector, folder)
     current.tab:fill(listing.rows(changes))
     current:watch()
     current:bind()
-    require("lazy_llm.changes.actions").go(current, 1)
+    local first = vim.iter(ipairs(changes.files)):find(function(_, file)
+      return file.path == path
+    end)
+    require("lazy_llm.changes.actions").go(current, first or 1)
   end)
 end
 
 ---@param selector? string|integer
-function M.open(selector)
-  local folder, text = require("lazy_llm.project").folder(), selector and tostring(selector)
+---@param folder? string by default where the user works
+---@param path? string of the file to show first, from the project's root
+function M.open(selector, folder, path)
+  folder = folder or require("lazy_llm.project").folder()
+  local text = selector and tostring(selector)
   host.request("changes.list", { selector = text }, function(changes)
-    start(changes, text, folder)
+    start(changes, text, folder, path)
   end, nil, folder)
 end
 

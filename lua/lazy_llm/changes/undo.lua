@@ -67,8 +67,9 @@ end
 
 ---@param number? string|integer
 ---@param options? lazy_llm.CallOptions `bang` does not ask
-function M.undo(number, options)
-  local folder = project.folder()
+---@param folder? string by default where the user works
+function M.undo(number, options, folder)
+  folder = folder or project.folder()
   local params = { number = number and tostring(number), unsaved = unsaved() }
   host.request("changes.plan", params, function(plan)
     if #plan.files == 0 and #plan.left == 0 then

@@ -97,7 +97,9 @@ function M.bind(browser)
       end)
     end, { buffer = list.buffer, desc = "Scroll the preview" })
   end
+  local folder = (require("lazy_llm.state").get(browser.agent) or {}).cwd
   for panel, other in pairs({ [list] = preview, [preview] = list }) do
+    require("lazy_llm.ui.files").bind(panel.buffer, folder, browser.panels.close)
     vim.keymap.set("n", "<Tab>", function()
       api.nvim_set_current_win(other.window)
     end, { buffer = panel.buffer, desc = "Go to the other window" })

@@ -135,14 +135,15 @@ end
 
 ---@param focus boolean
 ---@param project? string
+---@param under? integer a window
 ---@return lazy_llm.Pad
 ---@return integer? window nil where none can open, as in the command-line window
-local function show(focus, project)
+local function show(focus, project, under)
   local pad = pad_of(project or folder())
   local window = vim.fn.bufwinid(pad.buffer)
   if window == -1 then
     -- Under the code and not across the tab, so that an agent's :terminal keeps its size.
-    local code = origin.here().window
+    local code = under or origin.here().window
     local floating = api.nvim_win_get_config(code).relative ~= ""
     local height = math.max(2, math.min(HEIGHT, math.floor(api.nvim_win_get_height(code) / 2)))
     local place = { split = "below", win = floating and -1 or code, height = height }
@@ -167,8 +168,9 @@ local function show(focus, project)
 end
 
 ---@param project? string by default where the user works
-function M.open(project)
-  show(true, project)
+---@param under? integer the window that it opens beneath, by default the code's
+function M.open(project, under)
+  show(true, project, under)
 end
 
 ---@class lazy_llm.AppendOptions

@@ -1,0 +1,39 @@
+"""What follows the last turn: what the agent does now, and the prompts that wait for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lazy_llm.chat import pieces
+from lazy_llm.chat.blocks import Block, gap
+from lazy_llm.conversation import steps
+from lazy_llm.conversation.activity import one_line
+from lazy_llm.delivery.events import State
+from lazy_llm.delivery.outbox import Prompt
+
+WORDS_CHARS = 400
+
+
+def remark(key: str, words: str, group: str = "Dim") -> Iterator[Block]:
+    block = pieces.note(key, None, one_line(words, WORDS_CHARS), group)
+    yield from (gap(block), block)
+
+
+def state(now: State, hold: str | None, queued: bool) -> Iterator[Block]:
+    if now is State.BUSY:
+        yield from remark("state", "• Working", "Running")
+    elif now is State.WAITING:
+        yield from remark("state", f"? It waits for you: {hold}", "Waiting")
+    elif now is State.OPENING:
+        yield from remark("state", f"• Starting: {hold}", "Running")
+    elif now is State.CLOSED:
+        yield from remark("state", "· It is not running. Press i to write a prompt, which starts it.")
+    elif hold and queued:
+        yield from remark("state", f"? The queue is held: {hold}", "Waiting")
+
+
+def queue(prompts: Sequence[Prompt], sending: Prompt | None) -> Iterator[Block]:
+    for prompt in prompts:
+        title = "Sending" if prompt is sending else "Queued"
+        blocks = pieces.prompt(f"queued/{prompt.id}", steps.Prompt("", prompt.text), title)
+        yield from (gap(blocks[0]), *blocks)

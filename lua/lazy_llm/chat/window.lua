@@ -1,0 +1,68 @@
+---How a window shows a chat.
+local api = vim.api
+
+local M = {}
+
+local OPTIONS = {
+  number = false,
+  relativenumber = false,
+  signcolumn = "no",
+  statuscolumn = "",
+  colorcolumn = "",
+  list = false,
+  spell = false,
+  wrap = true,
+  linebreak = true,
+  breakindent = true,
+  smoothscroll = true,
+  scrolloff = 0,
+  conceallevel = 2,
+  concealcursor = "nc",
+  foldmethod = "manual",
+  foldenable = true,
+  foldlevel = 0,
+  foldminlines = 0,
+  foldcolumn = "0",
+  foldtext = "v:lua.require'lazy_llm.chat'.fold_text()",
+  winhighlight = "Folded:LazyLlmChatFold",
+  winbar = " %{b:lazy_llm_title}%<%= g? keys ",
+}
+
+---@param window integer
+---@param page lazy_llm.Page
+function M.dress(window, page)
+  for option, value in pairs(OPTIONS) do
+    vim.wo[window][0][option] = value
+  end
+  api.nvim_win_call(window, function()
+    vim.opt_local.fillchars:append({ fold = " ", eob = " " })
+    vim.cmd("normal! zE")
+    page:each_fold(function(block, row)
+      page:fold(block, row)
+    end)
+  end)
+  api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(page.buffer), 0 })
+end
+
+---@param agent lazy_llm.AgentState
+---@return string
+function M.title(agent)
+  local words = { agent.agent .. " " .. agent.state }
+  words[#words + 1] = agent.mode
+  words[#words + 1] = agent.context and agent.context .. "% full"
+    or agent.tokens and ("%.0fk tokens"):format(agent.tokens / 1000)
+  words[#words + 1] = agent.model
+  return table.concat(words, " · ")
+end
+
+---@param text string
+---@return string
+function M.fitted(text)
+  local room = api.nvim_win_get_width(0) - vim.fn.getwininfo(api.nvim_get_current_win())[1].textoff
+  if vim.fn.strdisplaywidth(text) <= room then
+    return text
+  end
+  return vim.fn.matchstr(text, ([[^.*\%%<%dv]]):format(room + 1)) .. "…"
+end
+
+return M
