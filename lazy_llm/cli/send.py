@@ -75,16 +75,11 @@ def _prompt(options: Namespace) -> Prompt:
 def _session(options: Namespace, listeners: list[Listener]) -> Session:
     """Attached to the agent, or else about to open it beside this pane."""
     tmux, target = Tmux(), options.target
-    if not target or (not target.startswith("%") and locate.is_agent(target)):
-        found = locate.nearest(target or None, notify)
-        if found is None and not tmux.home:
-            raise LlmError(
-                f"no {target or 'agent'} runs for this project, and outside tmux none can be opened"
-            )
-    elif (label := tmux.resolve(target)) is None:
-        raise LlmError(f"{target!r} names no tmux pane or agent")
-    elif (found := locate.in_pane(tmux, label, any_program=True)) is None:
-        raise LlmError(f"no agent runs in pane {label}")
+    found = locate.named(tmux, target, notify)
+    if found is None and not tmux.home:
+        raise LlmError(
+            f"no {target or 'agent'} runs for this project, and outside tmux none can be opened"
+        )
     spec = (
         found.spec
         if found

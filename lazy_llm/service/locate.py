@@ -61,3 +61,14 @@ def in_pane(tmux: Tmux, label: str, any_program: bool) -> Found | None:
         return None
     spec, process = identity
     return Found(spec, terminal, process, process.cwd() or Path.cwd(), Nearness.NAMED)
+
+
+def named(tmux: Tmux, target: str | None, notify: Notify) -> Found | None:
+    """None where it names an agent, or nothing, and no such agent runs."""
+    if not target or (not target.startswith("%") and is_agent(target)):
+        return nearest(target or None, notify)
+    if (label := tmux.resolve(target)) is None:
+        raise LlmError(f"{target!r} names no tmux pane or agent")
+    if (found := in_pane(tmux, label, any_program=True)) is None:
+        raise LlmError(f"no agent runs in pane {label}")
+    return found
