@@ -43,7 +43,9 @@ def line(*parts: tuple[str, str]) -> tuple[list[str], list[Mark]]:
 
 
 def marked(lines: Sequence[str], group: str, first: int = 0) -> list[Mark]:
-    return [Mark(row, 0, len(text.encode()), group) for row, text in enumerate(lines, first) if text]
+    return [
+        Mark(row, 0, len(text.encode()), group) for row, text in enumerate(lines, first) if text
+    ]
 
 
 def gap(before: Block) -> Block:

@@ -27,7 +27,9 @@ def state(now: State, hold: str | None, queued: bool) -> Iterator[Block]:
     elif now is State.OPENING:
         yield from remark("state", f"• Starting: {hold}", "Running")
     elif now is State.CLOSED:
-        yield from remark("state", "· It is not running. Press i to write a prompt, which starts it.")
+        yield from remark(
+            "state", "· It is not running. Press i to write a prompt, which starts it."
+        )
     elif hold and queued:
         yield from remark("state", f"? The queue is held: {hold}", "Waiting")
 

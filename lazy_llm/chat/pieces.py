@@ -27,6 +27,7 @@ BOXES = {"completed": ("x", "Dim"), "in_progress": (" ", "Running"), "cancelled"
 class Piece:
     blocks: list[Block] = field(default_factory=list)
     call: str | None = None  # the tool call that it goes under
+    is_error: bool = field(default=False, kw_only=True)
 
 
 @dataclass
@@ -114,10 +115,9 @@ def note(key: str, turn: str | None, words: str, group: str = "Dim") -> Block:
 
 def prompt(key: str, step: s.Prompt, title: str = "You") -> list[Block]:
     when = export.when(step.time, " · %b %d %H:%M") if step.time else ""
-    lines, marks = line((f"## {title if step.text else 'Unasked'}", "Title"), (when, "Dim"))
+    lines, marks = line((f"# {title if step.text else 'Unasked'}", "Title"), (when, "Dim"))
     rows = markdown.quoted(step.text) if step.text else []
     head = [row[: markdown.LINE_CHARS * 10] for row in rows[:PROMPT_LINES]]
-    marks += marked(head, "Prompt", 1)
     blocks = [Block(key, lines + head, "prompt", step.turn, marks, step=key)]
     if rest := rows[PROMPT_LINES:]:
         title = f"> … {counted(len(rest), 'more line')}"
@@ -143,7 +143,9 @@ def _notice(key: str, step: s.Notice) -> Block:
     failed = step.kind is s.NoticeKind.ERROR
     lines = ["✗ Error"] * failed + [f"> {row}".rstrip() for row in rows]
     lines += ["> (cut: o shows all)"] * is_cut
-    return Block(key, lines, "other", step.turn, marked(lines, "Failed" if failed else "Dim"), step=key)
+    return Block(
+        key, lines, "other", step.turn, marked(lines, "Failed" if failed else "Dim"), step=key
+    )
 
 
 def _call(key: str, step: s.ToolCall, folder: Path) -> Call:
@@ -178,5 +180,5 @@ def draw(key: str, step: s.Step, folder: Path) -> Piece:
         case s.Plan(turn, text=text) if text.strip():
             return Piece(_text(key, turn, text))
         case s.Notice():
-            return Piece([_notice(key, step)])
+            return Piece([_notice(key, step)], is_error=step.kind is s.NoticeKind.ERROR)
     return Piece()

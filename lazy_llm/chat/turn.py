@@ -16,7 +16,10 @@ from lazy_llm.conversation.following import LazyTurn, Source
 from lazy_llm.conversation.steps import Outcome, Step, Text, Thinking
 from lazy_llm.delivery.text import essence
 
-ENDINGS = {Outcome.INTERRUPTED: ("· Interrupted", "Waiting"), Outcome.FAILED: ("✗ Failed", "Failed")}
+ENDINGS = {
+    Outcome.INTERRUPTED: ("· Interrupted", "Waiting"),
+    Outcome.FAILED: ("✗ Failed", "Failed"),
+}
 
 
 class Look(NamedTuple):
@@ -78,7 +81,8 @@ class DrawnTurn:
         every = [piece for record in records.values() for piece in record.pieces]
         self.blocks = pieces.prompt(self.id, following.storable(turn.prompt))
         self.blocks += self._arrange(every, now)
-        if turn.outcome in ENDINGS and not now.working:
+        told = turn.outcome is Outcome.FAILED and any(piece.is_error for piece in every)
+        if turn.outcome in ENDINGS and not (now.working or told):
             ending = pieces.note(f"{self.id}/end", self.id, *ENDINGS[turn.outcome])
             self.blocks += [gap(ending), ending]
 

@@ -24,7 +24,6 @@ from lazy_llm.system.clock import Clock
 from lazy_llm.terminals.tmux.backend import Tmux
 
 
-
 def _words(step: s.Step) -> str:
     match step:
         case s.ToolCall(tool=tool, subject=subject):

@@ -75,7 +75,9 @@ class Chat:
             now = Now(status.state in (State.BUSY, State.WAITING), asks)
             self.reading.update(self.session.conversation(), now, older)
         except (LlmError, OSError) as error:
-            problem = describe(error) + "; :Llm peek shows its screen" * isinstance(error, Unrecorded)
+            problem = describe(error) + "; :Llm peek shows its screen" * isinstance(
+                error, Unrecorded
+            )
         blocks = [*self._turns(), *self._ending(status, problem)]
         return blocks if self.reading.has_older else blocks[1:]  # no gap at the top
 

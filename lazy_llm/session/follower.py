@@ -70,7 +70,9 @@ class Follower:
     def _read(self, adapter: Adapter) -> list[Step]:
         conversation, now = adapter.conversation(), self._clock.wall()
         if adapter is not self._followed:
-            self._cursor = following.before_newest(conversation.unloaded()) if self._replays else None
+            self._cursor = (
+                following.before_newest(conversation.unloaded()) if self._replays else None
+            )
             self._activity = Activity.of(conversation)
         elif conversation.id != self._id and self._cursor:
             self._cursor = conversation.cursor_at(self._read_at - CLOCK_SECONDS, self._cursor)

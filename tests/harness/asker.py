@@ -1,24 +1,16 @@
 """An editor whose agent asks for any permission that a test gives it."""
 
 import pickle
-import shutil
 
 from lazy_llm.questions.request import Permission
 from tests.harness import dialog
-from tests.harness.world import ROOT
+from tests.harness.adapters import editor_with
 
 
 class Asker:
     def __init__(self, world, **arguments):
-        plugin = world.root / "plugin"
-        for name in ("lazy_llm", "lua", "plugin", "rplugin"):
-            shutil.copytree(ROOT / name, plugin / name)
-        shutil.copy(ROOT / "pyproject.toml", plugin)
-        shutil.copytree(ROOT / "tests/fixtures/asker", plugin / "lazy_llm/agents/asker")
-        (plugin / "lazy_llm/agents/asker/__init__.py").touch()
-        options = {"agent": "asker", "backend": "tmux", "agents": {"asker": world.repl()}}
         self.world, self.count = world, 0
-        self.editor = world.editor(plugin=plugin, options=options, **arguments)
+        self.editor = editor_with(world, "asker", **arguments)
         self.editor.command("Llm open")
         self.editor.wait_state("READY")
 

@@ -6,8 +6,8 @@ local PRIORITY = 150 -- over treesitter's
 
 for name, link in pairs({
   Title = "Title",
-  Prompt = "Special",
-  Tool = "Function",
+  Prompt = "CursorLine",
+  Tool = "Statement",
   Done = "DiagnosticOk",
   Failed = "DiagnosticError",
   Running = "DiagnosticInfo",
@@ -118,6 +118,44 @@ local function in_each(windows, action)
   end
 end
 
+---@param block lazy_llm.ChatBlock
+---@param row integer
+function Page:colour(block, row)
+  for _, mark in ipairs(block.marks) do
+    api.nvim_buf_set_extmark(self.buffer, namespace, row - 1 + mark[1], mark[2], {
+      end_col = mark[3],
+      hl_group = "LazyLlmChat" .. mark[4],
+      priority = PRIORITY,
+    })
+  end
+  for at = 0, block.kind == "prompt" and #block.lines - 1 or -1 do
+    local band = { line_hl_group = "LazyLlmChatPrompt" }
+    api.nvim_buf_set_extmark(self.buffer, namespace, row - 1 + at, 0, band)
+  end
+end
+
+---@param at integer
+---@param block lazy_llm.ChatBlock
+---@param row integer
+---@param windows integer[]
+function Page:insert(at, block, row, windows)
+  local below = self.blocks[at]
+  local folds_below = below and below.fold and windows or {}
+  in_each(folds_below, function() -- or that fold would take the new lines in
+    self:remember(below, row)
+    vim.cmd(("silent! %dnormal! zd"):format(row))
+  end)
+  table.insert(self.blocks, at, block)
+  api.nvim_buf_set_lines(self.buffer, row - 1, row - 1, true, block.lines)
+  self:colour(block, row)
+  in_each(block.fold and windows or {}, function()
+    self:fold(block, row)
+  end)
+  in_each(folds_below, function()
+    self:fold(below, row + #block.lines)
+  end)
+end
+
 ---@param change lazy_llm.ChatChange
 ---@param windows integer[]
 ---@return integer row
@@ -135,18 +173,7 @@ function Page:change(change, windows)
     api.nvim_buf_set_lines(self.buffer, row - 1, row - 1 + removed, true, {}) -- and its fold
   end
   if block then
-    table.insert(self.blocks, change.at, block)
-    api.nvim_buf_set_lines(self.buffer, row - 1, row - 1, true, lines)
-    for _, mark in ipairs(block.marks) do
-      api.nvim_buf_set_extmark(self.buffer, namespace, row - 1 + mark[1], mark[2], {
-        end_col = mark[3],
-        hl_group = "LazyLlmChat" .. mark[4],
-        priority = PRIORITY,
-      })
-    end
-    in_each(block.fold and windows or {}, function()
-      self:fold(block, row)
-    end)
+    self:insert(change.at, block, row, windows)
   end
   return row, removed, #lines
 end

@@ -16,8 +16,6 @@ local OPTIONS = {
   breakindent = true,
   smoothscroll = true,
   scrolloff = 0,
-  conceallevel = 2,
-  concealcursor = "nc",
   foldmethod = "manual",
   foldenable = true,
   foldlevel = 0,
@@ -25,7 +23,7 @@ local OPTIONS = {
   foldcolumn = "0",
   foldtext = "v:lua.require'lazy_llm.chat'.fold_text()",
   winhighlight = "Folded:LazyLlmChatFold",
-  winbar = " %{b:lazy_llm_title}%<%= g? keys ",
+  winbar = " %{b:lazy_llm_title}%= g? keys %<",
 }
 
 ---@param window integer
@@ -47,12 +45,10 @@ end
 ---@param agent lazy_llm.AgentState
 ---@return string
 function M.title(agent)
-  local words = { agent.agent .. " " .. agent.state }
-  words[#words + 1] = agent.mode
-  words[#words + 1] = agent.context and agent.context .. "% full"
-    or agent.tokens and ("%.0fk tokens"):format(agent.tokens / 1000)
-  words[#words + 1] = agent.model
-  return table.concat(words, " · ")
+  local status = vim.deepcopy(agent)
+  status.activity = nil -- the chat itself shows that
+  local details = require("lazy_llm.state").details(status)
+  return table.concat({ agent.agent .. " " .. agent.state, unpack(details) }, " · ")
 end
 
 ---@param text string
