@@ -15,6 +15,7 @@ from lazy_llm.questions import spelling
 
 TEXT_LINES = 100  # in one block, so that no change to the buffer is large
 PROMPT_LINES = 10  # the rest is folded
+NOTICE_LINES = 8  # a longer one is folded
 SUBJECT_CHARS = 160
 PREVIEW_CHARS = 120
 MOST_FOLDED_LINES = 200
@@ -86,7 +87,7 @@ def _data(key: str, step: s.Step, kind: Kind, label: str = "", last: bool = Fals
     sample = next(filter(str.strip, reversed(rows) if last else rows), "")
     more = f"({counted(count, 'line')}) " * (count > 1)
     preview = size if label else more + one_line(sample, PREVIEW_CHARS)
-    return Block(key, lines, kind, step.turn, marks, BRANCH + preview, step=key)
+    return Block(f"{key}+", lines, kind, step.turn, marks, BRANCH + preview, step=key)
 
 
 def _text(key: str, turn: str, text: str) -> list[Block]:
@@ -101,7 +102,7 @@ def _folded(key: str, step: s.Step, title: str, rows: list[str], preview: str) -
     left = len(rows) - MOST_FOLDED_LINES
     rest = [f"> … {counted(left, 'more line')}: o shows all"] * (left > 0)
     lines = [title, *(row[: markdown.LINE_CHARS * 10] for row in rows[:MOST_FOLDED_LINES]), *rest]
-    return Block(key, lines, "other", step.turn, marked(lines, "Dim"), preview, step=key)
+    return Block(f"{key}+", lines, "other", step.turn, marked(lines, "Dim"), preview, step=key)
 
 
 def _aside(key: str, step: s.Step, title: str, text: str) -> Block:
@@ -121,7 +122,7 @@ def prompt(key: str, step: s.Prompt, title: str = "You") -> list[Block]:
     blocks = [Block(key, lines + head, "prompt", step.turn, marks, step=key)]
     if rest := rows[PROMPT_LINES:]:
         title = f"> … {counted(len(rest), 'more line')}"
-        blocks.append(_folded(f"{key}+", step, title, rest, title))
+        blocks.append(_folded(key, step, title, rest, title))
     return blocks
 
 
@@ -139,8 +140,10 @@ def _notice(key: str, step: s.Notice) -> Block:
     if step.kind is s.NoticeKind.COMPACTION:
         title = "· The conversation was compacted"
         return _aside(key, step, title, step.text) if step.text else note(key, step.turn, title)
-    rows, _, is_cut = markdown.cut(step.text)
+    rows, count, is_cut = markdown.cut(step.text)
     failed = step.kind is s.NoticeKind.ERROR
+    if count > NOTICE_LINES and not failed:
+        return _data(key, step, "output")
     lines = ["✗ Error"] * failed + [f"> {row}".rstrip() for row in rows]
     lines += ["> (cut: o shows all)"] * is_cut
     return Block(
@@ -154,7 +157,7 @@ def _call(key: str, step: s.ToolCall, folder: Path) -> Call:
     words = one_line(spelling.code(subject[: SUBJECT_CHARS * 4]), SUBJECT_CHARS)
     is_short = len(subject) <= SUBJECT_CHARS and "\n" not in subject
     listed = bool(step.input) and not subject and not tools.is_plan(step.input)
-    blocks = [_data(f"{key}+", step, "output", "input, ")] if listed or not is_short else []
+    blocks = [_data(key, step, "output", "input, ")] if listed or not is_short else []
     tool = one_line(spelling.code(step.tool), SUBJECT_CHARS)
     return Call(blocks, step.call, key, tool, words, path)
 
@@ -173,7 +176,7 @@ def draw(key: str, step: s.Step, folder: Path) -> Piece:
         case s.Edit(call=call, path=path):
             diff = diffs.of(step)
             drawn = s.Edit(step.turn, call, path, patch=diff.text)
-            blocks = [_data(f"{key}+", drawn, "diff", "diff, ")] if diff.text else []
+            blocks = [_data(key, drawn, "diff", "diff, ")] if diff.text else []
             return Changed(blocks, call, key, path, diff._replace(text=""))
         case s.Plan(items=items) if items:
             return Piece([_todos(key, step)])

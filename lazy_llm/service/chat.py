@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lazy_llm.agents.observation import Observation
 from lazy_llm.chat import ending, markdown, pieces, screen
-from lazy_llm.chat.blocks import Block, gap, line, marked
+from lazy_llm.chat.blocks import Block, gap, line
 from lazy_llm.chat.reading import Reading
 from lazy_llm.chat.turn import Now, counts
 from lazy_llm.conversation.turns import Unrecorded

@@ -100,7 +100,7 @@ def test_a_turn_shows_each_kind_of_step(world):
     chat.wait(editor, "overloaded")
     editor.until(lambda: chat.rows(editor) == expected)
     editor.command("wincmd l | normal! zR")
-    assert ["```diff", " same", "-old", "+new", "+more", "```"] == editor.lines()[19:25]
+    assert editor.lines()[18:24] == ["```diff", " same", "-old", "+new", "+more", "```"]
     assert (editor.option("filetype"), editor.option("modifiable")) == ("markdown", False)
 
 

@@ -161,7 +161,10 @@ local function place(chat, window)
       api.nvim_win_set_buf(window, buffer)
       require("lazy_llm.ui.side").admit(buffer)
     else
-      window = require("lazy_llm.ui.side").open(buffer, require("lazy_llm.config").options.split --[[@as lazy_llm.Split]])
+      window = require("lazy_llm.ui.side").open(
+        buffer,
+        require("lazy_llm.config").options.split --[[@as lazy_llm.Split]]
+      )
     end
   end)
   if not (ok and window) then

@@ -57,7 +57,8 @@ function M.open(place)
   local ok, problem = pcall(function()
     local ours = vim.startswith(api.nvim_buf_get_name(api.nvim_win_get_buf(code)), "lazy-llm://")
     if ours or vim.wo[code].winfixbuf then
-      code = api.nvim_open_win(api.nvim_create_buf(false, true), false, { split = "left", win = -1 })
+      code =
+        api.nvim_open_win(api.nvim_create_buf(false, true), false, { split = "left", win = -1 })
       vim.bo[api.nvim_win_get_buf(code)].bufhidden = "wipe"
     end
     api.nvim_set_current_win(code)
