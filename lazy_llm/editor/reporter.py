@@ -60,8 +60,10 @@ class Reporter:
                 tell("state", "turn", "Start", {"agent": name, "prompt": prompt})
             case events.TurnEnded(prompt, response, ending):
                 tell("state", "turn", "End", _ended(name, prompt, response, ending))
-            case events.Responded(turn, ending):
-                tell("state", "responded", _ended(name, turn.prompt, turn.response, ending))
+            case events.Responded(turn, ending, goes_on):
+                tell(
+                    "state", "responded", _ended(name, turn.prompt, turn.response, ending), goes_on
+                )
         if common := notice(session, event):
             self.notify(with_way_in(common, event))
         if isinstance(event, events.Adjusted):

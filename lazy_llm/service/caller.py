@@ -63,7 +63,8 @@ def notice(session: Session, event: events.Event) -> Notice | None:
         case events.Adjusted(adjustment, dropped=False):
             return _adjusted(session.name, adjustment)
         case events.Postponed(adjustment, reason):
-            text = f"{session.name}: {adjustment.subject} waits: {reason}"
+            place = ", ahead of any queued prompt" * adjustment.overtakes
+            text = f"{session.name}: {adjustment.subject} waits{place}: {reason}"
             return Notice(kind("postponed", reason), text, "info")
         case events.Held(reason) if why(reason) is not Why.STARTING:
             text = f"{session.name}: the prompt is held: {reason}"

@@ -175,7 +175,8 @@ def resume(caller: Caller, id: str, ticket: str = "") -> bool:
         past = find(on_record(caller), id)
         copies = _copies(caller, past.agent)
         showing = next((one for one in copies if _shows(one, past.conversation)), None)
-        target.present(caller, showing or _continue(caller, past, copies, asked), chosen=True)
+        session = showing or _continue(caller, past, copies, asked)
+    target.present(caller, session, chosen=True)
     if showing:
         words = f"{showing.name} has that conversation already, and is the target"
         caller.notify(Notice("resume.shown", words, "info"))
@@ -201,4 +202,4 @@ def new(caller: Caller, ticket: str = "") -> None:
             )
         session.open()
         session.adjust(Switch(None, command, launched=True, ticket=asked))
-        target.present(caller, session, chosen=False)
+    target.present(caller, session, chosen=False)

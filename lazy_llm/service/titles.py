@@ -9,7 +9,7 @@ from lazy_llm.conversation import export, jsonl
 from lazy_llm.conversation.turns import Conversation, NotUnderstood
 from lazy_llm.system import log
 
-OPENING_BYTES = (64 * 1024, 512 * 1024, 8 * 1024 * 1024)  # a picture can come before any words
+OPENING_BYTES = (16 * 1024, 256 * 1024, 8 * 1024 * 1024)  # a picture can come before any words
 
 
 def _first_prompt(conversation: Conversation) -> str:

@@ -121,6 +121,7 @@ class Responded:
 
     turn: Turn
     ending: Ending = field(default_factory=Ending, compare=False)
+    goes_on: bool = field(default=False, compare=False)  # a later turn has begun, as on steering
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ class Turns:
             if resumed or turn.id in self._announced:
                 self._announced.add(turn.id)
             elif turn.response or not self._scraped or self._open or self._sent is not None:
-                events += self._follow(turn, over=ready or turn is not turns[-1])
+                events += self._follow(turn, ready, goes_on=turn is not turns[-1])
         return seen, events + self.by_screen(seen, now, recorded=not self._scraped)
 
     def by_screen(self, seen: Observation, now: float, recorded: bool) -> list[TurnEvent]:
@@ -130,7 +130,8 @@ class Turns:
         self._idle_at = now
         self._announced.update(turn.id for turn in (turns[:-1] if underway else turns))
 
-    def _follow(self, turn: Turn, over: bool) -> Iterator[TurnEvent]:
+    def _follow(self, turn: Turn, ready: bool, goes_on: bool) -> Iterator[TurnEvent]:
+        over = ready or goes_on
         if turn.id not in self._ended:
             if self._open and self._open.id not in (None, turn.id):
                 yield from self.close()  # the record has dropped it
@@ -141,7 +142,7 @@ class Turns:
                 yield from self.close(turn.response)
         if over and turn.response:
             self._announced.add(turn.id)
-            yield Responded(turn)
+            yield Responded(turn, goes_on=goes_on and not ready)
 
     def _passed_unseen(self, seen: Observation) -> bool:
         """Whether a marker agent, which may answer between two looks, has printed something."""

@@ -188,10 +188,11 @@ function M.follow_project()
 end
 
 ---@param response lazy_llm.Ended
-function M.responded(response)
+---@param goes_on? boolean the agent is at work on a later prompt
+function M.responded(response, goes_on)
   if require("lazy_llm.config").options.show_responses then
     require("lazy_llm.response").show(response)
-  elseif response.outcome == "done" then
+  elseif response.outcome == "done" and not goes_on then
     tell_if_unseen(response.agent, "has finished", "agent.finished")
   end
   M.emit("Response", response)

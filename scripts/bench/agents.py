@@ -35,7 +35,7 @@ def _editor(world: Any) -> Any:
 
 def _open(editor: Any, name: str) -> None:
     editor.command(f"Llm open {name}")
-    editor.until(lambda: editor.status() == {"agent": name, "state": "READY", "queued": 0})
+    editor.until(lambda: editor.is_ready(name))
     editor.ask("hello")
 
 

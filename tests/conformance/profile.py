@@ -45,7 +45,7 @@ class Profile:
     needs_setup: bool = False  # whether a hand-started copy needs `:Llm setup` for its dialogs
     settings: tuple[Settings, ...] = ()
     unattended: Settings | None = None  # under which it takes the turn [[steps]] without asking
-    # For test_steering.py. A walk through its modes from the one it starts in, to end on "plan".
+    # For test_steering.py. A walk through its modes from the first, to end on the strictest.
     modes: tuple[str, ...] = ()
     model: str = ""  # part of the model's name, as `status()` gives it after a turn
     steers: bool = False  # whether a prompt can join a running turn

@@ -70,7 +70,7 @@ def test_two_in_one_folder_never_cross(world, start, profile):
     names = [profile.name, f"{profile.name}-2"]
     editor.ask("for the first")
     editor.command("Llm open!")
-    editor.until(lambda: editor.status() == {"agent": names[1], "state": "READY", "queued": 0})
+    editor.until(lambda: editor.is_ready(names[1]))
     steps.pull_error(editor, "", "no responses yet")
     editor.ask("for the second")
     editor.command("Llm broadcast for both")

@@ -84,7 +84,7 @@ def test_a_copy_whose_empty_session_another_deleted_keeps_its_own_history(world,
     editor.wait_state("READY")
     (first,) = sessions(world)
     editor.command("Llm open!")
-    editor.until(lambda: editor.status() == {"agent": "gemini-2", "state": "READY", "queued": 0})
+    editor.until(lambda: editor.is_ready("gemini-2"))
     world.until(lambda: not first.source.exists())
     editor.ask("hi")
     editor.command("Llm use gemini")

@@ -23,14 +23,15 @@ def test_a_mode_is_set_and_a_prompt_waits_for_it(world, editor, profile):
     editor.send("second [[hold gate]]")
     editor.until(lambda: len(world.received()) == 2)
     editor.wait_state("BUSY")
-    editor.command("Llm mode plan")
+    goal = profile.modes[-1]
+    editor.command(f"Llm mode {goal}")
     editor.send("third")
-    editor.until(lambda: editor.notices("postponed") or editor.status()["mode"] == "plan")
+    editor.until(lambda: editor.notices("postponed") or editor.status()["mode"] == goal)
     open_gate(world, "gate")
     editor.wait_responses(3)
     states = editor.events("State")
     last_waiting = [state for state in states if state["queued"]][-1]
-    assert (last_waiting["mode"], editor.status()["mode"]) == ("plan", "plan")
+    assert (last_waiting["mode"], editor.status()["mode"]) == (goal, goal)
     assert "third" in world.received()[2]
     assert not editor.notices("mode.failed", "unsent")
 

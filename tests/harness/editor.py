@@ -88,6 +88,10 @@ class Editor:
     def status(self):
         return self.lua("return require('lazy_llm').status()")
 
+    def is_ready(self, name):
+        """Whether this agent is the target, and has nothing to do."""
+        return self.status().items() >= {"agent": name, "state": "READY", "queued": 0}.items()
+
     def agents(self):
         return {
             agent["agent"]: agent for agent in self.lua("return require('lazy_llm.state').agents")

@@ -1,5 +1,7 @@
 """`:LlmSend!`: a prompt that joins the running turn."""
 
+from dataclasses import replace
+
 import pytest
 
 from lazy_llm.delivery.reasons import Why
@@ -95,3 +97,15 @@ def test_an_enter_that_is_never_taken_keeps_the_prompt(agent, editor):
     editor.send("urgent", now=True)
     editor.until(editor.shelved)
     assert editor.shelved() == [("urgent", Why.STUCK)]
+
+
+def test_the_part_of_a_turn_before_it_is_not_the_agent_finishing(clock, agent, editor):
+    editor.start_turn("first")
+    agent.turns[0] = replace(agent.turns[0], response="So far")
+    editor.send("urgent", now=True)
+    editor.until(lambda: agent.queued)
+    agent.take()
+    clock.sleep(5)
+    agent.finish()
+    clock.sleep(5)
+    assert [event.goes_on for event in editor.heard(events.Responded)] == [True, False]
