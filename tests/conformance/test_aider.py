@@ -237,3 +237,19 @@ def test_keys_of_the_users_choice_and_a_confirm_in_normal_mode(world, start):
     editor.agent_type("\x1b0")
     editor.keys("1<CR>")
     world.until((world.project / "made-by-agent.txt").exists)
+
+
+def test_a_change_of_mode_waits_for_the_turn_and_keeps_the_users_edit_format(world, start):
+    editor = start("--vim", "--multiline", "--edit-format", "diff-fenced")
+    editor.send("first [[hold gate]]")
+    world.until(world.received)
+    editor.command("Llm mode ask")
+    editor.wait_kind("postponed")
+    steps.open_gate(world, "gate")
+    editor.wait_kind("mode.set", "ask")
+    for mode in ("architect", "code"):
+        editor.command(f"Llm mode {mode}")
+        editor.wait_kind("mode.set", mode)
+    assert editor.agent_screen().rstrip().endswith("diff-fenced multi>")
+    assert (editor.status()["mode"], editor.status()["model"]) == ("code", "openai/main")
+    assert world.received() == ["first [[hold gate]]"]

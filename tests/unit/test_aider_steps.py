@@ -162,6 +162,11 @@ def test_a_message_of_many_lines_is_one_notice(fresh):
     assert (type(notice), notice.text) == (Notice, "one\ntwo")
 
 
+def test_what_its_diff_command_prints_is_a_step(fresh):
+    fresh.show("\n#### /diff  \n> Diff since 1a2...  \n", "> /diff\nDiff since 1a2...\n+b" + PROMPT)
+    assert results(fresh.turn("/diff")) == [("since 1a2", True, "+b")]
+
+
 def test_ctrl_c_at_the_prompt_does_not_interrupt_the_turn_before(fresh):
     fresh.show(f"\n#### go  \n\ngone\n\n{USAGE}>  \n>  \n> ^C again to exit  \n", PROMPT)
     assert brief(fresh.turn("go")[-1]) == ("End", "done")

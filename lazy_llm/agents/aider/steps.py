@@ -24,7 +24,7 @@ from lazy_llm.api import (
 )
 
 TAGS = re.compile(r"</?think[\w-]*>")
-APPLIED, RUNNING = "Applied edit to ", "Running "
+APPLIED, RUNNING, DIFF = "Applied edit to ", "Running ", "Diff since "
 SHELL = re.compile(r"(?:!|/run\s|/(?P<test>test)\b)\s*(?P<command>.*)", re.DOTALL)
 CONFIRM = re.compile(r"(?P<question>.*\?) \(Y\)es/\(N\)o.*\]: (?P<answer>\w)")
 ADDED = re.compile(r"Added \d+ lines? of output to the chat")
@@ -147,6 +147,10 @@ class Reader:
         self._shares = False
         if confirm := CONFIRM.fullmatch(text):
             yield from self._confirm(record.offset, confirm["question"], confirm["answer"])
+        elif self._exchange.is_local and text.startswith(DIFF):
+            call = self._call(record.offset, "diff", text.removeprefix("Diff ").rstrip("."))
+            self._command = call, record.offset
+            yield _given(("call", call.call), call)
         elif not self._exchange.is_turn or not (
             added or text.startswith((APPLIED, RUNNING)) or AT_ONCE.match(text)
         ):
@@ -249,7 +253,7 @@ class Reader:
     def _result(self, call: ToolCall, offset: int, failed: bool, silent: bool) -> list[Step]:
         """Aider adds the output of tests to the chat only if they fail."""
         output = "" if silent else self._witness.output(offset)
-        status = int(failed) if call.tool == "test" else self._witness.status(call.subject, offset)
+        status = self._witness.status(call.subject, offset) if call.tool == "run" else int(failed)
         lines = [NO_OUTPUT if output is None else output, NO_STATUS if status is None else ""]
         return [ToolResult(self._turn, call.call, not status, "\n".join(filter(None, lines)))]
 
