@@ -103,8 +103,11 @@ class Claude(Adapter):
     def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
         return "--resume", store.session_id(conversation)
 
-    def resume_command(self, conversation: Conversation) -> str:
-        return f"/resume {store.session_id(conversation)}"
+    def resume_command(self, conversation: Conversation) -> str | None:
+        """Unlike the flag, the command finds only those that began in its own folder."""
+        name, session = store.session_id(conversation), self._session
+        own = store.project_dir(self.seat.env, (session and session.cwd) or self.seat.cwd)
+        return f"/resume {name}" if (own / f"{name}.jsonl").exists() else None
 
     def _shown(self) -> Session | None:
         self._session = self._sessions.shown()
@@ -128,7 +131,7 @@ class Claude(Adapter):
         seen, session = self._read(screen), self._shown()
         if session:
             self._recording.follow(session)
-        if session and session.status == "waiting" and seen.why is not Why.VIEW:
+        if session and session.status == "waiting" and seen.hold is not display.IN_AGENTS_VIEW:
             return self._dialog(screen, session)
         if session and session.status in IDLE:
             self._inbox.discard(session.pid, before=session.status_updated_at / 1000)
@@ -200,7 +203,8 @@ class Claude(Adapter):
         return replace(known, mode=self._switch.current(seen))
 
     def writing(self, seen: Observation) -> str:
-        return streaming.text(seen.screen) if seen.state is State.BUSY else ""
+        read = streaming.plain_text if self._screen_reader else streaming.text
+        return read(seen.screen) if seen.state is State.BUSY else ""
 
     def modes(self, seen: Observation) -> Sequence[Mode]:
         return self._switch.offered()

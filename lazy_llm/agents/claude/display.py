@@ -29,7 +29,7 @@ AFTERWORD = re.compile(r"✻ Waiting for \d+ |∷ Interrupted")
 READER_PROMPT = "$\u00a0"
 READER_MENU = re.compile(r"\[\d+ suggestions?\]\s*")
 READER_MODE = re.compile(r"\[[a-z' ]+ on\]")
-TRANSCRIPT_VIEW = re.compile(r"\s*Showing detailed tr")
+TRANSCRIPT_VIEW = re.compile(r"\s*((working|dialog waiting) · )?Showing d")
 BANNER = re.compile(r"▝▜█+▛?▘?▀? +([^·(…]+?)(?: with | \(| ·)")
 
 IN_TRANSCRIPT_VIEW = Why.VIEW("its transcript view is open; Esc there goes back")

@@ -34,7 +34,8 @@ def _reported(report: Record) -> str | None:
         return "It runs in the background."
     match report:
         case {"stdout": str(out), "stderr": str(err)} if not report.get("isImage"):
-            return "\n".join(filter(None, (out, err)))
+            whole = report.get("persistedOutputPath")
+            return "\n".join(filter(None, (out, err, whole and f"All of it is in {whole}")))
         case {"answers": dict(answers)}:
             return "\n".join(f"{question} → {answer}" for question, answer in answers.items())
         case {"agentId": _, "content": list(blocks)}:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from lazy_llm.agents.claude import display
+from lazy_llm.agents.claude import display, modes
 from lazy_llm.api import Screen, cells
 
 BULLETS = ("● ", "⏺ ")
@@ -12,6 +12,7 @@ MARGIN = 2
 PANEL_EDGE = "│"
 TASKS = re.compile(r"  (\d+/\d+ tasks? done|\d+ tasks? \(\d+ done)")
 QUEUED = re.compile(r"  ⎿\s+Queued\b")
+SPEAKER = re.compile(r"(claude|you|tool): ")
 RETRY = re.compile(r"[·✢✳✶✻✽*] (.+?) · [Rr]etrying in .*?(attempt \d+/\d+)")
 
 
@@ -50,3 +51,15 @@ def text(screen: Screen) -> str:
     if not is_text or any(row.lstrip().startswith("⎿") for row in block):
         return ""
     return "\n".join(row[MARGIN:] for row in block).strip("\n")
+
+
+def plain_text(screen: Screen) -> str:
+    """In screen-reader mode, where the mode's row ends the conversation."""
+    rows = display.above_plain_box(screen)
+    rows = rows[: next((at for at in reversed(range(len(rows))) if modes.PLAIN.match(rows[at])), 0)]
+    at = next((at for at in reversed(range(len(rows))) if SPEAKER.match(rows[at])), None)
+    block = rows[at:]
+    if at is not None and not block[0].startswith("claude: "):
+        return ""
+    spinner = any(row.endswith("…") for row in block[1:])
+    return "" if spinner else "\n".join(block).removeprefix("claude: ").strip("\n")
