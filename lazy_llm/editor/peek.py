@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from lazy_llm.delivery.events import State
+from lazy_llm.delivery.reasons import Why, why
 from lazy_llm.editor.bridge import Bridge
 from lazy_llm.editor.context import Context
 from lazy_llm.editor.screens import rows
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from lazy_llm.editor.routes import Lane
 
 FRAME_SECONDS = 0.03  # the least time between frames while output flows
-PRINTOUT_ROWS = 5000
+PRINTOUT_ROWS = (200, 10_000)  # of scrollback: at first, and if the command is not in those
 PASTE = re.compile(r"\x1b\[200~(.*?)\x1b\[201~", re.DOTALL)
 
 
@@ -102,6 +103,8 @@ class Peeks:
     def _end(self) -> None:
         if shown := self._float:
             self._float = None
+            if isinstance(shown.subject, Command):
+                shown.subject.read = None
             self._bridge.tell("peek", "gone", shown.id)
             with log.swallowing("ending a peek", LlmError):
                 shown.terminal.fit(None)
@@ -126,7 +129,8 @@ class Peeks:
             return
         if menu and (menu.ours or menu.due > now or not (status.queue or watch.expected)):
             return
-        subject = menu or (watch.command if status.state is State.READY else None)
+        idle = status.state is State.READY and why(status.hold) is not Why.UNSEEN
+        subject = menu or (watch.command if idle else None)
         if subject and not subject.dismissed and status.terminal and not watch.attended:
             offered = Float(session, status.terminal, subject)
             if self._draw(offered):
@@ -147,7 +151,7 @@ class Peeks:
     def _frame(self, shown: Float, watch: Watch) -> dict[str, object] | None:
         subject, menu = shown.subject, watch.menu
         if isinstance(subject, Command):
-            return self._printout(shown, subject) if subject is watch.command else None
+            return self._printout(shown, subject, watch)
         if not shown.entered and (menu is not subject or shown.terminal.visible()):
             return None
         if menu and not subject and not menu.ours and menu.kind not in REQUESTS:
@@ -163,12 +167,20 @@ class Peeks:
             "fresh": (fresh[0], fresh[-1]),
         }
 
-    def _printout(self, shown: Float, command: Command) -> dict[str, object] | None:
-        if shown.terminal.visible():
+    def _printout(self, shown: Float, command: Command, watch: Watch) -> dict[str, object] | None:
+        if command is not watch.command or watch.menu:
+            return None
+        if watch.attended or shown.terminal.visible():
             command.dismissed = True
             return None
-        picture = shown.terminal.picture(PRINTOUT_ROWS)
+        if (screen := watch.usual) == command.read:
+            return shown.drawn
+        for history in PRINTOUT_ROWS:
+            picture = shown.terminal.picture(history)
+            if len(picture.rows) < history or rows.echoed(picture.rows, command.text):
+                break
         printed = rows.printed(picture.rows, command.before, command.text)
+        command.read = screen
         if not printed:
             return shown.drawn  # the screen may be half drawn
         return {"rows": printed, "columns": picture.columns, "command": command.text}

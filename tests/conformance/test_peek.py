@@ -5,48 +5,53 @@ from typing import NamedTuple
 from tests.harness.peeking import peek, wait_closed, wait_peek
 
 
-class Screens(NamedTuple):
-    menu: str  # a command that opens one
-    in_menu: str
-    leave: str  # keys that end it
-    report: str = ""  # a command that prints
-    in_report: tuple[str, ...] = ()  # near its top, and near its end
+class Shown(NamedTuple):
+    command: str
+    words: tuple[str, ...]  # near its top, and near its end
 
 
-SCREENS = {
-    "aider": Screens("/add new.py", "create", "n<CR>", "/tokens", ("context window", "tokens max")),
-    "claude": Screens(
-        "/model", "Select model", "<Esc>", "/context", ("Context Usage", "Free space")
-    ),
-    "codex": Screens("/model", "Select Model", "<Esc>", "/status", ("OpenAI Codex", "Token usage")),
-    "gemini": Screens("/model", "Select Model", "<Esc>", "/stats", ("Session Stats", "Wall Time")),
-    "opencode": Screens("/models", "Select model", "<Esc>"),
+# Aider's only menus are requests, which have our own dialog. Codex and OpenCode report in menus.
+MENUS = {
+    "claude": Shown("/model", ("Select model", "Esc to")),
+    "codex": Shown("/status", ("Session status", "Token usage")),
+    "gemini": Shown("/model", ("Select Model", "Esc to")),
+    "opencode": Shown("/models", ("Select model",)),
+}
+PRINTOUTS = {
+    "aider": Shown("/tokens", ("context window usage", "tokens max")),
+    "claude": Shown("/context", ("Context usage", "Free space")),
+    "gemini": Shown("/stats", ("Session Stats", "Wall Time")),
 }
 
 
+def wait_shown(editor, shown, part):
+    editor.command(f"LlmSend {shown.command}")
+    editor.until(lambda: all(words in (peek(editor) or {}).get(part, "") for words in shown.words))
+
+
 def test_a_hidden_agents_menus_and_printouts_come_to_the_editor(world, start, profile):
-    screens = SCREENS[profile.name]
     editor = start(options={"view": "chat"})
     editor.command("tnoremap <Esc> <C-\\><C-n>")
     editor.ask("first")
     assert not peek(editor)
-    if screens.report:
-        editor.command(f"LlmSend {screens.report}")
-        editor.until(
-            lambda: (
-                (shown := peek(editor))
-                and all(words in shown["whole"] for words in screens.in_report)
-            )
-        )
-        assert "first" not in peek(editor)["whole"]
-    editor.command(f"LlmSend {screens.menu}")
-    wait_peek(editor, screens.in_menu)
-    editor.send("second")
-    editor.keys(" llma")
-    wait_peek(editor, screens.in_menu, entered=True)
-    editor.keys(screens.leave)
+    editor.keys(" llmV")
+    wait_peek(editor, "Reply to: first", entered=True)
+    editor.keys("qzx")
+    wait_peek(editor, "qzx", entered=True)
+    editor.keys("<C-u><C-\\><C-n>")
     wait_closed(editor)
+    if printout := PRINTOUTS.get(profile.name):
+        wait_shown(editor, printout, "whole")
+        assert "first" not in peek(editor)["whole"]
+    if menu := MENUS.get(profile.name):
+        wait_shown(editor, menu, "text")
+    editor.send("second")
+    if menu:
+        editor.keys(" llma")
+        wait_peek(editor, menu.words[0], entered=True)
+        editor.keys("<Esc>")
     editor.wait_responses(2)
+    wait_closed(editor)
     editor.command(f"LlmSend {profile.clear}")
     editor.wait_state("READY")
     assert not peek(editor)

@@ -31,6 +31,10 @@ def _echo(rows: list[str], command: str) -> int | None:
     return max((at for at, row in enumerate(rows) if pattern.fullmatch(row)), default=None)
 
 
+def echoed(styled: list[str], command: str) -> bool:
+    return _echo(_plain(styled), command) is not None
+
+
 def _parting(rows: list[str], before: list[str]) -> int:
     """Where the rows stop being the old screen, which may have scrolled up."""
     matcher = SequenceMatcher(None, rows, before, autojunk=False)

@@ -33,6 +33,7 @@ class Menu:
 class Command:
     text: str
     before: list[str]  # the screen before it was typed
+    read: list[str] | None = None  # the screen when its output was last looked for
     dismissed: bool = False
 
 
@@ -65,7 +66,7 @@ class Watch:
                 self._looked(session, seen, now)
             case events.Status(State.CLOSED):
                 self.menu, self.command, self.expected, self.usual = None, None, True, []
-            case events.Status(sending=True) | events.Responded():
+            case events.Status(sending=True) | events.Responded() | events.Adjusted():
                 self.command = None
             case events.Sent(prompt):
                 self.expected = prompt.kind == "command"
