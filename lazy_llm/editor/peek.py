@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import secrets
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Why, why
 from lazy_llm.editor.bridge import Bridge
 from lazy_llm.editor.context import Context
-from lazy_llm.editor.screens import rows
+from lazy_llm.editor.screens import printout, rows
 from lazy_llm.editor.screens.watch import REQUESTS, Command, Menu, Watch
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.session import events
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from lazy_llm.editor.routes import Lane
 
 FRAME_SECONDS = 0.03  # the least time between frames while output flows
-PRINTOUT_ROWS = (200, 10_000)  # of scrollback: at first, and if the command is not in those
+KEY_SECONDS, STILL_SECONDS = 2.0, 0.1
 PASTE = re.compile(r"\x1b\[200~(.*?)\x1b\[201~", re.DOTALL)
 
 
@@ -48,11 +49,14 @@ class Peeks:
         self._watches: dict[Session, Watch] = {}
         self._float: Float | None = None
         self._drawn_at = -FRAME_SECONDS
+        self._looked = threading.Event()
         self._loop = Loop("peek", clock, self._tick)
 
     def hear(self, session: Session, event: events.Event) -> None:
         watch = self._watches.setdefault(session, Watch())
         watch.hear(session, event, self._clock.now())
+        if isinstance(event, events.Looked) and watch.command:
+            self._looked.set()
         shown, subject = self._float, watch.menu or watch.command
         if (shown and shown.session is session) or (subject and not subject.dismissed):
             self._wake()
@@ -167,6 +171,15 @@ class Peeks:
             "fresh": (fresh[0], fresh[-1]),
         }
 
+    def _settle(self, press: Callable[[], None]) -> None:
+        """Wait until the screen has changed, and has then been still for a moment."""
+        self._looked.clear()
+        press()
+        deadline, seconds = self._clock.now() + KEY_SECONDS, KEY_SECONDS
+        while self._clock.wait(self._looked, seconds) and self._clock.now() < deadline:
+            self._looked.clear()
+            seconds = STILL_SECONDS
+
     def _printout(self, shown: Float, command: Command, watch: Watch) -> dict[str, object] | None:
         if command is not watch.command or watch.menu:
             return None
@@ -175,15 +188,11 @@ class Peeks:
             return None
         if (screen := watch.usual) == command.read:
             return shown.drawn
-        for history in PRINTOUT_ROWS:
-            picture = shown.terminal.picture(history)
-            if len(picture.rows) < history or rows.echoed(picture.rows, command.text):
-                break
-        printed = rows.printed(picture.rows, command.before, command.text)
+        columns, printed = printout.read(shown.session, command, self._settle)
         command.read = screen
         if not printed:
             return shown.drawn  # the screen may be half drawn
-        return {"rows": printed, "columns": picture.columns, "command": command.text}
+        return {"rows": printed, "columns": columns, "command": command.text}
 
 
 def open_peek(context: Context, name: str | None = None) -> None:

@@ -12,7 +12,7 @@ class Shown(NamedTuple):
 
 # Aider's only menus are requests, which have our own dialog. Codex and OpenCode report in menus.
 MENUS = {
-    "claude": Shown("/model", ("Select model", "Esc to")),
+    "claude": Shown("/model", ("Select model", "to cancel")),
     "codex": Shown("/status", ("Session status", "Token usage")),
     "gemini": Shown("/model", ("Select Model", "Esc to")),
     "opencode": Shown("/models", ("Select model",)),

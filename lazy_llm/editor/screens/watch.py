@@ -33,6 +33,8 @@ class Menu:
 class Command:
     text: str
     before: list[str]  # the screen before it was typed
+    repeated: bool  # so what it prints may look like that
+    above: list[str] | None = None  # the rows that had scrolled off, once they were looked for
     read: list[str] | None = None  # the screen when its output was last looked for
     dismissed: bool = False
 
@@ -59,6 +61,7 @@ class Watch:
         self.expected = True  # a menu now is the start's, or was opened by the user's command
         self.usual: list[str] = []  # the last screen with no menu
         self.attended = False
+        self._sent = ""
 
     def hear(self, session: Session, event: events.Event, now: float) -> None:
         match event:
@@ -70,9 +73,9 @@ class Watch:
                 self.command = None
             case events.Sent(prompt):
                 self.expected = prompt.kind == "command"
-                self.command = (
-                    Command(prompt.text, self.usual) if _prints(session, prompt) else None
-                )
+                command = Command(prompt.text, self.usual, repeated=prompt.text == self._sent)
+                self.command = command if _prints(session, prompt) else None
+                self._sent = prompt.text
             case events.TurnStarted(prompt) if prompt:
                 self.command, self.expected = None, False
 
