@@ -11,27 +11,30 @@ local M = {}
 ---@field gate lazy_llm.Gate
 ---@field stop function
 
----Keys that come together go in one request, but an Esc joined to the next key would read as Alt.
----@param id string
+---Keys that come together are delivered together, a moment later.
+---@param deliver fun(bytes: string)
 ---@return fun(bytes: string) send
 ---@return function flush
-local function to_host(id)
+local function batched(deliver)
   local batch = {}
   local function flush()
-    if batch[1] then
-      host.request("peek.keys", { peek = id, typed = table.concat(batch) })
-      batch = {}
+    local bytes = table.concat(batch)
+    batch = {}
+    if bytes ~= "" then
+      deliver(bytes)
     end
   end
-  return function(bytes)
-    batch[#batch + 1] = bytes
-    if bytes == "\27" then
+  ---@param bytes string
+  local function send(bytes)
+    if batch[#batch] == "\27" then -- joined to the next key, it would read as Alt
       flush()
-    elseif #batch == 1 then
+    end
+    batch[#batch + 1] = bytes
+    if #batch == 1 then
       vim.schedule(flush)
     end
-  end,
-    flush
+  end
+  return send, flush
 end
 
 ---@param window integer
@@ -49,7 +52,9 @@ end
 ---@param hooks { moved: function, finished: function }
 ---@return lazy_llm.Typing
 function M.in_mirror(id, window, hooks)
-  local send, flush = to_host(id)
+  local send, flush = batched(function(bytes)
+    host.request("peek.keys", { peek = id, typed = bytes })
+  end)
   local gate = Gate.new({ send = send, moved = hooks.moved, finished = hooks.finished })
   maps.suspend(api.nvim_win_get_buf(window))
   return {
@@ -72,11 +77,14 @@ function M.in_terminal(window, hooks)
   local function move()
     slip_into(gate.state == "open" and window or aside)
   end
+  -- The agent is told when the cursor leaves. An Esc just before that would be read as part of it.
+  local send, flush = batched(function(bytes)
+    require("lazy_llm.terminal").press(buffer, bytes)
+  end)
   gate = Gate.new({
-    send = function(bytes)
-      require("lazy_llm.terminal").press(buffer, bytes)
-    end,
+    send = send,
     moved = function()
+      flush()
       move()
       hooks.moved()
     end,
@@ -102,6 +110,7 @@ function M.in_terminal(window, hooks)
     gate = gate,
     stop = function()
       gate:stop()
+      flush()
       restore()
       pcall(api.nvim_win_hide, aside)
       mirror.delete(stand_in)
