@@ -302,4 +302,4 @@ def test_with_model_steering_a_prompt_joins_the_turn_and_outlasts_an_interrupt(w
     editor.wait_state("READY")
     assert world.received() == [first, "go left", "slowly [[hold never]]", "go right"]
     assert editor.queue() == []
-    assert not editor.notices("unsent", "warning")
+    assert not editor.notices("unsent", "warned")
