@@ -1,5 +1,6 @@
 """What Gemini CLI's screen says in mid-turn, and changing its mode."""
 
+import json
 from dataclasses import replace
 from itertools import permutations
 
@@ -122,6 +123,19 @@ def test_a_mode_that_never_comes_leaves_it_where_it_was(tmp_path):
     with pytest.raises(LlmError, match="does not offer plan"):
         agent.switch("plan", tmp_path)
     assert agent.modes[-1] == "auto_edit"
+
+
+def test_rebound_keys_are_pressed(tmp_path):
+    bindings = [
+        {"command": "-app.cycleApprovalMode", "key": "shift+tab"},
+        {"command": "app.cycleApprovalMode", "key": "alt+p"},
+        {"command": "-app.toggleYolo", "key": "ctrl+y"},
+    ]
+    (tmp_path / ".gemini").mkdir()
+    (tmp_path / ".gemini" / "keybindings.json").write_text(json.dumps(bindings))
+    assert Keymap(tmp_path).cycle() == b"\x1b[112;3u"
+    with pytest.raises(LlmError, match="toggleYolo"):
+        Keymap(tmp_path).yolo()
 
 
 def test_settings_take_modes_away():

@@ -42,6 +42,13 @@ def _spelling(key: str) -> str:
     return "+".join([*sorted(modifiers), name.lower()])
 
 
+def _encode(key: str) -> bytes:
+    """Alt with a letter, sent as Esc and the letter, is typed into the box."""
+    if re.fullmatch(r"alt\+[a-z]", key):
+        return b"\x1b[%d;3u" % ord(key[-1])
+    return keys.unmistakable(key)
+
+
 def _changes(entries: Any) -> list[tuple[str, str]]:
     """Each command and key. One malformed entry makes Gemini CLI ignore the whole file."""
     changes = []
@@ -78,7 +85,7 @@ class Keymap:
         taken = {key for rival in rivals for key in self._bound[rival]}
         bound = sorted(self._bound[command], key=lambda key: key not in DEFAULTS[command])
         free = (key for key in bound if key not in taken and not TYPED.fullmatch(key))
-        return keys.sendable(free, keys.unmistakable)
+        return keys.sendable(free, _encode)
 
     def _key(self, command: str, *rivals: str, never: tuple[bytes, ...] = ()) -> bytes:
         """`rivals` are the commands that get a key before this one does."""
