@@ -16,9 +16,9 @@ from lazy_llm.agents.gemini import (
     commands,
     display,
     mentions,
-    metadata,
     modes,
     requests,
+    resuming,
     settings,
     status,
     writing,
@@ -68,7 +68,6 @@ SCROLLBACK_LINES = 2000
 READER_UNREAD = "in its screen-reader mode, its menus and its minimal layout are not recognised"
 # The text is trimmed, so a leading space does not stop these: they get Markdown's own escape.
 RUNS_AS_COMMAND = re.compile(r"\s*/(?![/*])\s*[^\s/]*(\s|\Z)")
-RESUME_FLAGS = ("-r", "--resume")
 STEERING = "experimental.modelSteering"
 ONE_LINE = "Gemini CLI makes one line of a prompt that steers a turn, and drops its indentation"
 ADDED = re.compile(r"""[@\\'"]""")
@@ -78,10 +77,6 @@ INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 def _enter_was_read(entered: Observation, seen: Observation) -> bool:
     """It has made a new line. Two that are read together would submit the text twice."""
     return display.box_rows(entered.screen) != display.box_rows(seen.screen)
-
-
-def _is_resume_flag(word: str) -> bool:
-    return word.partition("=")[0] in RESUME_FLAGS
 
 
 def _sees(look: Look, test: Callable[[Screen], bool]) -> bool:
@@ -110,23 +105,11 @@ class Gemini(Adapter):
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
-        """It takes only one --resume, so the last replaces one in the user's command."""
-        argv = list(command)
-        flags = [at for at, word in enumerate(argv) if _is_resume_flag(word)]
-        for at in reversed(flags[:-1]):
-            has_value = "=" not in argv[at] and not argv[at + 1].startswith("-")
-            del argv[at : at + 1 + has_value]
-        return Launch(argv)
+        return Launch(resuming.only_last(command))
 
     @classmethod
     def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
-        header = metadata.header(conversation.source) if conversation.source else {}
-        if not header:
-            raise LlmError(
-                "Gemini CLI cannot resume that conversation: its file has no header, "
-                "as when another copy started before its first prompt"
-            )
-        return ["--resume", str(header["sessionId"])]
+        return resuming.arguments(conversation)
 
     def resume_command(self, conversation: Conversation) -> str | None:
         return None  # /resume takes no id, and opens a menu
@@ -155,7 +138,7 @@ class Gemini(Adapter):
                 self._binding = None
             elif runner != self._runner:
                 store = Store(runner.cwd() or self.seat.cwd, self.seat.env)
-                resumes = any(map(_is_resume_flag, runner.argv()))
+                resumes = any(map(resuming.is_flag, runner.argv()))
                 self._runner, self._binding = (
                     runner,
                     Binding(store, runner.started_at(), resumes, self._scrollback),
