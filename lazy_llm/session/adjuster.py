@@ -8,7 +8,7 @@ from lazy_llm.delivery import events as e
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.machine import Machine
 from lazy_llm.delivery.reasons import Why
-from lazy_llm.session.adjustments import Adjustment
+from lazy_llm.session.adjustments import Adjustment, Switch
 from lazy_llm.session.agenda import Agenda
 from lazy_llm.session.events import Adjusted, Event, Postponed
 
@@ -65,8 +65,11 @@ class Adjuster:
             self._finish(reason)
 
     def _postpone(self, hold: str) -> None:
+        first = self.agenda.pending[0]
+        if isinstance(first, Switch) and first.launched and self._machine.state is State.OPENING:
+            return  # the launch is the change
         if self.agenda.is_news(hold):
-            self._emit(Postponed(self.agenda.pending[0], hold))
+            self._emit(Postponed(first, hold))
 
     def _finish(self, failure: str | None) -> None:
         adjustment, followers = self.agenda.pending[0], self.agenda.pop()

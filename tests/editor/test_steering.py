@@ -105,7 +105,7 @@ def test_new_restarts_only_an_idle_marker_agent(world, scripted, backend):
     editor.command("Llm new")
     assert editor.ask("second") == "Reply to: second"
     editor.wait_kind("resume.new")
-    assert editor.terminal() != before
+    assert (editor.terminal() != before, editor.notices("postponed")) == (True, [])
     editor.command("LlmPull 2")
     assert "there is 1 response" in editor.wait_kind("error")
 
