@@ -38,9 +38,9 @@ PROFILE = Profile(
     question_tools=(),
     unattended=Settings("file", arguments=("steps.txt", "--no-auto-commits")),
     settings=(VIM, DOTENV),
+    modes=("architect", "ask"),
     model="openai/main",
     skips={
-        "test_a_mode_is_set_and_a_prompt_waits_for_it": "it has no plan mode",
         "test_a_send_waits_at_the_trust_dialog": "it has no trust dialog",
         "test_ctrl_z_without_a_shell_does_not_strand_it": "it carries on by itself",
     },
