@@ -14,7 +14,7 @@ from lazy_llm.delivery.reasons import Why, why
 from lazy_llm.editor.bridge import Bridge
 from lazy_llm.editor.context import Context
 from lazy_llm.editor.screens import printout, rows
-from lazy_llm.editor.screens.watch import REQUESTS, Command, Menu, Watch
+from lazy_llm.editor.screens.watch import Command, Menu, Watch
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.session import events
 from lazy_llm.session.loop import Loop
@@ -42,7 +42,7 @@ class Float:
 
 
 class Peeks:
-    """There is one float at a time. All but `hear` and `post` run on its own loop."""
+    """There is one float at a time. It changes only on its own loop."""
 
     def __init__(self, bridge: Bridge, clock: Clock) -> None:
         self._bridge, self._clock = bridge, clock
@@ -87,8 +87,8 @@ class Peeks:
 
         self._loop.ask(open)
 
-    def at_menu(self, session: Session) -> bool:
-        return self._watch(session).menu is not None
+    def menu(self, session: Session) -> Menu | None:
+        return self._watch(session).menu
 
     def enter(self, shown: Float) -> None:
         shown.entered = True
@@ -158,8 +158,9 @@ class Peeks:
             return self._printout(shown, subject, watch)
         if not shown.entered and (menu is not subject or shown.terminal.visible()):
             return None
-        if menu and not subject and not menu.ours and menu.kind not in REQUESTS:
-            shown.subject = menu  # the user has opened it
+        if menu and menu is not subject and menu.asks:
+            menu = None  # it is no next page, so keys meant for the last must not answer it
+        shown.subject = subject or menu  # the user may have opened one
         picture = shown.terminal.picture()
         used = rows.used(picture.rows) or [0]
         fresh = rows.fresh(picture.rows, watch.usual) or used
@@ -202,11 +203,12 @@ def open_peek(context: Context, name: str | None = None) -> None:
 
 
 def answer(context: Context) -> bool:
-    """Enter a menu that is out of sight, though it has no float. False if there is none."""
+    """Enter a menu, though it has no float. False if there is none."""
     peeks, sessions = context.listener(Peeks), context.sessions
     target = sessions.projects.target(context.cwd)
     for session in sorted(sessions.running(), key=lambda one: one is not target):
-        if peeks.at_menu(session) and not session.terminal.visible():
+        menu = peeks.menu(session)
+        if menu and not (menu.asks and session.terminal.visible()):
             peeks.open(session)
             return True
     return False

@@ -49,7 +49,8 @@ def typed(editor):
 
 
 def size(editor):
-    handle = os.open(editor.agent_processes()[0].terminal(), os.O_RDONLY | os.O_NOCTTY)
+    device = f"/proc/{editor.agent_processes()[0].pid}/fd/0"
+    handle = os.open(device, os.O_RDONLY | os.O_NOCTTY)
     try:
         return os.get_terminal_size(handle)
     finally:
@@ -128,7 +129,8 @@ def test_an_agent_in_sight_is_whole_too_and_the_layout_comes_back(start, world, 
     before = size(editor), world.tmux("display", "-p", "-t", editor.pane, "#{window_layout}")
     command(editor, "/menu")
     editor.wait_state("WAITING")
-    editor.keys(" llmV")
+    assert not peek(editor)
+    editor.keys(" llma")
     wait_peek(editor, "Which one", entered=True)
     wait_drawn(editor, r"TOP\.+RIGHT", "Which one", r"CTRL-\\ CTRL-N")
     editor.keys(LEAVE)
@@ -229,11 +231,13 @@ def test_it_waits_for_the_command_line_window_and_goes_when_the_agent_is_shown(s
 
 
 @pytest.mark.parametrize("end", ["agent", "host"])
-def test_it_closes_when_the_agent_or_the_host_dies(start, end):
+def test_it_closes_when_the_agent_or_the_host_dies(start, backend, end):
     editor = start()
     in_menu(editor)
     os.kill(editor.agent_processes()[0].pid if end == "agent" else editor.host_pid(), 9)
     editor.until(lambda: editor.nvim.api.get_mode()["mode"] == "n" and editor.lines() == CODE)
+    if end == "host" and backend == "tmux":  # the dead host's peek no longer counts as a person
+        wait_peek(editor, "apple")
 
 
 def test_what_a_command_prints_is_whole_and_goes_at_the_next_prompt(start):

@@ -28,6 +28,11 @@ class Menu:
     ours: bool  # our own dialog shows it
     dismissed: bool = False
 
+    @property
+    def asks(self) -> bool:
+        """The agent has raised it in a turn, for a permission or an answer."""
+        return self.ours or self.kind in REQUESTS
+
 
 @dataclass(eq=False)
 class Command:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,9 +20,8 @@ from lazy_llm.terminals.tmux.output import Output
 from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
 
 LAST_WORDS_BYTES = 2000
-PEEKED = "@lazy_llm_peeked"  # an option, so that other editors and shell commands know too
-IN_USE = "#{||:#{pane_synchronized},#{&&:#{pane_active},#{window_active_clients}}}"
-ATTENDED = f"#{{||:#{{{PEEKED}}},{IN_USE}}}"
+PEEKED = "@lazy_llm_peeked"  # the id of the host in whose float a person types
+ATTENDED = "#{||:#{pane_synchronized},#{&&:#{pane_active},#{window_active_clients}}}"
 GEOMETRY = "#{pane_width} #{pane_height} #{cursor_flag} #{cursor_y} #{cursor_x}"
 
 
@@ -82,11 +82,12 @@ class Pane(Terminal):
         return escapes.strip(self._tail.decode("utf-8", "replace"))
 
     def screen(self) -> Screen:
-        question = self._ask(ATTENDED + " #{cursor_y} #{cursor_x} #{pane_title}")
+        question = self._ask(f"{ATTENDED} #{{{PEEKED}}} " + "#{cursor_y} #{cursor_x} #{pane_title}")
         head, *rows = self._run(question, ["capture-pane", "-peN", "-t", self.label])
-        attended, row, column, title = head.split(" ", 3)
+        attended, host, row, column, title = head.split(" ", 4)
+        peeked = host.isdigit() and Process.find(int(host)) is not None
         cursor = int(row or 0), int(column or 0)
-        return Screen(*escapes.split_dim(rows), title, cursor, attended == "1")
+        return Screen(*escapes.split_dim(rows), title, cursor, attended == "1" or peeked)
 
     def picture(self, history: int = 0) -> Picture:
         capture = ["capture-pane", "-peN", "-S", str(-history), "-t", self.label]
@@ -106,7 +107,7 @@ class Pane(Terminal):
 
     def attend(self, drawn: Callable[[], None] | None) -> None:
         self._drawn = drawn
-        setting = [PEEKED, "1"] if drawn else ["-u", PEEKED]
+        setting = [PEEKED, str(os.getpid())] if drawn else ["-u", PEEKED]
         self._run(["set-option", "-p", "-t", self.label, *setting])
 
     def scrollback(self, count: int) -> tuple[list[str], bool]:
