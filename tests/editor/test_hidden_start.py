@@ -5,7 +5,8 @@ import pytest
 
 def layout(editor):
     panes = editor.world.tmux("display", "-p", "-t", editor.pane, "#{window_layout}")
-    return panes, editor.nvim.call("winlayout"), editor.nvim.call("win_getid")
+    terminals = [one for one in editor.nvim.windows if one.buffer.options["buftype"] == "terminal"]
+    return panes, terminals, editor.nvim.call("win_getid")
 
 
 @pytest.mark.parametrize(("columns", "size"), [(200, "26 120"), (80, "26 80"), (60, "26 60")])
@@ -19,6 +20,6 @@ def test_it_starts_at_a_size_that_a_float_can_show(scripted, world, backend, col
     assert layout(editor) == before
     assert editor.nvim.api.get_mode()["mode"] == "n"
     assert editor.request("hidden", name="mine")
-    editor.request("open")
+    editor.request("open", pane=True)
     assert not editor.request("hidden", name="mine")
     assert size not in editor.ask("run stty size")

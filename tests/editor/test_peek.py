@@ -81,7 +81,9 @@ def test_every_key_arrives_in_order_whatever_the_maps(start):
     editor.command("tnoremap <C-h> <C-\\><C-n><C-w>h")
     editor.command("tnoremap jk <C-\\><C-n>")
     in_menu(editor)
-    editor.keys("a<Esc>é<C-c><Up><S-Tab><C-h>jk<C-w>")
+    editor.keys("a<Esc>é")
+    editor.until(lambda: len(typed(editor)) == 4)  # a busy Neovim drops unread keys at a CTRL-C
+    editor.keys("<C-c><Up><S-Tab><C-h>jk<C-w>")
     expected = "a\x1bé\x03\x1b[A\x1b[Z\x08jk\x17".encode()
     editor.until(lambda: typed(editor) == expected)
     editor.nvim.api.paste("one\ntwo ✓", False, -1)

@@ -13,7 +13,7 @@ from lazy_llm.session import events
 from lazy_llm.session.session import Session
 
 MENU_SECONDS = 0.25  # a dialog that passes sooner is worth no float
-REQUEST_SECONDS = 2.0  # the request for our own dialog may lag the agent's screen
+REQUEST_SECONDS = 1.5  # the request for our own dialog may lag the agent's screen
 MENUS = {Why.TRUST, Why.DIALOG, Why.VIEW, Why.MODE, Why.SHELL, Why.SUBAGENT, Why.UNRECOGNISED}
 REQUESTS = {Why.PERMISSION, Why.QUESTION}
 FRESH_STARTS = ("/clear", "/new")  # all that follows them is a banner
@@ -32,6 +32,11 @@ class Menu:
     def asks(self) -> bool:
         """The agent has raised it in a turn, for a permission or an answer."""
         return self.ours or self.kind in REQUESTS
+
+    @property
+    def sort(self) -> tuple[bool, ...]:
+        """While this stays the same, it is the same menu."""
+        return self.ours, self.asks, self.kind is Why.TRUST
 
 
 @dataclass(eq=False)
@@ -91,8 +96,8 @@ class Watch:
             self.command = None  # what follows is the menu's doing
         ours = session.request is not None
         if ours or kind in MENUS or kind in REQUESTS:
-            if not menu or menu.ours != ours or (menu.kind is Why.TRUST) != (kind is Why.TRUST):
-                wait = REQUEST_SECONDS if kind in REQUESTS else MENU_SECONDS
-                self.menu = Menu(kind, now + wait, ours)
+            in_turn = kind in REQUESTS or not self.expected
+            found = Menu(kind, now + (REQUEST_SECONDS if in_turn else MENU_SECONDS), ours)
+            self.menu = menu if menu and menu.sort == found.sort else found
         elif seen.state is not None:  # a half-drawn frame ends nothing
             self.menu, self.usual = None, seen.screen.lines
