@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from lazy_llm.agents.observation import Observation
 from lazy_llm.conversation import code, step_data
 from lazy_llm.conversation.turns import Conversation
 from lazy_llm.delivery.events import State
@@ -28,7 +29,7 @@ class Chats:
     def __init__(self, bridge: Bridge, clock: Clock) -> None:
         self._bridge, self._clock = bridge, clock
         self._feeds: dict[int, Feed] = {}
-        self._seen: dict[Session, events.Looked] = {}
+        self._seen: dict[Session, Observation] = {}
         self._running: set[Session] = set()
 
     def hear(self, session: Session, event: events.Event) -> None:
@@ -37,8 +38,8 @@ class Chats:
                 for step in steps:
                     data = step_data.of(session.name, step, EVENT_CHARS)
                     self._bridge.tell("chat.events", "step", data)
-            case events.Looked():
-                self._seen[session] = event
+            case events.Looked(seen):
+                self._seen[session] = seen
             case events.Status(state=State.CLOSED):
                 self._running.discard(session)
             case events.Status() if session not in self._running:
@@ -65,8 +66,7 @@ class Chats:
         return feed
 
     def _wake(self, feed: Feed) -> None:
-        looked = self._seen.get(feed.chat.session)
-        feed.chat.seen = looked and looked.seen
+        feed.chat.seen = self._seen.get(feed.chat.session)
         feed.wake()
 
 

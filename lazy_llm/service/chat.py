@@ -31,7 +31,7 @@ def _asked_about(request: Request | None) -> str | None:
     if isinstance(request, Permission):
         paths = (edit.path for edit in request.edits)
         return request.command.line if request.command else next(paths, "")
-    return request and ""
+    return "" if request else None
 
 
 def _files(turn: str, changed: Changed, root: Path) -> Iterator[Block]:
