@@ -5,13 +5,15 @@ from __future__ import annotations
 import sys
 from contextlib import closing
 
-from scripts.bench import agents, changes, editor, history
+from scripts.bench import agents, changes, chat, editor, history
 from tests.harness.sandbox import Sandbox
 
 PARTS = {
     "start": editor.start,
     "stalls": editor.stalls,
     "pulls": history.pulls,
+    "chat": chat.opening,
+    "steps": chat.following,
     "sends": agents.sends,
     "snapshots": changes.snapshots,
     "search": history.search,

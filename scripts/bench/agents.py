@@ -88,6 +88,7 @@ def idle(world: Any) -> Iterator[str]:
     for name in PREFERENCE:
         _open(editor, name)
         editor.command("Llm toggle")
+    editor.command("Llm chat")
     time.sleep(30)  # agents go on drawing for a while after a turn
     host = psutil.Process(editor.host_pid())
     before = _activity(host)
@@ -96,5 +97,10 @@ def idle(world: Any) -> Iterator[str]:
     timers = editor.lua(TIMERS)
     seen = f"{switches} host wake-ups, {'some' if faults else 'no'} processes, {timers} Lua timers"
     yield row(
-        "Idle for 60 s with five agents", seen, "", "", "none", not (switches or faults or timers)
+        "Idle for 60 s with five agents and a chat",
+        seen,
+        "",
+        "",
+        "none",
+        not (switches or faults or timers),
     )

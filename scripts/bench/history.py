@@ -31,7 +31,7 @@ vim.cmd.Llm({ args = { "search!", ... } })
 """
 
 
-def _claude(world: Any, turns: int) -> tuple[Any, dict[str, Any], Path]:
+def claude(world: Any, turns: int) -> tuple[Any, dict[str, Any], Path]:
     options = {"agent": "claude", "agents": {"claude": {"cmd": world.command("claude")}}}
     editor = probed(world, options=options)
     for _ in range(turns):
@@ -39,7 +39,7 @@ def _claude(world: Any, turns: int) -> tuple[Any, dict[str, Any], Path]:
     return editor, options, next((world.home / ".claude/projects").glob("*/*.jsonl"))
 
 
-def _grow(path: Path) -> None:
+def grow(path: Path) -> None:
     """Each new turn has a prompt, a tool result that makes up the size, and the same response."""
     records = [json.loads(line) for line in path.read_bytes().splitlines()]
     prompt, answer, end = [
@@ -73,7 +73,7 @@ def _parse_all(path: Path) -> None:
 
 
 def pulls(world: Any) -> Iterator[str]:
-    editor, options, path = _claude(world, 10)
+    editor, options, path = claude(world, 10)
     pane = editor.terminal()
 
     def capture() -> None:
@@ -82,7 +82,7 @@ def pulls(world: Any) -> Iterator[str]:
     pairs = [(_pull(editor), milliseconds(capture)) for _ in range(RUNS)]
     small, scrape = (median(pair[side] for pair in pairs) for side in (0, 1))
     yield ratio("Warm `:LlmPull`", small, "one `capture-pane`", scrape, 1)
-    _grow(path)
+    grow(path)
     large = median(_pull(editor) for _ in range(RUNS))
     yield ratio("The same with 100 MB, 10,000 turns", large, "10 turns", small, 1.5)
 
@@ -133,7 +133,7 @@ def _search(editor: Any, word: str, number: int) -> float:
 
 
 def search(world: Any) -> Iterator[str]:
-    editor, options, path = _claude(world, 2)
+    editor, options, path = claude(world, 2)
     editor.ask(f"{BURIED} [[say rich]]")
     editor.ask("[[say rich]]")
     editor.command("Llm close")
@@ -143,7 +143,7 @@ def search(world: Any) -> Iterator[str]:
     editor.request("queue.list")
     small = path.read_bytes()
     path.with_name("short.jsonl").write_bytes(small.replace(BURIED.encode(), RARE.encode()))
-    _grow(path)
+    grow(path)
     large = path.read_bytes()[len(small) :]
     for number in range(9):
         path.with_name(f"{number}.jsonl").write_bytes(large)

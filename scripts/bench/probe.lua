@@ -36,4 +36,42 @@ function M.pull()
   vim.cmd("LlmPull")
 end
 
+---@return number seconds since the epoch
+local function now()
+  local seconds, micros = vim.uv.gettimeofday()
+  return seconds + micros / 1e6
+end
+
+local awaited ---@type string?
+
+---@param buffer integer
+local function attach(buffer)
+  vim.api.nvim_buf_attach(buffer, false, {
+    on_lines = function(_, _, _, first, _, last)
+      local lines = vim.api.nvim_buf_get_lines(buffer, first, last, false)
+      if awaited and table.concat(lines):find(awaited, 1, true) then
+        M.shown_at, awaited = now(), nil
+      end
+    end,
+  })
+end
+
+vim.api.nvim_create_autocmd("FileType", {
+  pattern = "markdown",
+  callback = function(event)
+    attach(event.buf)
+  end,
+})
+
+---Sets `shown_at` once these words are written to a Markdown buffer.
+---@param words string
+---@param command? string to run now
+---@return number began
+function M.await(words, command)
+  local began = now()
+  awaited, M.shown_at = words, nil
+  vim.cmd(command or "")
+  return began
+end
+
 return M

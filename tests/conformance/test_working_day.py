@@ -1,0 +1,142 @@
+"""A working day by real keys, with the agent's pane never shown."""
+
+import json
+from typing import NamedTuple
+
+from tests.harness import chat, dialog
+from tests.harness.peeking import wait_closed, wait_peek
+from tests.harness.trees import commit
+from tests.rig.script import BAD_COMMAND, EDITED, NEW, OLD
+
+CHANGE = {"file_path": EDITED, "old_string": OLD, "new_string": NEW}
+PATCH = f"*** Begin Patch\n*** Update File: {EDITED}\n@@\n-{OLD}\n+{NEW}\n*** End Patch"
+ESCALATED = {"sandbox_permissions": "require_escalated", "justification": "To look"}
+# The command takes a moment, as Aider can miss the output of a quick one.
+FAILING = f"sleep 1; {BAD_COMMAND}"
+
+
+class Day(NamedTuple):
+    """Each request is a tool call, or for Aider the model's reply."""
+
+    edit: list | str
+    command: list | str
+    menu: tuple[str, str] | None  # a command that opens one, and what that shows
+    arguments: tuple[str, ...] = ()
+    settings: tuple[str, str] | None = None  # a file of the project that makes it ask
+
+
+DAYS = {
+    "aider": Day(
+        f"{EDITED}\n```\n<<<<<<< SEARCH\n{OLD}\n=======\n{NEW}\n>>>>>>> REPLACE\n```",
+        f"```bash\n{FAILING}\n```",
+        None,  # it has no menus: all that it asks comes as our own dialog
+    ),
+    "claude": Day(
+        ["Edit", CHANGE],
+        ["Bash", {"command": f"touch .git/x; {FAILING}"}],
+        ("/model", "Select model"),
+    ),
+    "codex": Day(
+        ["apply_patch", PATCH],
+        ["exec_command", {"cmd": FAILING, **ESCALATED}],
+        ("/model", "Select Model"),
+        ("--sandbox", "read-only"),
+    ),
+    "gemini": Day(
+        ["replace", CHANGE | {"instruction": "Renew"}],
+        ["run_shell_command", {"command": f"touch .git/x; {FAILING}"}],
+        ("/model", "Select Model"),
+    ),
+    "opencode": Day(
+        ["edit", {"filePath": EDITED, "oldString": OLD, "newString": NEW}],
+        ["bash", {"command": FAILING, "description": "Look"}],
+        ("/models", "Select model"),
+        settings=("opencode.json", '{"permission": {"edit": "ask"}}'),
+    ),
+}
+
+
+def scripted(world, name, request):
+    if isinstance(request, str):
+        (world.root / f"{name}.md").write_text(request)
+        return f"[[say {name}]]"
+    (world.root / f"{name}.json").write_text(json.dumps([request]))
+    return f"[[call {name}]]"
+
+
+def write_prompt(editor, text):
+    """From the chat, in the prompt buffer beneath it."""
+    count = len(editor.world.received())
+    editor.keys("<C-w>t<C-w>l")
+    editor.until(lambda: editor.buffer_name().startswith("lazy-llm://"))
+    editor.keys(f"Gi{text}<Esc>:w<CR>")
+    editor.until(lambda: text in "".join(editor.world.received()[count:]))
+
+
+def allow(editor, words):
+    dialog.wait(editor, words)
+    chat.wait(editor, "waits for you")
+    editor.keys(" llmy")
+    editor.until(lambda: words not in dialog.text(editor))
+
+
+def test_a_working_day_with_the_pane_hidden(world, start, profile):
+    day, file = DAYS[profile.name], world.project / EDITED
+    file.write_text(OLD + "\n")
+    if day.settings:
+        (world.project / day.settings[0]).write_text(day.settings[1])
+    commit(world.project)
+    editor = start(*day.arguments, options={"view": "chat"})
+    editor.keys(":LlmSend yesterday's work<CR>")
+    chat.wait(editor, "Reply to: yesterday's work")
+    editor.wait_state("READY")
+    editor.keys(":Llm close<CR>")
+    editor.wait_state("CLOSED")
+    editor.keys(":qall<CR>")
+    editor.disconnect()
+
+    editor = start(*day.arguments, options={"view": "chat"})
+    editor.keys(" llmv")
+    chat.wait(editor, ":Llm resume")
+    editor.keys(":Llm resume<CR>")
+    editor.until(lambda: "Reply to: yesterday's work" in world.screen(editor.pane))
+    editor.keys("<CR>")
+    editor.wait_kind("resume.done")
+    chat.wait(editor, "> yesterday's work", "Reply to: yesterday's work")
+
+    write_prompt(editor, f"renew it {scripted(world, 'edit', day.edit)}")
+    allow(editor, NEW)
+    chat.wait(editor, f"`{EDITED}` +1 -1", "└ diff", "Changed 1 file")
+    assert file.read_text() == NEW + "\n"
+    editor.wait_state("READY")
+
+    write_prompt(editor, f"check it {scripted(world, 'check', day.command)}")
+    allow(editor, BAD_COMMAND)
+    if profile.name == "aider":
+        allow(editor, "Add command output")
+    chat.wait(editor, f"{BAD_COMMAND}` failed", "No such file")
+    editor.wait_state("READY")
+
+    if day.menu:
+        editor.keys(f":LlmSend {day.menu[0]}<CR>")
+        wait_peek(editor, day.menu[1])
+        editor.keys(" llma")
+        wait_peek(editor, day.menu[1], entered=True)
+        editor.keys("<Esc>")
+        wait_closed(editor)
+        editor.wait_state("READY")
+
+    chat.go(editor, "Changed 1 file")
+    editor.keys("r")
+    editor.until(lambda: editor.option("diff") and editor.lines() == [NEW])
+    editor.keys("q")
+    editor.until(lambda: len(editor.nvim.tabpages) == 1)
+    chat.go(editor, "Changed 1 file")
+    editor.keys("u")
+    editor.until(lambda: any(f"M {EDITED}" in line for line in editor.lines()))
+    editor.keys("y")
+    chat.wait(editor, "Changed 1 file · undone")
+    assert file.read_text() == OLD + "\n"
+    assert editor.request("hidden", name=profile.name)
+    assert editor.notices("error", "unsent") == []
+    assert len(world.received()) == 3
