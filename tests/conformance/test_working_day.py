@@ -90,8 +90,9 @@ def test_a_working_day_with_the_pane_hidden(world, start, profile):
     editor.keys(":LlmSend yesterday's work<CR>")
     chat.wait(editor, "Reply to: yesterday's work")
     editor.wait_state("READY")
+    agent = editor.agent_processes()[0]
     editor.keys(":Llm close<CR>")
-    editor.wait_state("CLOSED")
+    editor.until(lambda: not agent.is_running() or agent.status() == "zombie")
     editor.keys(":qall<CR>")
     editor.disconnect()
 
