@@ -41,7 +41,7 @@ class Call(Piece):
 
 @dataclass
 class Result(Piece):
-    ok: bool = True
+    ok: bool | None = True
 
 
 @dataclass

@@ -31,6 +31,7 @@ class Look(NamedTuple):
 DONE, FAILED = Look("✓", "Done"), Look("✗", "Failed", " failed")
 RUNS, WAITS = Look("•", "Running", " running"), Look("?", "Waiting", " waits for you")
 UNKNOWN = Look("·", "Dim", " no result")
+RESULTS = {True: DONE, False: FAILED, None: Look("·", "Dim", " ended, status unknown")}
 
 
 class Now(NamedTuple):
@@ -121,7 +122,7 @@ class DrawnTurn:
     def _call(self, call: Call, under: Sequence[Piece], pending: Look) -> Iterator[Block]:
         results = [piece for piece in under if isinstance(piece, Result)]
         edits = [piece for piece in under if isinstance(piece, Changed)]
-        look = pending if not results else DONE if results[-1].ok else FAILED
+        look = RESULTS[results[-1].ok] if results else pending
         own = edits[0] if len(edits) == 1 and edits[0].path == call.path else None
         lines, marks = line(
             (f"{look.sign} ", look.group),

@@ -132,9 +132,9 @@ def _respond(session: Session, dispatch: Dispatch) -> None:
     if exited and not (turn and turn.done):
         raise LlmError(f"the prompt arrived, but {session.name} exited before it had finished")
     if not (turn and turn.response):
-        raise LlmError(
-            f"the prompt arrived, but {session.name} wrote no response; its screen may say why"
-        )
+        cut = turn and dispatch.cut_short(session, turn)
+        why = "its turn was interrupted or failed" if cut else "its screen may say why"
+        raise LlmError(f"the prompt arrived, but {session.name} wrote no response; {why}")
 
 
 def run(options: Namespace) -> None:

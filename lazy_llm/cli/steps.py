@@ -23,13 +23,15 @@ from lazy_llm.session.session import Session
 from lazy_llm.system.clock import Clock
 from lazy_llm.terminals.tmux.backend import Tmux
 
+RESULTS = {True: "ok", False: "failed", None: "status unknown"}
+
 
 def _words(step: s.Step) -> str:
     match step:
         case s.ToolCall(tool=tool, subject=subject):
             return f"{tool}: {subject}" if subject else tool
         case s.ToolResult(ok=ok, output=output):
-            return f"{'ok' if ok else 'failed'}\n{output}"
+            return f"{RESULTS[ok]}\n{output}"
         case s.Edit(path=path):
             diff = diffs.of(step)
             return f"{path} +{diff.added} -{diff.removed}\n{diff.text}"

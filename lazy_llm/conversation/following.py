@@ -24,6 +24,7 @@ from lazy_llm.system import log
 
 MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, RecursionError)
 REMEMBERED_TURNS = 8
+GOES_ON = Text | Thinking | ToolCall  # after an End, one of these calls for another
 
 
 class Source(NamedTuple):
@@ -102,7 +103,7 @@ def _advance(turn: LazyTurn, cursor: Cursor, given: dict[Name, str]) -> tuple[li
         versions[source.key] = source.version
         if cursor.versions.get(source.key) != source.version:
             steps += _unseen(source, given)
-    ended = cursor.ended and not any(isinstance(step, Text | Thinking | ToolCall) for step in steps)
+    ended = cursor.ended and not any(isinstance(step, GOES_ON) for step in steps)
     if outcome and not ended:
         steps.append(End(prompt.turn, outcome))
         ended = True

@@ -54,7 +54,8 @@ class ToolCall:
 class ToolResult:
     turn: str
     call: str
-    ok: bool  # false too for a call that was refused, and a command whose status is not 0
+    # False too for a refused call, and a command whose status is not 0. None where that is unknown.
+    ok: bool | None
     output: str
 
 

@@ -87,12 +87,12 @@ class Feed:
     def _send(self, changes: Sequence[Change]) -> None:
         try:
             for batch in _batches(changes):
-                self._bridge.ask("chat", "apply", self.id, batch)
+                self._bridge.ask("chat.buffers", "apply", self.id, batch)
         except LlmError:  # what the buffer holds is no longer known
             self.close()
-            self._bridge.tell("chat", "lost", self.id)
+            self._bridge.tell("chat.buffers", "lost", self.id)
             raise
-        self._bridge.tell("chat", "drawn", self.id)
+        self._bridge.tell("chat.buffers", "drawn", self.id)
 
     def _count_until_closed(self) -> None:
         self._run(self._uncounted, self._count)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from lazy_llm.agents.contract import Adapter
 from lazy_llm.conversation import following
 from lazy_llm.conversation.activity import Activity
+from lazy_llm.conversation.following import GOES_ON
 from lazy_llm.conversation.steps import Cursor, End, Prompt, Step
 from lazy_llm.errors import LlmError
 from lazy_llm.session.events import Stepped
@@ -86,8 +87,10 @@ class Follower:
         for step in new:
             if self._end and isinstance(step, Prompt):
                 steps.append(self._end)
-            self._end = step if isinstance(step, End) else None
-            if not self._end:
+            if isinstance(step, End):
+                self._end = step
+            else:
+                self._end = None if isinstance(step, Prompt | GOES_ON) else self._end
                 steps.append(step)
         if self._end and idle:
             steps.append(self._end)

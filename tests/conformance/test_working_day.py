@@ -82,10 +82,11 @@ def allow(editor, words):
 
 def test_a_working_day_with_the_pane_hidden(world, start, profile):
     day, file = DAYS[profile.name], world.project / EDITED
-    file.write_text(OLD + "\n")
+    (world.project / "README").write_text("A project\n")
     if day.settings:
         (world.project / day.settings[0]).write_text(day.settings[1])
     commit(world.project)
+    file.write_text(OLD + "\n")  # Aider would ask to add a tracked one, and not to edit it
     editor = start(*day.arguments, options={"view": "chat"})
     editor.keys(":LlmSend yesterday's work<CR>")
     chat.wait(editor, "Reply to: yesterday's work")

@@ -29,7 +29,7 @@ def check_scripted_turn(agent, steps):
     assert f"-{OLD}\n+{NEW}" in (edit.patch or f"-{edit.old.strip()}\n+{edit.new}")
     if agent == "aider":  # it has no tools, so its one reply has the command and the edit
         assert steps[2].text.startswith("First a look.")
-        assert told[3:6] == [("Edit", EDITED), ("ToolCall", GOOD_COMMAND), ("ToolResult", True)]
+        assert told[3:6] == [("Edit", EDITED), ("ToolCall", GOOD_COMMAND), ("ToolResult", None)]
         assert told[6:-1] in ([], [("Notice", "info")])  # that its output was added to the chat
         return
     commands = [

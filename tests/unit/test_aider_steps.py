@@ -11,7 +11,7 @@ import pytest
 from lazy_llm.agents.aider import printed, resuming, run, shell, start
 from lazy_llm.agents.aider.adapter import Aider
 from lazy_llm.agents.aider.settings import HISTORY_NAME
-from lazy_llm.agents.aider.steps import NO_OUTPUT, NO_STATUS, REFUSED
+from lazy_llm.agents.aider.steps import NO_OUTPUT, REFUSED
 from lazy_llm.api import (
     Context,
     Edit,
@@ -98,7 +98,7 @@ def results(steps):
 def test_a_command_has_the_output_that_the_terminal_shows(worked):
     outputs = [output for _, _, output in results(worked.turn("[[say cmds]] [[hold g]]"))]
     missing = "ls: cannot access 'no-such-file': No such file or directory"
-    assert outputs == [f"{text}\n{NO_STATUS}" for text in (missing, "> npm\na b", "1\n2\n3")]
+    assert outputs == [missing, "> npm\na b", "1\n2\n3"]
     assert {found[1:] for found in results(worked.turn("[[say cmds]]"))} == {(False, REFUSED)}
 
 
@@ -138,7 +138,7 @@ def test_a_command_waits_then_runs_and_gets_its_own_output_once(fresh):
         assert fresh.show(f"> {CONFIRM} y  \n>  \n> Running make  \n", shown, True).new() == []
         shown += PROMPT
         result, _ = fresh.show("", shown).new()
-        assert result.output == f"{output}\n{NO_STATUS}"
+        assert (result.ok, result.output) == (None, output)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_a_command_waits_then_runs_and_gets_its_own_output_once(fresh):
 )
 def test_output_is_found_however_it_is_drawn(fresh, shown, output):
     fresh.show("\n#### /run make  \n", shown)
-    assert results(fresh.turn("/run make")) == [("make", True, f"{output}\n{NO_STATUS}")]
+    assert results(fresh.turn("/run make")) == [("make", None, output)]
 
 
 def test_a_message_of_many_lines_is_one_notice(fresh):

@@ -99,12 +99,13 @@ def test_the_footer_names_the_mode(footer, mode):
 
 def test_routes(copy):
     agent = copy.agent()
-    assert agent.route("plan", in_mode("manual")) == ["accept-edits"]
+    assert agent.route("plan", in_mode("accept-edits")) is None
+    assert agent.route("auto", in_mode("manual")) == ["accept-edits", "plan"]
     assert agent.route("plan", in_mode("manual", State.READY)) == []
     assert agent.route("plan", in_mode("manual", State.READY, "a draft")) == ["accept-edits"]
-    assert agent.route("manual", in_mode("plan")) == ["auto"]
+    assert agent.route("manual", in_mode("plan", State.READY)) == ["auto"]
     write(copy.folder / "settings.json", {"disableAutoMode": "disable"})
-    assert agent.route("manual", in_mode("plan")) == []
+    assert agent.route("manual", in_mode("plan", State.READY)) == []
     write(copy.folder / "settings.json", {"permissions": {"defaultMode": "bypassPermissions"}})
     assert agent.route("auto", in_mode("plan")) == ["bypass"]
 

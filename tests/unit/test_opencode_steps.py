@@ -82,7 +82,7 @@ def test_prompts_in_mid_turn_follow_all_of_the_reply_that_was_under_way(store):
     assert session.follow(cursor)[0] == []
     assert (session.newest().prompt, session.newest().done) == ("go", False)
 
-    state |= {"status": "completed", "output": "made"}
+    state |= {"status": "completed", "output": "made", "metadata": {"exit": 0}}
     ended = {"role": "assistant", "time": {"created": 2, "completed": 5}, "finish": "tool-calls"}
     store.writer.execute("UPDATE part SET data = ? WHERE id = 'msg_000002_0'", [json.dumps(call)])
     store.writer.execute("UPDATE message SET data = ? WHERE id = 'msg_000002'", [json.dumps(ended)])

@@ -35,7 +35,6 @@ ERROR = re.compile(r"The LLM did not conform|Exception while|Unable to |Only \d+
 NOISE = re.compile(rb"You can use /undo|Please answer with one of|.*\(Y\)es/.*\]: (all|skip)\Z")
 REFUSED, UNAPPLIED = "It was not allowed.", "It was not applied."
 NO_OUTPUT = "[Aider does not record the output, and its terminal does not show it]"
-NO_STATUS = "[Aider does not say whether it succeeded]"
 
 
 class Witness:
@@ -254,8 +253,8 @@ class Reader:
         """Aider adds the output of tests to the chat only if they fail."""
         output = "" if silent else self._witness.output(offset)
         status = self._witness.status(call.subject, offset) if call.tool == "run" else int(failed)
-        lines = [NO_OUTPUT if output is None else output, NO_STATUS if status is None else ""]
-        return [ToolResult(self._turn, call.call, not status, "\n".join(filter(None, lines)))]
+        ok = None if status is None else not status
+        return [ToolResult(self._turn, call.call, ok, NO_OUTPUT if output is None else output)]
 
     def _end(self) -> Iterator[Source]:
         witness, records = self._witness, self._exchange.records

@@ -209,7 +209,7 @@ class Claude(Adapter):
     def modes(self, seen: Observation) -> Sequence[Mode]:
         return self._switch.offered()
 
-    def route(self, mode: str, seen: Observation) -> Sequence[str]:
+    def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
         return self._switch.route(mode, seen)
 
     def set_mode(self, mode: str, seen: Observation, console: Console) -> None:

@@ -10,6 +10,7 @@ from lazy_llm.agents.claude.settings import Settings
 from lazy_llm.api import Console, LlmError, Mode, Observation, State, Terminal
 
 PLAN_COMMAND = "/plan"
+ASKING = ("manual", "plan")  # the modes in which no edit is made unasked
 AT_BOX = (State.READY, State.BUSY)
 
 
@@ -34,9 +35,13 @@ class Switch:
     def offered(self) -> list[Mode]:
         return modes.offered(self._settings, self._seen)
 
-    def route(self, mode: str, seen: Observation) -> list[str]:
-        start = self.current(seen)
-        return [] if _takes_command(mode, seen) else modes.passed(start, mode, self.offered())
+    def route(self, mode: str, seen: Observation) -> list[str] | None:
+        """At a dialog that opens just then, the key would accept an edit or a plan."""
+        if _takes_command(mode, seen):
+            return []
+        if mode in ASKING and (seen.state is not State.READY or seen.background):
+            return None
+        return modes.passed(self.current(seen), mode, self.offered())
 
     def set(
         self, mode: str, seen: Observation, console: Console, submit: Callable[[], bytes]
@@ -59,7 +64,7 @@ class Switch:
 
     def _cycle(self, goal: str, seen: Observation, console: Console) -> None:
         key, start = self._keymap.cycle(), self.current(seen)
-        way = self.route(goal, seen)
+        way = modes.passed(start, goal, self.offered())
         for _ in modes.CYCLE:
             seen = self._press(key, console)
             if (mode := self.current(seen)) == goal:

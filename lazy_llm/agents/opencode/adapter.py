@@ -260,8 +260,8 @@ class OpenCode(Adapter):
         return list(self._modes.values())
 
     def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
-        """An agent is bound to each prompt as it is sent, so those that go by never act."""
-        return ()
+        """A turn keeps the agent that it began with, whichever the box names."""
+        return None
 
     def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
         if seen.state is State.WAITING:

@@ -55,7 +55,10 @@ def read(turn: str, call: str, tool: str, state: Record) -> ToolResult:
         printed = str(dig(state, "metadata", "output") or "").rstrip()
         return ToolResult(turn, call, False, f"{printed}\n{state['error']}".lstrip("\n"))
     task = TASK.match(state["output"]) if tool == "task" else None
-    status = (state.get("metadata") or {}).get("exit", 0)  # null for a command that was killed
+    metadata = state.get("metadata") or {}
+    if tool == "bash" and "exit" not in metadata:  # a `!` line
+        return ToolResult(turn, call, None, _output(tool, state))
+    status = metadata.get("exit", 0)  # null for a command that was killed
     failed = status != 0 or tool == "invalid" or (task is not None and task["state"] == "error")
     return ToolResult(turn, call, not failed, _output(tool, state))
 

@@ -68,20 +68,10 @@ function M.toggle_fold(chat)
 end
 
 ---@param chat lazy_llm.Chat
----@param block lazy_llm.ChatBlock
----@return string
-local function path_of(chat, block)
-  local relative = block.path:sub(1, 1) ~= "/"
-  return relative and vim.fs.joinpath(folder_of(chat) or ".", block.path) or block.path
-end
-
----@param chat lazy_llm.Chat
 function M.open_file(chat)
-  local block = chat.page:block_at(vim.fn.line("."))
-  local place = not (block and block.path) and files.at_cursor(folder_of(chat))
-  if block and block.path and vim.fn.filereadable(path_of(chat, block)) == 1 then
-    place = { path = path_of(chat, block), line = block.line }
-  end
+  local block = chat.page:block_at(vim.fn.line(".")) or {}
+  local path = block.path and files.existing(block.path, folder_of(chat))
+  local place = path and { path = path, line = block.line } or files.at_cursor(folder_of(chat))
   if place then
     files.open(place)
   else

@@ -118,6 +118,14 @@ local function in_each(windows, action)
   end
 end
 
+function Page:remember_all()
+  in_each(vim.fn.win_findbuf(self.buffer), function()
+    self:each_fold(function(block, row)
+      self:remember(block, row)
+    end)
+  end)
+end
+
 ---@param block lazy_llm.ChatBlock
 ---@param row integer
 function Page:colour(block, row)

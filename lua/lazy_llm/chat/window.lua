@@ -21,7 +21,7 @@ local OPTIONS = {
   foldlevel = 0,
   foldminlines = 0,
   foldcolumn = "0",
-  foldtext = "v:lua.require'lazy_llm.chat'.fold_text()",
+  foldtext = "v:lua.require'lazy_llm.chat.buffers'.fold_text()",
   winhighlight = "Folded:LazyLlmChatFold",
   winbar = " %{b:lazy_llm_title}%= g? keys %<",
 }

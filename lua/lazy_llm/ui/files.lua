@@ -6,7 +6,7 @@ local M = {}
 -- After a path: `:5:2`, `#L5`, `(5`, and Python's `", line 5`.
 local PLACES = { "^:(%d+):(%d+)", "^:(%d+)", "^#L?(%d+)", "^%((%d+)", "^[\"'`]?,? line (%d+)" }
 
----@class lazy_llm.Place
+---@class lazy_llm.FilePlace
 ---@field path string
 ---@field line? integer
 ---@field column? integer
@@ -14,7 +14,7 @@ local PLACES = { "^:(%d+):(%d+)", "^:(%d+)", "^#L?(%d+)", "^%((%d+)", "^[\"'`]?,
 ---@param name string
 ---@param folder? string
 ---@return string?
-local function existing(name, folder)
+function M.existing(name, folder)
   local project = require("lazy_llm.project")
   local names = { name, (name:gsub("%.+$", "")), (name:gsub("^@", "")), (name:gsub("^[ab]/", "")) }
   for _, one in ipairs(names) do
@@ -30,7 +30,7 @@ end
 
 ---The first file that is named at or after the cursor. In quotes its name may have spaces.
 ---@param folder? string where relative paths start
----@return lazy_llm.Place?
+---@return lazy_llm.FilePlace?
 function M.at_cursor(folder)
   local text, column = api.nvim_get_current_line(), api.nvim_win_get_cursor(0)[2] + 1
   local best, best_from
@@ -38,7 +38,7 @@ function M.at_cursor(folder)
     for from, name, after in text:gmatch(pattern) do
       local rest = text:sub(after)
       local reaches = after + #(rest:match("^[:#L%d-]*") or "") > column
-      local path = reaches and from < (best_from or math.huge) and existing(name, folder)
+      local path = reaches and from < (best_from or math.huge) and M.existing(name, folder)
       if path then
         best, best_from = { path = path }, from
         for _, place in ipairs(PLACES) do
@@ -51,7 +51,7 @@ function M.at_cursor(folder)
   return best
 end
 
----@param place lazy_llm.Place
+---@param place lazy_llm.FilePlace
 function M.open(place)
   local code = require("lazy_llm.context.origin").here().window
   local ok, problem = pcall(function()
