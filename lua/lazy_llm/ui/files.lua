@@ -67,7 +67,7 @@ function M.open(place)
     vim.bo[buffer].buflisted = true
     vim.cmd.buffer({ buffer, mods = { hide = true } })
     if place.line then
-      vim.fn.cursor(math.min(place.line, vim.fn.line("$")), place.column or 1)
+      vim.fn.cursor({ math.min(place.line, vim.fn.line("$")), place.column or 1 })
       vim.cmd("normal! zv")
     end
   end)
