@@ -9,7 +9,7 @@ for group, link in pairs({ LazyLlmPeek = "Normal", LazyLlmPeekBorder = "Diagnost
   api.nvim_set_hl(0, group, { link = link, default = true })
 end
 
----@class lazy_llm.Place
+---@class lazy_llm.PeekPlace
 ---@field row integer of its top border
 ---@field rows integer
 ---@field columns integer
@@ -54,7 +54,7 @@ end
 
 ---@param columns integer
 ---@param rows integer
----@return lazy_llm.Place
+---@return lazy_llm.PeekPlace
 function M.centre(columns, rows)
   rows = math.min(rows, vim.o.lines)
   local row = math.max(0, math.floor((vim.o.lines - vim.o.cmdheight - rows - 2) / 2))
@@ -65,7 +65,7 @@ end
 ---@param columns integer
 ---@param rows integer
 ---@param side? "top"|"bottom"
----@return lazy_llm.Place
+---@return lazy_llm.PeekPlace
 function M.aside(columns, rows, side)
   local line = vim.fn.screenpos(0, vim.fn.line("."), vim.fn.col(".")).row
   local floor = vim.o.lines - vim.o.cmdheight - (vim.o.laststatus > 1 and 1 or 0)
@@ -80,7 +80,7 @@ function M.aside(columns, rows, side)
 end
 
 ---The footer while the user is elsewhere.
----@param place lazy_llm.Place
+---@param place lazy_llm.PeekPlace
 ---@param rows integer how many there are to see
 ---@return string
 function M.invitation(place, rows)
@@ -93,7 +93,7 @@ end
 
 ---Borders give way to the screen where there is no room for both.
 ---@param window integer
----@param place lazy_llm.Place
+---@param place lazy_llm.PeekPlace
 ---@param title string
 ---@param hint string
 function M.put(window, place, title, hint)
