@@ -5,6 +5,7 @@ Usage: python -m scripts.picture
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import closing
@@ -13,12 +14,27 @@ from html import escape
 
 from lazy_llm.terminals.cells import cells
 from lazy_llm.terminals.escapes import SEQUENCE
+from tests.harness import chat
 from tests.harness.sandbox import Sandbox
 from tests.harness.world import ROOT
 
 COLUMNS, ROWS, CELL, LINE = 132, 34, 8, 17
 INK, PAPER = "#e0e2ea", "#14161b"
 PALETTE = ["#07080d", "#ffc0b9", "#b3f6c0", "#fce094", "#a6dbff", "#ffcaff", "#8cf8f7", "#eef1f8"]
+BEFORE = """def fetch(url, tries=30):
+    for _ in range(tries):
+        try:
+            return get(url)
+        except Exception:
+            sleep(2)
+"""
+WHY = "The loop at `fetch.py:5` retries **every** error, even a bad URL."
+CALLS = [
+    ["Read", {"file_path": "fetch.py"}],
+    ["Edit", {"file_path": "fetch.py", "old_string": "Exception", "new_string": "TimeoutError"}],
+    ["Bash", {"command": "grep -c Timeout fetch.py"}],
+    ["Bash", {"command": "ls tests"}],
+]
 
 
 @dataclass(frozen=True)
@@ -82,19 +98,21 @@ def shapes(screen: str) -> Iterator[str]:
 
 def capture() -> str:
     with closing(Sandbox()) as world:
-        options = {
-            "backend": "terminal",
-            "split": {"size": 0.47},
-            "agents": {"claude": {"cmd": world.command("claude")}},
-        }
+        (world.project / "fetch.py").write_text(BEFORE)
+        (world.root / "mend.json").write_text(json.dumps(CALLS))
+        (world.root / "why.md").write_text(WHY)
+        command = world.command("claude", "--allowedTools", "Bash,Edit,Read")
+        options = {"view": "chat", "split": {"size": 0.5}, "agents": {"claude": {"cmd": command}}}
         editor = world.editor(options=options)
         world.tmux("resize-window", "-t", editor.pane, "-x", COLUMNS, "-y", ROWS)
         editor.until(lambda: editor.nvim.options["columns"] == COLUMNS)
-        editor.command("edit notes.md | set termguicolors linebreak laststatus=3")
-        editor.nvim.options["statusline"] = " notes.md%=%{%v:lua.require'lazy_llm'.statusline()%} "
-        editor.ask("Why is fetch.py so slow to fail? [[say rich]]")
-        editor.keys(":LlmPull\r")
-        editor.until(lambda: "## Plan" in world.screen(editor.pane))
+        editor.command("edit fetch.py | set termguicolors number laststatus=3")
+        editor.nvim.options["statusline"] = " fetch.py%=%{%v:lua.require'lazy_llm'.statusline()%} "
+        editor.ask("Why is fetch.py so slow to fail? [[say why]]")
+        editor.ask("Mend it [[call mend]]")
+        chat.go(editor, "Edit")
+        editor.keys("zaG")
+        editor.until(lambda: all(words in world.screen(editor.pane) for words in ("@@", "Changed")))
         return str(world.tmux("capture-pane", "-peN", "-t", editor.pane))
 
 
