@@ -16,10 +16,11 @@ def _ticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def inline(text: str) -> str:
+def inline(text: str) -> list[tuple[str, str]]:
+    """As code, after a space: the parts of a line."""
     ticks = _ticks(text, 1)
     space = " " * (len(ticks) > 1)
-    return f"{ticks}{space}{text}{space}{ticks}"
+    return [(" ", ""), (ticks + space, "Hidden"), (text, "Code"), (space + ticks, "Hidden")]
 
 
 def fenced(lines: list[str], language: str = "") -> list[str]:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lazy_llm.chat import diffs, markdown
+from lazy_llm.chat import colours, diffs, markdown
 from lazy_llm.chat.blocks import Block, Kind, Mark, line, marked
 from lazy_llm.conversation import export, tools
 from lazy_llm.conversation import steps as s
 from lazy_llm.conversation.activity import one_line
 from lazy_llm.questions import spelling
 
-TEXT_LINES = 100  # in one block, so that no change to the buffer is large
+TEXT_LINES = 50  # in one block, so that no change to the buffer is large
 PROMPT_LINES = 10  # the rest is folded
 NOTICE_LINES = 8  # a longer one is folded
 SUBJECT_CHARS = 160
@@ -80,7 +81,7 @@ def _data(key: str, step: s.Step, kind: Kind, label: str = "", last: bool = Fals
     rows, count, is_cut = markdown.cut(text)
     size = label + counted(count, "line") + (", cut: o shows all" if is_cut else "")
     lines = [BRANCH + size, *markdown.fenced(rows, language or "text")]
-    marks = marked(lines[:1], "Dim")
+    marks = marked(lines[:2], "Dim") + marked(lines[-1:], "Dim", len(lines) - 1)
     if kind == "diff":
         signed = ((at, row) for at, row in enumerate(rows, 2) if row[:1] in SIGNS)
         marks += [Mark(at, 0, len(row.encode()), SIGNS[row[0]]) for at, row in signed]
@@ -92,8 +93,14 @@ def _data(key: str, step: s.Step, kind: Kind, label: str = "", last: bool = Fals
 
 def _text(key: str, turn: str, text: str) -> list[Block]:
     lines = markdown.prose(text.strip("\n"))
+    marks: dict[int, list[Mark]] = defaultdict(list)
+    for mark in colours.of(lines):
+        row = mark.row % TEXT_LINES
+        marks[mark.row - row].append(mark._replace(row=row))
     return [
-        Block(f"{key}+{at}", lines[at : at + TEXT_LINES], "text", turn, step=key, offset=at)
+        Block(
+            f"{key}+{at}", lines[at : at + TEXT_LINES], "text", turn, marks[at], step=key, offset=at
+        )
         for at in range(0, len(lines), TEXT_LINES)
     ]
 
@@ -116,7 +123,9 @@ def note(key: str, turn: str | None, words: str, group: str = "Dim") -> Block:
 
 def prompt(key: str, step: s.Prompt, title: str = "You") -> list[Block]:
     when = export.when(step.time, " · %b %d %H:%M") if step.time else ""
-    lines, marks = line((f"# {title if step.text else 'Unasked'}", "Title"), (when, "Dim"))
+    lines, marks = line(
+        ("# ", "Hidden"), (title if step.text else "Unasked", "Title"), (when, "Dim")
+    )
     rows = markdown.quoted(step.text) if step.text else []
     head = [row[: markdown.LINE_CHARS * 10] for row in rows[:PROMPT_LINES]]
     blocks = [Block(key, lines + head, "prompt", step.turn, marks, step=key)]

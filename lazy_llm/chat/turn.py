@@ -15,6 +15,7 @@ from lazy_llm.conversation import following
 from lazy_llm.conversation.following import LazyTurn, Source
 from lazy_llm.conversation.steps import Outcome, Step, Text, Thinking
 from lazy_llm.delivery.text import essence
+from lazy_llm.system import log
 
 ENDINGS = {
     Outcome.INTERRUPTED: ("· Interrupted", "Waiting"),
@@ -92,7 +93,10 @@ class DrawnTurn:
             return known
         steps = list(steps_of(self.id, source))
         said = "".join(step.text for _, step in steps if isinstance(step, Text | Thinking))
-        drawn = [pieces.draw(key, step, self._folder) for key, step in steps]
+        drawn: list[Piece] = []
+        for key, step in steps:
+            with log.swallowing("drawing a step", Exception):  # it costs only itself
+                drawn.append(pieces.draw(key, step, self._folder))
         return _Record(source.version, drawn, essence(said))
 
     def _arrange(self, every: list[Piece], now: Now) -> Iterator[Block]:
@@ -127,7 +131,7 @@ class DrawnTurn:
         lines, marks = line(
             (f"{look.sign} ", look.group),
             (call.tool, "Tool"),
-            (call.subject and f" {markdown.inline(call.subject)}", ""),
+            *(markdown.inline(call.subject) if call.subject else []),
             *(counts(own.diff.added, own.diff.removed) if own else []),
             (look.words, look.group),
         )
@@ -146,7 +150,7 @@ class DrawnTurn:
             lines, marks = line(
                 ("✓ ", "Done"),
                 ("Edit", "Tool"),
-                (f" {markdown.inline(pieces.short(edit.path, self._folder))}", ""),
+                *markdown.inline(pieces.short(edit.path, self._folder)),
                 *(counts(diff.added, diff.removed) if edit.blocks else []),
             )
             yield Block(edit.key, lines, "call", self.id, marks, None, edit.path, diff.line)

@@ -10,6 +10,7 @@ from lazy_llm.errors import LlmError
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,20 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("commonmark", {"maxNesting": 100}).disable("inline")
 
 
+def _language(token: Token) -> str:
+    return next(iter(token.info.split()), "")
+
+
+def fences(markdown: str) -> list[tuple[range, str]]:
+    """The lines that each block takes, with its fences, and its language."""
+    tokens = _parser().parse(markdown) if "```" in markdown or "~~~" in markdown else []
+    return [(range(*t.map), _language(t)) for t in tokens if t.type == "fence" and t.map]
+
+
 def blocks(markdown: str, row: int | None = None) -> list[Block]:
     """With `row`, which counts from 0, only the block that holds that line."""
     return [
-        Block(next(iter(token.info.split()), ""), token.content.removesuffix("\n"))
+        Block(_language(token), token.content.removesuffix("\n"))
         for token in _parser().parse(markdown)
         if token.type == "fence" and (row is None or row in range(*token.map or (0, 0)))
     ]

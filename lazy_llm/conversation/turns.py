@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from lazy_llm.conversation import following
@@ -71,13 +72,14 @@ class Conversation(ABC):
         """Newest first, and lazily. A turn has an End only once it is over."""
         return following.newest_first(self._lazy_turns())
 
-    def follow(self, cursor: Cursor | None) -> tuple[list[Step], Cursor]:
+    def follow(self, cursor: Cursor | None, most: int | None = None) -> tuple[list[Step], Cursor]:
         """The steps since the cursor, oldest first, and the next cursor. None is the present end.
 
         Each step comes once, and a text that has grown gives only the rest. A rewind takes none
         back. A turn that goes on after its End, as when a hook rejects the reply, gets another.
+        With `most`, only so many of the newest turns are read.
         """
-        return following.follow(self._lazy_turns(), cursor)
+        return following.follow(islice(self._lazy_turns(), most), cursor)
 
     def cursor_at(self, time: float, other: Cursor) -> Cursor:
         """For a reader that comes from another conversation: what was made before then is old."""

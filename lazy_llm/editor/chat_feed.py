@@ -16,19 +16,19 @@ from lazy_llm.system import log
 from lazy_llm.system.clock import Clock
 from lazy_llm.system.watcher import Watcher
 
-BATCH_LINES, BATCH_CHANGES = 100, 24  # what the editor takes in one go
+BATCH_SIZE, BATCH_CHANGES = 150, 16  # what the editor takes in one go; a size is lines and marks
 
 
 def _batches(changes: Sequence[Change]) -> Iterator[list[object]]:
     """From the bottom up, so that what is in sight comes first. The last may be empty."""
     batch: list[object] = []
-    lines = 0
+    size = 0
     for at, removes, block in reversed(changes):
-        if lines >= BATCH_LINES or len(batch) >= BATCH_CHANGES:
+        if size >= BATCH_SIZE or len(batch) >= BATCH_CHANGES:
             yield batch
-            batch, lines = [], 0
+            batch, size = [], 0
         batch.append({"at": at + 1, "removes": removes, "block": block and vars(block)})
-        lines += len(block.lines) if block else 0
+        size += len(block.lines) + len(block.marks) if block else 0
     yield batch
 
 

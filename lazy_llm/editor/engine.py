@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -54,6 +55,7 @@ class Engine:
         listeners += [chats.hear, peeks.hear]
         self._features: dict[type, object] = {Chats: chats, Peeks: peeks}
         self._lanes = {lane: Loop(lane, self._clock) for lane in ("write", "read")}
+        gc.freeze()  # or each full collection would stop every thread to look through the imports
 
     def _opener(self) -> Backend:
         wanted = self._sessions.config.backend

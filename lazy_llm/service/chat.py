@@ -47,7 +47,8 @@ def _files(turn: str, changed: Changed, root: Path) -> Iterator[Block]:
         status = "" if file["status"] == "modified" else file["status"]
         remarks = [status, "binary" * file["binary"], "" if undone else file["note"]]
         lines, marks = line(
-            (f"- {markdown.inline(spelling.name(file['path']))}", ""),
+            ("-", "Dim"),
+            *markdown.inline(spelling.name(file["path"])),
             *([] if file["binary"] else counts(file["added"], file["removed"])),
             ("".join(f" · {words}" for words in remarks if words), "Dim"),
         )

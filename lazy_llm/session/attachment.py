@@ -180,7 +180,7 @@ class Attachment:
         ):
             return seen
         problem = "its screen did not respond as expected, perhaps as its keys are rebound"
-        raise NoEffect(f"{problem}; carry on in {self.terminal.label}")
+        raise NoEffect(f"{problem}; carry on in {self.terminal.ways_in}")
 
     def until(self, test: Callable[[Screen], bool]) -> Screen:
         return self.until_seen(lambda seen: test(seen.screen)).screen

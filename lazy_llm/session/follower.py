@@ -17,6 +17,7 @@ from lazy_llm.system import log
 from lazy_llm.system.clock import Clock
 
 CLOCK_SECONDS = 1.0  # some records round their times
+MOST_TURNS = 50  # more at once are history that has been copied in, and no news
 
 
 class Follower:
@@ -77,7 +78,7 @@ class Follower:
             self._activity = Activity.of(conversation)
         elif conversation.id != self._id and self._cursor:
             self._cursor = conversation.cursor_at(self._read_at - CLOCK_SECONDS, self._cursor)
-        steps, self._cursor = conversation.follow(self._cursor)
+        steps, self._cursor = conversation.follow(self._cursor, MOST_TURNS)
         self._followed, self._id, self._read_at = adapter, conversation.id, now
         return steps
 

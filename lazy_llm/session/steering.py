@@ -93,14 +93,14 @@ def interrupt(attachment: Attachment) -> Check | None:
 
 def answer(attachment: Attachment, request: Request, reply: Reply) -> tuple[Check, str | None]:
     """With the check comes any prompt that is to go ahead of the queue."""
-    adapter, label = attachment.adapter, attachment.terminal.label
+    adapter, place = attachment.adapter, attachment.terminal.ways_in
     if not isinstance(adapter, Dialogs):
-        raise LlmError(f"answer this in {attachment.spec.manifest.title} itself")
+        raise LlmError(f"answer this in {attachment.spec.manifest.title} itself (:Llm peek)")
     with attachment.terminal.lock():
         if not attachment.wait(lambda seen: seen.request == request, REDRAW_SECONDS):
             raise NotAsked()
         text = adapter.answer(request, reply, attachment)
-    complaint = f"it did not take the answer, perhaps as its keys are rebound; answer in {label}"
+    complaint = f"it did not take the answer, perhaps as its keys are rebound; answer in {place}"
     return Check(
         lambda seen: seen.state is not None and seen.request != request, lambda: complaint
     ), text

@@ -88,6 +88,11 @@ class Terminal(ABC):
         """Safe in a file name, and never the same for two terminals."""
         return f"{''.join(filter(str.isalnum, self.label))}-{self.root.pid}-{self.root.start}"
 
+    @property
+    def ways_in(self) -> str:
+        """For a message that sends the user there."""
+        return f"{self.label} or :Llm peek"
+
     def lock(self) -> AbstractContextManager[None]:
         """Held while typing into it. Every editor and shell command shares it."""
         return storage.locked(self.key)

@@ -144,7 +144,7 @@ end
 function M.update(agents, names)
   project.forget()
   targets = type(names) == "table" and names or { [project.root()] = names }
-  local changes, target = {}, target_here()
+  local changes, target, moved = {}, target_here(), false
   for _, agent in ipairs(agents) do
     local old = M.get(agent.agent) or { agent = agent.agent, state = "CLOSED", queued = 0 }
     if
@@ -152,6 +152,7 @@ function M.update(agents, names)
       or (agent.agent == target and target ~= announced)
     then
       changes[#changes + 1] = public(agent, old.state)
+      moved = moved or old.state ~= agent.state or old.queued ~= agent.queued
     end
   end
   M.agents, announced = agents, target
@@ -162,10 +163,12 @@ function M.update(agents, names)
       tell_if_unseen(change.agent, "needs you" .. (hold and ": " .. hold or ""), "agent.waiting")
     end
   end
-  if #changes > 0 then
+  if moved then -- and not at each step, as a reload looks at every buffer's file
     local options, working = require("lazy_llm.config").options, any_working()
     require("lazy_llm.reload").follow(options.reload == true and working)
     require("lazy_llm.changes.autosaves").follow(options.changes == true and working)
+  end
+  if #changes > 0 then
     vim.cmd("redrawstatus!")
   end
   if package.loaded["lazy_llm.queue"] then

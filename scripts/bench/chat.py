@@ -14,6 +14,7 @@ from scripts.bench.history import claude, grow
 from scripts.bench.rows import ratio, row
 
 RUNS, CALLS = 21, 250
+STALL = "return { Probe.longest(), Probe.most_work() }"
 OUTPUT = "".join(f"tests/test_{number}.py::test_it PASSED\n" for number in range(12))
 
 
@@ -56,7 +57,8 @@ def _open(editor: Any) -> float:
 
 
 def opening(world: Any) -> Iterator[str]:
-    editor, _, path = claude(world, 10)
+    editor, _, path = claude(world, 1)
+    grow(path, 9)
     editor.command("Llm toggle")
     small = median(_open(editor) for _ in range(RUNS))
     grow(path)
@@ -64,12 +66,13 @@ def opening(world: Any) -> Iterator[str]:
     yield ratio("`:Llm chat` on 100 MB, 10,000 turns", large, "10 turns", small, 1.5)
 
 
-def _stall(what: str, longest: float, closed: float) -> str:
-    beside = f"chat closed: {closed:.1f} ms"
-    return row(f"Longest stall in {what}", f"{longest:.1f} ms", beside, "", "< 5 ms", longest < 5)
+def _stall(what: str, stall: list[float], closed: list[float]) -> str:
+    ours, beside = f"{stall[0]:.1f} ms", f"chat closed: {closed[0]:.1f} ms"
+    work = f"{stall[1]:.1f} ms of processor time"
+    return row(f"Longest stall in {what}", ours, beside, work, "< 5 ms", stall[0] < 5)
 
 
-def _turn(editor: Any, path: Path, gate: str, is_open: bool) -> tuple[list[float], float, float]:
+def _turn(editor: Any, path: Path, gate: str, is_open: bool) -> tuple[list[float], ...]:
     """Each call's delay, and the longest stalls in the steps and in the large output."""
     editor.send(f"[[hold {gate}]]")
     editor.until(lambda: gate in editor.world.received()[-1])
@@ -83,7 +86,7 @@ def _turn(editor: Any, path: Path, gate: str, is_open: bool) -> tuple[list[float
         delays.append((_shown(editor) - written) * 1000 if is_open else 0)
         writer.result(name, OUTPUT)
         time.sleep(0.03)
-    steps = editor.lua("return Probe.longest()")
+    steps = editor.lua(STALL)
     writer.call(gate)
     time.sleep(0.3)
     editor.lua("Probe.watch(); Probe.await('cut: o shows all')")
@@ -91,7 +94,7 @@ def _turn(editor: Any, path: Path, gate: str, is_open: bool) -> tuple[list[float
     if is_open:
         _shown(editor)
     time.sleep(1)
-    large = editor.lua("return Probe.longest()")
+    large = editor.lua(STALL)
     (editor.world.root / gate).touch()
     editor.wait_state("READY")
     return delays, steps, large

@@ -39,12 +39,12 @@ def claude(world: Any, turns: int) -> tuple[Any, dict[str, Any], Path]:
     return editor, options, next((world.home / ".claude/projects").glob("*/*.jsonl"))
 
 
-def grow(path: Path) -> None:
+def grow(path: Path, turns: int = TURNS) -> None:
     """Each new turn has a prompt, a tool result that makes up the size, and the same response."""
     records = [json.loads(line) for line in path.read_bytes().splitlines()]
-    prompt, answer, end = [
-        record for record in records if record["type"] in ("user", "assistant", "system")
-    ][-3:]
+    newest = {record["type"]: record for record in records}
+    prompt = next(record for record in records if record["type"] == "user")
+    answer, end = newest["assistant"], newest["system"]
     output = "def handler(event):\n    return event\n" * (MEGABYTES * 10**6 // TURNS // 52)
     result = {
         "type": "user",
@@ -52,12 +52,12 @@ def grow(path: Path) -> None:
     }
     parent = [record for record in records if "uuid" in record][-1]["uuid"]
     with open(path, "a", encoding="utf-8") as file:
-        for _ in range(TURNS):
+        for _ in range(turns):
             for record in (prompt, result, answer, end):
                 fresh = record | {"parentUuid": parent, "uuid": str(uuid.uuid4())}
                 file.write(json.dumps(fresh, ensure_ascii=False, separators=(",", ":")) + "\n")
                 parent = fresh["uuid"]
-    assert path.stat().st_size >= MEGABYTES * 10**6
+    assert path.stat().st_size >= MEGABYTES * 10**6 * turns / TURNS
 
 
 def _pull(editor: Any) -> float:

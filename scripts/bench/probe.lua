@@ -1,17 +1,18 @@
 -- Timing from inside Neovim. Loaded with dofile() into the global `Probe`.
 local M = {}
 
-local longest, woke = 0, nil
+local longest, woke, most_work, clock = 0, nil, 0, 0
 local before, after = assert(vim.uv.new_prepare()), assert(vim.uv.new_check())
 
 ---Start timing stalls: the stretches between one wait for input and the next.
 function M.watch()
-  longest, woke = 0, nil
+  longest, woke, most_work = 0, nil, 0
   after:start(function()
-    woke = vim.uv.hrtime()
+    woke, clock = vim.uv.hrtime(), os.clock()
   end)
   before:start(function()
     longest = math.max(longest, woke and vim.uv.hrtime() - woke or 0)
+    most_work = math.max(most_work, woke and os.clock() - clock or 0)
   end)
 end
 
@@ -20,6 +21,11 @@ function M.longest()
   before:stop()
   after:stop()
   return longest / 1e6
+end
+
+---@return number milliseconds of processor time, in the stall that took the most
+function M.most_work()
+  return most_work * 1000
 end
 
 ---Sets `took` to the milliseconds from the command to its text in a new buffer.

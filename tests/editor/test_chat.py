@@ -45,7 +45,8 @@ def past(count):
 
 def opened(world, *turns, **arguments):
     story = Story(world, *turns, **arguments)
-    story.editor.command("set columns=160 lines=40")
+    if not arguments.get("screen"):
+        story.editor.command("set columns=160 lines=40")
     story.editor.keys(" llmv")
     story.editor.until(lambda: len(chat.rows(story.editor)) > 1)
     return story, story.editor
@@ -168,6 +169,11 @@ def test_it_scrolls_along_only_at_the_end_even_while_the_user_types(world):
     editor.keys("G")
     story.add(Text, "\n".join(["filler"] * 60 + ["the last"]))
     editor.until(lambda: "the last" in world.screen(editor.pane))
+    editor.keys("<C-w>h")
+    for size in (700, 333, 2000):
+        story.add(Text, "word " * size + f"end{size}")
+        editor.until(lambda n=size: f"end{n}" in world.screen(editor.pane))
+        editor.until(lambda: "• Working" in world.screen(editor.pane))
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -157,7 +157,7 @@ class Claude(Adapter):
         if request is None and (cause := loading.obstacle(self._settings, self.seat.env)):
             return Observation(
                 State.WAITING,
-                kind(f"{kind()} in {self.seat.terminal.label}, and not here as {cause}"),
+                kind(f"{kind()} in {self.seat.terminal.ways_in}, and not here as {cause}"),
             )
         again = left if request is None and left > 0 else None
         return Observation(State.WAITING, kind(), request=request, again=again)

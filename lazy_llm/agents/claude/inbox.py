@@ -163,4 +163,6 @@ class Inbox:
                 client.connect(str(path.with_suffix(".sock")))
                 client.sendall(json.dumps(decision).encode())
         except OSError:
-            raise LlmError(f"its hook has gone, so answer in {self._seat.terminal.label}") from None
+            raise LlmError(
+                f"its hook has gone, so answer in {self._seat.terminal.ways_in}"
+            ) from None

@@ -76,11 +76,12 @@ class Keymap:
         """The key that closes a dialog, choosing nothing."""
         if found := self._keys(self._bindings(DIALOG, "Confirmation", "Select"), *DECLINES):
             return found[0]
-        raise LlmError(
-            f"{self.path} leaves no key to close a dialog, so answer in Claude Code itself"
-        )
+        problem = f"{self.path} leaves no key to close a dialog"
+        raise LlmError(f"{problem}, so answer in Claude Code itself (:Llm peek)")
 
     def first_option(self) -> bytes:
         if self._bindings({}, "Confirmation", "Select").get((b"1",)):
-            raise LlmError(f"{self.path} rebinds the key 1, so answer in Claude Code itself")
+            raise LlmError(
+                f"{self.path} rebinds the key 1, so answer in Claude Code itself (:Llm peek)"
+            )
         return b"1"

@@ -87,5 +87,6 @@ def key(screen: Screen, keymap: Keymap, allow: bool, offer: str | None = None) -
         if uses <= harmless and name not in rivals:
             return code
     raise LlmError(
-        "its keys are rebound so that none is sure to give this answer; answer in Codex itself"
+        "its keys are rebound so that none is sure to give this answer; "
+        "answer in Codex itself (:Llm peek)"
     )

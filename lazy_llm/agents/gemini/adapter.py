@@ -177,7 +177,8 @@ class Gemini(Adapter):
             return replace(
                 seen,
                 hold=seen.why(
-                    f"{seen.hold}; in its screen-reader mode that is settled in its pane"
+                    f"{seen.hold}; in its screen-reader mode that is settled in its pane "
+                    "or :Llm peek"
                 ),
             )
         if seen.state is State.WAITING:
@@ -338,7 +339,7 @@ class Gemini(Adapter):
             # The key that takes the focus back changes the approval mode, should the shell end
             # first.
             raise LlmError(
-                f"{seen.hold}, so it was not interrupted; unfocus that in {terminal.label}"
+                f"{seen.hold}, so it was not interrupted; unfocus that in {terminal.ways_in}"
             )
         terminal.press(
             self.key("interrupt", self._keymap.cancel if display.dialog(seen.screen) else None)

@@ -40,7 +40,7 @@ class Switcher:
 
     def switch(self, goal: str, seen: Observation) -> None:
         if (start := status.mode(seen)) is None:
-            raise LlmError(f"its mode is not on show; change it in {self._terminal.label}")
+            raise LlmError(f"its mode is not on show; change it in {self._terminal.ways_in}")
         try:
             self._walk(goal, seen)
         except LlmError:

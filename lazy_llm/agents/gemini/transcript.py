@@ -136,9 +136,9 @@ class Transcript(Folded[Note]):
         tail = takewhile(lambda note: note.kind in MESSAGES and not note.streamed, notes)
         return any(note.kind is Kind.THANKS for note in tail)
 
-    def follow(self, cursor: Cursor | None) -> tuple[list[Step], Cursor]:
+    def follow(self, cursor: Cursor | None, most: int | None = None) -> tuple[list[Step], Cursor]:
         was_compressing = self._is_compressing()
-        found = super().follow(cursor)
+        found = super().follow(cursor, most)
         return ([], cursor) if cursor and (was_compressing or self._is_compressing()) else found
 
     def written(self) -> Iterator[Turn]:

@@ -193,7 +193,8 @@ class Hand:
             self._terminal.press(keys.LEFT)
         elif cursor.count > DIGITS and (text or pick.options[0] >= DIGITS):
             raise LlmError(
-                "no key picks an option past the ninth for certain; answer this in OpenCode itself"
+                "no key picks an option past the ninth for certain; "
+                "answer this in OpenCode itself (:Llm peek)"
             )
         if item.multi_select:
             for option in sorted(_ticked(self._page(request, at), request) ^ set(pick.options)):

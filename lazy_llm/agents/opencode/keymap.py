@@ -114,4 +114,4 @@ class Keymap:
         for action in ("leader", "app_exit"):
             if key in self.keys(action) and (action, key) != ("app_exit", ESCAPE):
                 problem = f"{self.describe(action)} takes a key that its dialog needs"
-                raise LlmError(f"{problem}; answer this in OpenCode itself")
+                raise LlmError(f"{problem}; answer this in OpenCode itself (:Llm peek)")

@@ -98,7 +98,8 @@ local function watch(chat)
     BufReadCmd = function() -- `:edit`
       stop(chat)
       start(chat)
-      vim.bo[page.buffer].filetype = "markdown"
+      windows.set_filetype()
+      require("lazy_llm.chat.keys").bind(chat) -- the filetype has maps of its own
     end,
     BufWipeout = function()
       chats[page.buffer] = nil

@@ -36,10 +36,7 @@ local function place(agent, window)
   end
   if vim.bo[buffer].filetype == "" then
     vim.bo[buffer].bufhidden = "wipe"
-    -- In its window, whose options the filetype's plugins set. One that fails costs only itself.
-    pcall(api.nvim_win_call, window, function()
-      vim.bo.filetype = "markdown"
-    end)
+    api.nvim_win_call(window, require("lazy_llm.chat.window").set_filetype)
     require("lazy_llm.chat.keys").bind(chat)
   end
   require("lazy_llm.chat.window").dress(window, chat.page)

@@ -2,7 +2,7 @@
 local api = vim.api
 
 local namespace = api.nvim_create_namespace("lazy_llm.chat")
-local PRIORITY = 150 -- over treesitter's
+local PRIORITY = 150 -- over treesitter's, and under a renderer's
 
 for name, link in pairs({
   Title = "Title",
@@ -17,6 +17,14 @@ for name, link in pairs({
   Dim = "Comment",
   Writing = "Comment",
   Fold = "Comment",
+  Bold = "@markup.strong",
+  Italic = "@markup.italic",
+  Code = "Special",
+  Comment = "Comment",
+  String = "String",
+  Number = "Number",
+  Keyword = "Keyword",
+  Function = "Function",
 }) do
   api.nvim_set_hl(0, "LazyLlmChat" .. name, { link = link, default = true })
 end
@@ -130,10 +138,13 @@ end
 ---@param row integer
 function Page:colour(block, row)
   for _, mark in ipairs(block.marks) do
+    local hidden = mark[4] == "Hidden"
     api.nvim_buf_set_extmark(self.buffer, namespace, row - 1 + mark[1], mark[2], {
       end_col = mark[3],
-      hl_group = "LazyLlmChat" .. mark[4],
+      hl_group = "LazyLlmChat" .. (hidden and "Dim" or mark[4]),
+      conceal = hidden and "" or nil,
       priority = PRIORITY,
+      strict = false,
     })
   end
   for at = 0, block.kind == "prompt" and #block.lines - 1 or -1 do
@@ -219,6 +230,12 @@ end
 local function follow()
   vim.fn.winrestview({ lnum = vim.fn.line("$"), col = 0, topline = 1, skipcol = 0 })
   vim.cmd("normal! zb")
+  -- That may leave a long first line whole, which pushes the end out of sight.
+  local info = vim.fn.getwininfo(api.nvim_get_current_win())[1]
+  local needed = api.nvim_win_text_height(0, { start_row = info.topline - 1 }).all
+  if needed > info.height then
+    vim.fn.winrestview({ skipcol = (needed - info.height) * (info.width - info.textoff) })
+  end
 end
 
 ---@param changes lazy_llm.ChatChange[]

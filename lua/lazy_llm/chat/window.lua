@@ -16,6 +16,8 @@ local OPTIONS = {
   breakindent = true,
   smoothscroll = true,
   scrolloff = 0,
+  conceallevel = 2,
+  concealcursor = "nc",
   foldmethod = "manual",
   foldenable = true,
   foldlevel = 0,
@@ -40,6 +42,16 @@ function M.dress(window, page)
     end)
   end)
   api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(page.buffer), 0 })
+end
+
+---In the current window, whose options the filetype's plugins set. The host sends the colours: a
+---highlighter would parse the whole buffer again at each step.
+function M.set_filetype()
+  pcall(api.nvim_set_option_value, "filetype", "markdown", { buf = 0 }) -- a plugin may fail
+  if vim.b.ts_highlight then
+    vim.treesitter.stop()
+  end
+  vim.bo.syntax = "OFF"
 end
 
 ---@param agent lazy_llm.AgentState
