@@ -21,12 +21,13 @@ def test_tmux_split_toggle_focus_and_close(world, scripted):
     assert editor.ask("hidden") == "Reply to: hidden"
     editor.command("Llm focus")
     editor.until(lambda: ask("#{window_id} #{pane_active}") == f"{home} 1")
+    editor.ask("shown")  # a marker agent is busy for a moment when its pane is resized
     editor.command("Llm status")
     assert f"mine  READY  {pane}" in editor.wait_kind("status.agents")
     editor.command("Llm close")
     editor.until(lambda: pane not in world.panes())
     editor.wait_state("CLOSED")
-    assert editor.pull() == "Reply to: hidden"
+    assert editor.pull() == "Reply to: shown"
     editor.until(lambda: "history" not in world.tmux("show-options", "-t", "main"))
     editor.until(lambda: list((world.root / "run").iterdir()) == [])
 

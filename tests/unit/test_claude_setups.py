@@ -42,7 +42,7 @@ class Copy:
         self.began = time.time() * 1000
 
     def agent(self):
-        terminal = SimpleNamespace(screen=lambda: self.screen, label="%1")
+        terminal = SimpleNamespace(screen=lambda: self.screen, label="%1", ways_in="%1")
         return Claude(
             Seat(Process.current(), terminal, AgentOptions(), self.folder, self.env, lambda: None)
         )
