@@ -18,7 +18,7 @@ from tests.harness import chat
 from tests.harness.sandbox import Sandbox
 from tests.harness.world import ROOT
 
-COLUMNS, ROWS, CELL, LINE = 132, 34, 8, 17
+COLUMNS, ROWS, CELL, LINE = 132, 37, 8, 17
 INK, PAPER = "#e0e2ea", "#14161b"
 PALETTE = ["#07080d", "#ffc0b9", "#b3f6c0", "#fce094", "#a6dbff", "#ffcaff", "#8cf8f7", "#eef1f8"]
 BEFORE = """def fetch(url, tries=30):
