@@ -52,9 +52,9 @@ api.nvim_create_autocmd(
 )
 api.nvim_create_autocmd("SessionLoadPost", {
   group = group,
-  pattern = "lazy-llm://prompt/*",
+  pattern = { "lazy-llm://prompt/*", "lazy-llm://chat/*" },
   callback = function(event)
-    require("lazy_llm.prompt").revive(event.buf)
+    require("lazy_llm." .. event.match:match("://(%a+)")).revive(event.buf)
   end,
 })
 -- Before the first change of folder, to learn which project the editor leaves.

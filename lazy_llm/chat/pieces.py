@@ -123,9 +123,8 @@ def note(key: str, turn: str | None, words: str, group: str = "Dim") -> Block:
 
 def prompt(key: str, step: s.Prompt, title: str = "You") -> list[Block]:
     when = export.when(step.time, " · %b %d %H:%M") if step.time else ""
-    lines, marks = line(
-        ("# ", "Hidden"), (title if step.text else "Unasked", "Title"), (when, "Dim")
-    )
+    # The sign stays in sight, as a renderer draws its icon over it.
+    lines, marks = line(("# ", "Dim"), (title if step.text else "Unasked", "Title"), (when, "Dim"))
     rows = markdown.quoted(step.text) if step.text else []
     head = [row[: markdown.LINE_CHARS * 10] for row in rows[:PROMPT_LINES]]
     blocks = [Block(key, lines + head, "prompt", step.turn, marks, step=key)]

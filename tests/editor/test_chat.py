@@ -23,6 +23,7 @@ from lazy_llm.conversation.steps import (
 )
 from lazy_llm.questions.request import Permission, ShellCommand
 from tests.harness import chat, records
+from tests.harness.adapters import editor_with
 from tests.harness.chat import Story
 
 DIMMED = """
@@ -289,3 +290,33 @@ def test_with_no_agent_it_points_to_resume(world, scripted):
     chat.wait(editor, "not running", ":Llm resume")
     editor.command("Llm chat nobody")
     assert "nobody" in editor.wait_kind("error.UnknownAgent")
+
+
+@pytest.mark.parametrize("saved", ["blank,buffers,curdir,folds,winsize", "blank,localoptions"])
+def test_a_restored_session_has_its_chat_again(world, saved):
+    story = Story(world, past(2))
+    story.editor.command("Llm chat")
+    chat.wait(story.editor, "answer 1")
+    story.editor.command(f"set sessionoptions={saved} | mksession")
+    story.editor.kill()
+    story.editor = editor = editor_with(world, "stepper")
+    editor.command("source Session.vim")
+    chat.wait(editor, "answer 1")
+    story.begin("go on")
+    chat.wait(editor, "go on")
+    assert len(editor.nvim.windows) == 2
+    assert editor.notices("error") == []
+
+
+def test_a_renderer_hears_of_changes_while_the_user_is_elsewhere(world):
+    story = Story(world)
+    editor = story.editor
+    editor.command(
+        "autocmd FileType markdown autocmd TextChanged <buffer> let g:rendered = getline(1, '$')"
+    )
+    editor.command("Llm chat")
+    story.begin("go")
+    story.add(Text, "# Heading")
+    story.end()
+    editor.until(lambda: "# Heading" in editor.nvim.vars.get("rendered", []))
+    assert editor.buffer_name() == ""

@@ -10,6 +10,7 @@ local M = {}
 local PREFIX = "lazy-llm://chat/"
 local GROUP = "lazy_llm.chat"
 local NEAR_TOP = 10 -- rows, within which older turns are loaded
+local RENDER_MS = 150 -- a renderer may ignore an event that comes sooner after its last
 
 ---@class lazy_llm.Chat
 ---@field id integer its feed's
@@ -17,6 +18,7 @@ local NEAR_TOP = 10 -- rows, within which older turns are loaded
 ---@field page lazy_llm.Page
 ---@field pinned? boolean it was opened beside the target's, so it does not follow the target
 ---@field loading? boolean
+---@field announcing? boolean
 ---@field pid? integer of the host that feeds it
 ---@field prompt? integer the prompt buffer's window that it opened
 
@@ -162,6 +164,25 @@ function M.apply(id, changes)
   end
 end
 
+---Renderers redraw at TextChanged, which Neovim fires only for the current buffer.
+---@param chat lazy_llm.Chat
+local function announce(chat)
+  local buffer = chat.page.buffer
+  local tick = api.nvim_buf_get_changedtick(buffer)
+  chat.announcing = true
+  vim.defer_fn(function()
+    chat.announcing = false
+    if chats[buffer] then
+      if api.nvim_buf_get_changedtick(buffer) ~= tick then
+        announce(chat)
+      end
+      pcall(api.nvim_buf_call, buffer, function() -- a plugin may fail
+        api.nvim_exec_autocmds("TextChanged", { buffer = buffer, modeline = false })
+      end)
+    end
+  end, RENDER_MS)
+end
+
 ---The buffer is up to date.
 ---@param id integer
 function M.drawn(id)
@@ -169,6 +190,9 @@ function M.drawn(id)
   if chat then
     chat.loading = false
     load_older(chat)
+    if not chat.announcing then
+      announce(chat)
+    end
   end
 end
 

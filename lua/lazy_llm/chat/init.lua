@@ -100,6 +100,24 @@ function M.launched(agent)
   end
 end
 
+---A restored session has only the buffer's name.
+---@param buffer integer
+M.revive = vim.schedule_wrap(function(buffer)
+  local windows = api.nvim_buf_is_valid(buffer) and vim.fn.win_findbuf(buffer) or {}
+  if #windows == 0 or buffers.in_window(windows[1]) then
+    return
+  end
+  local agent = vim.fs.basename(api.nvim_buf_get_name(buffer))
+  local blank = api.nvim_create_buf(false, true) -- the windows must outlast the old buffer
+  vim.bo[blank].bufhidden = "wipe"
+  for _, window in ipairs(windows) do
+    pcall(api.nvim_win_set_buf, window, blank)
+  end
+  for _, window in ipairs(windows) do
+    place(agent, window)
+  end
+end)
+
 ---@param window integer
 function M.close(window)
   local prompt = buffers.in_window(window).prompt

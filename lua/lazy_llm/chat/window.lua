@@ -25,7 +25,8 @@ local OPTIONS = {
   foldcolumn = "0",
   foldtext = "v:lua.require'lazy_llm.chat.buffers'.fold_text()",
   winhighlight = "Folded:LazyLlmChatFold",
-  winbar = " %{b:lazy_llm_title}%= g? keys %<",
+  winbar = " %{b:lazy_llm_title}%="
+    .. "%{winwidth(0) > strwidth(b:lazy_llm_title) + 10 ? 'g? keys ' : ''}%<",
 }
 
 ---@param window integer
