@@ -9,7 +9,7 @@ from typing import Literal
 
 from lazy_llm.delivery.reasons import Why, kind_of, why
 from lazy_llm.session import events
-from lazy_llm.session.adjustments import Adjustment, SetMode, Switch
+from lazy_llm.session.adjustments import Adjustment, KeepMode, SetMode, Switch
 from lazy_llm.session.session import Session
 from lazy_llm.session.sessions import Sessions
 
@@ -46,10 +46,12 @@ def kind(family: str, reason: str | None) -> str:
     return f"{family}.{kind_of(reason)}"
 
 
-def _adjusted(name: str, adjustment: Adjustment) -> Notice:
+def _adjusted(name: str, adjustment: Adjustment) -> Notice | None:
     family = "mode" if isinstance(adjustment, SetMode) else "resume"
     if failure := adjustment.ticket.failure:
         return Notice(f"{family}.failed", f"{name}: {failure}", "error")
+    if isinstance(adjustment, KeepMode):
+        return None
     if isinstance(adjustment, SetMode):
         return Notice("mode.set", f"{name} is in {adjustment.name} mode", "info")
     if isinstance(adjustment, Switch) and adjustment.past:

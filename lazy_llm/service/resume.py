@@ -22,7 +22,7 @@ from lazy_llm.service.caller import Caller, Notice
 from lazy_llm.service.steer import ticketed
 from lazy_llm.service.titles import title
 from lazy_llm.session import launching
-from lazy_llm.session.adjustments import Switch, Ticket, same_turn
+from lazy_llm.session.adjustments import KeepMode, Switch, Ticket, same_turn
 from lazy_llm.session.session import Session
 from lazy_llm.system import log
 from lazy_llm.system.folders import project_root, up_to
@@ -144,6 +144,17 @@ def _is_idle(session: Session) -> bool:
     return status.state is State.READY and not (held or status.queue or status.background)
 
 
+def _mode(session: Session) -> str | None:
+    """None if what it has yet to do may change that."""
+    return session.status.vitals.mode if _is_idle(session) and not session.pending() else None
+
+
+def _switch(session: Session, switch: Switch, mode: str | None) -> None:
+    session.adjust(switch)
+    if mode:
+        session.adjust(KeepMode(mode))
+
+
 def _continue(caller: Caller, past: Past, copies: Sequence[Session], ticket: Ticket) -> Session:
     conversation = past.conversation
     name = one_line(title(conversation) or conversation.id, TITLE_CHARS)
@@ -153,18 +164,19 @@ def _continue(caller: Caller, past: Past, copies: Sequence[Session], ticket: Tic
     for session in idle:
         adapter = session.adapter
         if isinstance(adapter, Resume) and (command := adapter.resume_command(conversation)):
-            session.adjust(Switch(conversation, command, name, ticket=ticket))
+            _switch(session, Switch(conversation, command, name, ticket=ticket), _mode(session))
             return session
     spec = _spec(caller, past.agent, copies)
     program = spec.adapter
     assert isinstance(program, Resume)
     arguments = program.resume_arguments(conversation)
     launching.check_arguments(spec, arguments)
+    modes = {one: _mode(one) for one in idle}
     retired = next((one for one in idle if one.spec.name == spec.name and one.retire()), None)
     session = retired or caller.sessions.another(caller.cwd, spec.name)
     session.cwd = folder
     session.open(arguments)
-    session.adjust(Switch(conversation, None, name, ticket=ticket))
+    _switch(session, Switch(conversation, None, name, ticket=ticket), modes.get(session))
     return session
 
 
@@ -191,7 +203,7 @@ def new(caller: Caller, ticket: str = "") -> None:
         program, running = session.spec.adapter, session.status.terminal is not None
         command = program.new_command if isinstance(program, Resume) else None
         if running and command:
-            session.adjust(Switch(None, command, ticket=asked))
+            _switch(session, Switch(None, command, ticket=asked), _mode(session))
             return
         if running and not (
             session.spec.name in registry.specs(session.config) and session.retire()

@@ -110,6 +110,20 @@ class SetMode(Adjustment):
         return None
 
 
+@dataclass(eq=False)
+class KeepMode(SetMode):
+    """A restart or another conversation resets some agents' mode, which must not allow more."""
+
+    def attempt(self, attachment: Attachment, adapter: Adapter, idle: bool) -> Outcome:
+        if isinstance(adapter, Modes) and (seen := attachment.last).state is State.READY:
+            ranks = {mode.name: mode.rank for mode in adapter.modes(seen)}
+            if ranks.get(adapter.vitals(seen).mode or "", math.inf) <= ranks.get(
+                self.name, math.inf
+            ):
+                return DONE
+        return super().attempt(attachment, adapter, idle)
+
+
 def same_turn(one: Turn | None, other: Turn | None) -> bool:
     """Whatever their ids."""
     if one is None or other is None:

@@ -84,3 +84,15 @@ def test_a_conversation_is_left_and_resumed(world, editor, profile):
     assert world.received() == ["about apples", "about pears", "more apples", "last"]
     assert len(editor.events("Response")) == 4
     assert editor.queue() == []
+
+
+def test_another_conversation_keeps_a_strict_mode(editor, profile):
+    editor.ask("about apples")
+    (apples,) = editor.until(lambda: ids(editor))
+    editor.command(f"Llm mode {profile.modes[-1]}")
+    editor.wait_kind("mode.set")
+    for command in ("Llm new", f"Llm resume {apples}"):
+        editor.command(command)
+        assert editor.ask("go on").startswith("Reply to: ")
+        last_waiting = [state for state in editor.events("State") if state["queued"]][-1]
+        assert last_waiting["mode"] == profile.modes[-1], command
