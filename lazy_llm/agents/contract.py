@@ -191,7 +191,10 @@ class Steering(Protocol):
         """As `plan`, for a prompt that joins the running turn. `seen` is BUSY with no draft."""
 
     def takes_input(self, seen: Observation) -> bool:
-        """Whether this BUSY screen shows the main conversation's box, so that `draft` is true."""
+        """Whether this BUSY screen shows the main conversation's box, so that `draft` is true.
+
+        Raises LlmError, with the cause, if none will in this turn.
+        """
 
 
 @runtime_checkable

@@ -47,8 +47,11 @@ def unsteerable(adapter: Adapter | None, seen: Observation) -> Reason | None:
     """Why no prompt can join the turn of an agent that is BUSY."""
     if not isinstance(adapter, Steering):
         return Why.NO_STEERING()
-    if not adapter.takes_input(seen):
-        return Why.NO_STEERING("it takes no input just now, so this goes as soon as it does")
+    try:
+        if not adapter.takes_input(seen):
+            return Why.NO_STEERING("it takes no input just now, so this goes as soon as it does")
+    except LlmError as error:
+        return Why.NO_STEERING(f"{error}, so this goes first once the turn ends")
     return Why.DRAFT() if seen.draft else None
 
 

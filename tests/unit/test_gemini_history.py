@@ -219,3 +219,11 @@ def test_under_the_macos_sandbox_sessions_are_in_the_cache_folder(tmp_path):
     assert agent.conversation().newest().response == "A"
     assert agent.observe(screen, Context(time.time())).watch == [path]
     assert archived(tmp_path, tmp_path) == ["A"]
+
+
+def test_a_size_from_before_a_compaction_is_not_told(tmp_path):
+    reply = said("A") | {"model": "m", "tokens": {"total": 60_000}}
+    path = write(tmp_path / "s.jsonl", prompt("a"), reply)
+    assert Transcript(path).usage().tokens == 60_000
+    usage = Transcript(write(path, *COPIES)).usage()
+    assert (usage.model, usage.tokens) == ("m", None)

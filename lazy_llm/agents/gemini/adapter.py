@@ -288,7 +288,9 @@ class Gemini(Adapter):
 
     def takes_input(self, seen: Observation) -> bool:
         """Without the setting it would keep the prompt until its turn's end, as our queue does."""
-        return self._was_set(STEERING) and bool(display.box_rows(seen.screen))
+        if not self._was_set(STEERING):
+            raise LlmError(f"it takes input in mid-turn only with its setting {STEERING}")
+        return bool(display.box_rows(seen.screen))
 
     def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         """A hint goes with the next tool result, or else begins a turn, even after a cancel."""

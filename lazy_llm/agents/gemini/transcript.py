@@ -179,10 +179,13 @@ class Transcript(Folded[Note]):
         return metadata.summary(self.path)
 
     def usage(self) -> Vitals:
-        """As of the model's last message."""
-        recent = islice(self._log.newest_first(), RECENT_NOTES)
-        last = next((note for note in recent if note.streamed and note.tokens), None)
-        return Vitals(model=last.model, tokens=last.tokens) if last else Vitals()
+        """As of the model's last message. The size after a compaction is not recorded."""
+        compacted = False
+        for note in islice(self._log.newest_first(), RECENT_NOTES):
+            compacted = compacted or note.kind is Kind.THANKS
+            if note.streamed and note.tokens:
+                return Vitals(model=note.model, tokens=None if compacted else note.tokens)
+        return Vitals()
 
     def pending_calls(self) -> list[Record]:
         """The tool calls of the model's last message that have not ended."""
