@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -51,14 +52,16 @@ def _nearest(notify: Notify) -> Source:
     if found := locate.nearest(None, notify):
         return _agent(found)
     tmux = Tmux()
-    with suppress(LlmError):  # no server
+    with suppress(
+        *() if "TMUX" in os.environ else [LlmError]
+    ):  # outside it, there may be no server
         terminals = tmux.terminals()
         near = [t for t in terminals if t.hint is not None] or [t for t in terminals if t.here]
         sources = [source for terminal in near if (source := _marked(tmux, terminal.label))]
         if len(sources) == 1:
             return sources[0]
     raise LlmError(
-        "no agent runs in this tmux window or project; "
+        "no agent runs in this tmux window or project (one in a :terminal is out of reach); "
         "name a pane, or an id from `llm-state list`, with -t"
     )
 
