@@ -34,6 +34,14 @@ def state(now: State, hold: str | None, queued: bool) -> Iterator[Block]:
         yield from remark("state", f"? The queue is held: {hold}", "Waiting")
 
 
+def draft(text: str, was_sent: bool) -> Iterator[Block]:
+    """Claude Code records no rewind. All that tells of one is the old prompt in its box."""
+    yield from remark("draft", f"· In its input box (:Llm peek goes there): {text}")
+    if was_sent:
+        words = "· If you have rewound to that prompt, what was taken back goes with the next one."
+        yield from remark("rewound", words)
+
+
 def queue(prompts: Sequence[Prompt], sending: Prompt | None) -> Iterator[Block]:
     for prompt in prompts:
         title = "Sending" if prompt is sending else "Queued"

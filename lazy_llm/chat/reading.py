@@ -43,7 +43,7 @@ class Reading:
                 break
             turn = DrawnTurn(lazy.prompt.turn, self.folder) if at is None else known[at]
             if at is None or at < LIVE_TURNS or len(turns) < LIVE_TURNS:
-                turn.update(lazy, Now() if turns else now)
+                turn.update(lazy, Now(stopped=now.stopped) if turns else now)
             turns.append(turn)
             met = met or at is not None
             rows = rows + turn.rows if at is None else 0

@@ -40,6 +40,8 @@ class Now(NamedTuple):
 
     working: bool = False
     asks: str | None = None  # while it waits, the command or file that it asks about, or ""
+    in_turn: bool = False  # as it need not be while it shows a menu
+    stopped: str | None = None  # a turn that was interrupted, whatever its record says
 
 
 class _Record(NamedTuple):
@@ -62,13 +64,15 @@ class DrawnTurn:
     def __init__(self, id: str, folder: Path) -> None:
         self.id, self._folder = id, folder
         self.blocks: list[Block] = []
+        self.ending: list[Block] = []
+        self.outcome: Outcome | None = None
         self.prompt = ""
         self._records: dict[Hashable, _Record] = {}
         self._drawn: object = None
 
     @property
     def rows(self) -> int:
-        return sum(1 if block.fold else len(block.lines) for block in self.blocks)
+        return sum(1 if block.fold else len(block.lines) for block in self.blocks + self.ending)
 
     def said(self) -> str:
         return "".join(record.said for record in self._records.values())
@@ -84,9 +88,11 @@ class DrawnTurn:
         self.blocks = pieces.prompt(self.id, following.storable(turn.prompt))
         self.blocks += self._arrange(every, now)
         told = turn.outcome is Outcome.FAILED and any(piece.is_error for piece in every)
-        if turn.outcome in ENDINGS and not (now.working or told):
-            ending = pieces.note(f"{self.id}/end", self.id, *ENDINGS[turn.outcome])
-            self.blocks += [gap(ending), ending]
+        self.outcome = turn.outcome or (Outcome.INTERRUPTED if now.stopped == self.id else None)
+        self.ending = []
+        if self.outcome in ENDINGS and not (now.in_turn or told):
+            ending = pieces.note(f"{self.id}/end", self.id, *ENDINGS[self.outcome])
+            self.ending = [gap(ending), ending]
 
     def _load(self, source: Source) -> _Record:
         if (known := self._records.get(source.key)) and known.version == source.version:

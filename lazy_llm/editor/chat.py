@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from lazy_llm.agents.observation import Observation
 from lazy_llm.conversation import code, step_data
+from lazy_llm.conversation.steps import Outcome
 from lazy_llm.conversation.turns import Conversation
 from lazy_llm.delivery.events import State
 from lazy_llm.editor.bridge import Bridge
@@ -30,6 +31,7 @@ class Chats:
         self._bridge, self._clock = bridge, clock
         self._feeds: dict[int, Feed] = {}
         self._seen: dict[Session, Observation] = {}
+        self._stopped: dict[Session, str | None] = {}
         self._running: set[Session] = set()
 
     def hear(self, session: Session, event: events.Event) -> None:
@@ -40,6 +42,10 @@ class Chats:
                     self._bridge.tell("chat.events", "step", data)
             case events.Looked(seen):
                 self._seen[session] = seen
+            case events.TurnEnded(ending=ending, turn=turn) if (
+                ending.outcome is Outcome.INTERRUPTED
+            ):
+                self._stopped[session] = turn
             case events.Status(state=State.CLOSED):
                 self._running.discard(session)
             case events.Status() if session not in self._running:
@@ -67,6 +73,7 @@ class Chats:
 
     def _wake(self, feed: Feed) -> None:
         feed.chat.seen = self._seen.get(feed.chat.session)
+        feed.chat.stopped = self._stopped.get(feed.chat.session)
         feed.wake()
 
 

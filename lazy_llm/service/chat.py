@@ -10,11 +10,12 @@ from lazy_llm.agents.observation import Observation
 from lazy_llm.chat import ending, markdown, pieces, screen
 from lazy_llm.chat.blocks import Block, gap, line
 from lazy_llm.chat.reading import Reading
-from lazy_llm.chat.turn import Now, counts
+from lazy_llm.chat.turn import DrawnTurn, Now, counts
+from lazy_llm.conversation.steps import Outcome
 from lazy_llm.conversation.turns import Unrecorded
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Why, why
-from lazy_llm.delivery.text import recorded_in
+from lazy_llm.delivery.text import essence, recorded_in
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.questions import spelling
 from lazy_llm.questions.request import Permission, Request
@@ -60,20 +61,23 @@ def _files(turn: str, changed: Changed, root: Path) -> Iterator[Block]:
 
 
 class Chat:
-    """One thread draws it. Others may set `seen` and `changed`."""
+    """One thread draws it. Others may set `seen`, `stopped` and `changed`."""
 
     def __init__(self, session: Session) -> None:
         self.session, self.reading = session, Reading(session.cwd)
         self.seen: Observation | None = None
         self.changed: tuple[Path, Mapping[str, Changed]] = session.cwd, {}
+        self.stopped: str | None = None  # a turn that was interrupted, whatever its record says
         self._hint: str | None = None
+        self._drawn: dict[str, str] = {}  # by turn, the text that was last on the screen
 
     def draw(self, older: bool) -> list[Block]:
         status, problem = self.session.status, None
         self.reading.folder = self.session.cwd
         try:
             asks = _asked_about(self.session.request)
-            now = Now(status.state in (State.BUSY, State.WAITING), asks)
+            working = status.state in (State.BUSY, State.WAITING)
+            now = Now(working, asks, status.state is State.BUSY or asks is not None, self.stopped)
             self.reading.update(self.session.conversation(), now, older)
         except (LlmError, OSError) as error:
             problem = describe(error) + "; :Llm peek shows its screen" * isinstance(
@@ -89,6 +93,9 @@ class Chat:
         for turn in reversed(self.reading.turns):
             yield gap(turn.blocks[0])
             yield from turn.blocks
+            if left := self._left(turn):
+                yield from (gap(left), left)
+            yield from turn.ending
             if turn.id in changed:
                 yield from _files(turn.id, changed[turn.id], root)
 
@@ -102,6 +109,10 @@ class Chat:
             yield from ending.remark("empty", "· Nothing yet. Press i to write a prompt.")
         hold = None if why(status.hold) is Why.UNSEEN else status.hold
         yield from ending.state(state, hold, bool(status.queue))
+        draft = self.seen.draft if self.seen and why(hold) is Why.DRAFT else ""
+        if draft and not status.sending:
+            was_sent = any(essence(turn.prompt) == essence(draft) for turn in turns)
+            yield from ending.draft(draft, was_sent)
         if state is not State.CLOSED:
             self._hint = None
         elif self._hint is None:
@@ -122,4 +133,15 @@ class Chat:
             drawn = newest.response if newest and not newest.done else ""
         else:
             drawn = adapter.writing(seen)
+        if drawn and turns and turns[0].outcome is None:
+            self._drawn[turns[0].id] = drawn
         return screen.unrecorded(drawn, "".join(turn.said() for turn in turns[:2]))
+
+    def _left(self, turn: DrawnTurn) -> Block | None:
+        """Some agents never record the reply that an interrupt cut short."""
+        if turn.outcome is Outcome.INTERRUPTED and turn.ending and turn.id in self._drawn:
+            block = screen.unrecorded(self._drawn[turn.id], turn.said())
+            return block and replace(block, key=f"{turn.id}/left", turn=turn.id)
+        if turn.outcome is Outcome.DONE:
+            self._drawn.pop(turn.id, None)
+        return None

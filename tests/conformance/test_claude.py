@@ -9,7 +9,7 @@ import pytest
 from lazy_llm.agents.claude import hooks
 from tests.conformance import steps
 from tests.conformance.profiles.claude import PROFILE
-from tests.harness import dialog
+from tests.harness import chat, dialog
 
 LEFT, DOWN, UP = "\x1b[D", "\x1b[B", "\x1b[A"
 PIXEL = (
@@ -169,3 +169,18 @@ def test_screen_reader_mode_with_no_transcript(world, start):
     editor.wait_state("READY")
     assert editor.queue() == []
     steps.pull_error(editor, "", "CLAUDE_CODE_SKIP_PROMPT_HISTORY is set", "error.Unrecorded")
+
+
+def test_the_chat_tells_of_the_prompt_that_a_rewind_leaves_in_the_box(world, start):
+    editor = start(options={"view": "chat"})
+    editor.ask("one")
+    editor.ask("two")
+    editor.command("LlmSend /rewind")
+    for shown, key in (("❯ (current)", "\x1b[A"), ("  ❯ two", "\r"), ("1. Restore conv", "\r")):
+        editor.until(lambda shown=shown: shown in editor.agent_screen())
+        editor.agent_type(key)
+    chat.wait(editor, "In its input box (:Llm peek goes there): two", "If you have rewound")
+    editor.send("three")
+    assert ":Llm peek" in editor.wait_kind("held.draft")
+    editor.agent_type("\x15")
+    assert "Reply to: two" not in chat.wait(editor, "Reply to: three")

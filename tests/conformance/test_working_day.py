@@ -142,3 +142,21 @@ def test_a_working_day_with_the_pane_hidden(world, start, profile):
     assert editor.request("hidden", name=profile.name)
     assert editor.notices("error", "unsent") == []
     assert len(world.received()) == 3
+
+
+def test_the_chat_marks_an_interrupt_and_keeps_what_was_drawn(world, start):
+    editor = start(options={"view": "chat"})
+    # Aider may draw no more than the first piece.
+    (world.root / "long.md").write_text("Opening\n\n" + "More follows here.\n\n" * 12)
+    editor.send("talk [[say long]] [[hold gate]]")
+    chat.wait(editor, "Opening")
+    editor.command("Llm interrupt")
+    editor.wait_state("READY")
+    rows = chat.wait(editor, "· Interrupted", "Opening")
+    assert rows.count("Opening") == 1
+    editor.send("stall [[stall]]")
+    editor.until(lambda: len(world.received()) == 2)
+    editor.wait_state("BUSY")
+    editor.command("Llm interrupt")
+    editor.wait_state("READY")
+    editor.until(lambda: "".join(chat.rows(editor)).endswith("· Interrupted"))

@@ -320,3 +320,16 @@ def test_a_renderer_hears_of_changes_while_the_user_is_elsewhere(world):
     story.end()
     editor.until(lambda: "# Heading" in editor.nvim.vars.get("rendered", []))
     assert editor.buffer_name() == ""
+
+
+def test_its_title_follows_the_state_and_no_notice_covers_it(world):
+    story = Story(world, screen=True)
+    editor = story.editor
+    editor.command("Llm chat")
+    story.begin("go")
+    editor.until(lambda: "stepper BUSY" in world.screen(editor.pane))
+    editor.lua("require('lazy_llm.ui.toast').show(string.rep('word ', 30), 2)")
+    story.end()
+    top = editor.until(lambda: "word" in (screen := world.screen(editor.pane)) and screen)
+    assert "stepper" in top.partition("\n")[0]
+    editor.until(lambda: "stepper READY" in world.screen(editor.pane))

@@ -5,6 +5,7 @@ import pytest
 from lazy_llm.conversation.steps import Edit, Text, ToolCall
 from tests.editor.test_chat import opened, past, run
 from tests.harness import chat
+from tests.harness.trees import has_snapshot
 
 RESPONSE = "See src/a.py:5 and `my notes.md`.\n\n```python\nprint(1)\n\tprint(2)\n```\n\nDone."
 TEN = "".join(f"line {number}\n" for number in range(1, 11))
@@ -105,13 +106,16 @@ def test_long_output_is_cut_and_a_key_shows_the_rest(world):
     assert len("".join(rows)) < 2000
     editor.keys("o")
     editor.until(lambda: editor.lines() == lines)
+    editor.keys("q")
+    editor.until(lambda: len(editor.nvim.windows) == 2)
+    assert editor.buffer_name() == "lazy-llm://chat/stepper"
 
 
 def test_review_and_undo_are_of_the_turn_under_the_cursor(world):
     story, editor = opened(world)
     for name in ("src/a.py", "my notes.md"):
         story.begin("the same words")
-        world.until(lambda: list(world.state.glob("changes/open/*")))
+        world.until(lambda: has_snapshot(world))
         (world.project / name).write_text(TEN + "added\n")
         story.end()
         chat.wait(editor, f"- `{name}` +1 -0")

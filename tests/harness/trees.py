@@ -113,3 +113,9 @@ class Tree:
     def redo(self, unsaved=()):
         with Review.of(self.root) as review:
             return [one["path"] for one in review.redo(unsaved, (), self.notices.append)["left"]]
+
+
+def has_snapshot(world):
+    turns = {link.name.split(".")[0] for link in world.state.glob("changes/open/*")}
+    baselines = world.state.glob("changes/projects/*/baselines/*.json")
+    return any(f'"{max(turns, default="none")}"' in path.read_text() for path in baselines)

@@ -5,7 +5,7 @@ import time
 import psutil
 
 from tests.conformance import steps
-from tests.harness.trees import numbered, picture
+from tests.harness.trees import has_snapshot, numbered, picture
 
 
 def kill_host(run):
@@ -135,12 +135,6 @@ def edit_and_undo(run):
     editor.until(lambda: picture(folder) == before)
     editor.command("Llm redo")
     editor.until(lambda: picture(folder) == after)
-
-
-def has_snapshot(world):
-    turns = {link.name.split(".")[0] for link in world.state.glob("changes/open/*")}
-    baselines = world.state.glob("changes/projects/*/baselines/*.json")
-    return any(f'"{max(turns, default="none")}"' in path.read_text() for path in baselines)
 
 
 def dialog(run):

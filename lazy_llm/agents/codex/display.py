@@ -217,7 +217,9 @@ def read(whole: Screen) -> Observation:
     if screen is not whole and not _has_keys(screen, box):
         return Observation(
             State.WAITING,
-            SIDE_CHAT if SIDE_PLACEHOLDER in whole.text else Why.VIEW("its sidebar has the keys"),
+            SIDE_CHAT
+            if SIDE_PLACEHOLDER in whole.text
+            else Why.VIEW("the keyboard is in its sidebar"),
         )
     first, draft = _plain(screen.lines[box.rows.start]), _draft(screen, box.rows)
     if not draft and _is_covered(screen, box):

@@ -51,8 +51,9 @@ class Command:
 
 def with_way_in(notice: Notice, event: events.Event) -> Notice:
     """A shell command tells of the same holds, but has no float to offer."""
-    if isinstance(event, events.Held) and why(event.reason) in MENUS:
-        return replace(notice, text=f"{notice.text}; <leader>llma or :Llm peek goes there")
+    if isinstance(event, events.Held) and why(event.reason) in (*MENUS, Why.DRAFT):
+        way = "<leader>llma or " * (why(event.reason) in MENUS) + ":Llm peek"
+        return replace(notice, text=f"{notice.text}; {way} goes there")
     return notice
 
 

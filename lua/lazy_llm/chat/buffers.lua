@@ -123,6 +123,7 @@ local function follow_state()
     end
   end
   require("lazy_llm.chat").follow_target()
+  vim.cmd("redrawstatus!") -- the titles
 end
 
 ---@param agent string

@@ -11,6 +11,7 @@ function M.open(chat, block)
   options.bufhidden, options.undolevels, options.modeline = "wipe", -1, false
   options.modifiable = false
   api.nvim_buf_set_name(buffer, "lazy-llm://step/" .. buffer)
+  local from = api.nvim_get_current_win()
   local code = require("lazy_llm.context.origin").here().window
   local ok, window = pcall(api.nvim_open_win, buffer, true, { split = "below", win = code })
   if not ok then
@@ -22,6 +23,15 @@ function M.open(chat, block)
   vim.wo[window][0].winbar = " q close  gf open a file"
   local folder = (require("lazy_llm.state").get(chat.agent) or {}).cwd
   vim.keymap.set("n", "q", "<Cmd>quit<CR>", { buffer = buffer, nowait = true, desc = "Close" })
+  -- Neovim would go to the code, where the chat's next key would be an edit.
+  api.nvim_create_autocmd("WinClosed", {
+    buffer = buffer,
+    callback = function(event)
+      if tonumber(event.match) == api.nvim_get_current_win() then
+        pcall(api.nvim_set_current_win, from)
+      end
+    end,
+  })
   require("lazy_llm.ui.files").bind(buffer, folder)
   local params = { id = chat.id, turn = block.turn, step = block.step, buffer = buffer }
   require("lazy_llm.host").request("chat.whole", params)

@@ -3,7 +3,7 @@ local api = vim.api
 
 local M = {}
 
-local SHOWN_MS, MOST, WIDTH = 8000, 3, 60
+local SHOWN_MS, MOST, WIDTH, LEAST_WIDTH = 8000, 3, 60, 36
 local GROUPS = { [vim.log.levels.WARN] = "WarningMsg", [vim.log.levels.ERROR] = "ErrorMsg" }
 local namespace = api.nvim_create_namespace("lazy_llm.toast")
 
@@ -11,6 +11,18 @@ local namespace = api.nvim_create_namespace("lazy_llm.toast")
 local shown = {}
 ---@type integer?
 local window
+
+---@return integer column at which notices end: short of a chat, which they would cover
+local function right_edge()
+  local edge = vim.o.columns
+  for _, other in ipairs(api.nvim_tabpage_list_wins(0)) do
+    local column = api.nvim_win_get_position(other)[2]
+    if column >= LEAST_WIDTH and vim.b[api.nvim_win_get_buf(other)].lazy_llm_title then
+      edge = math.min(edge, column)
+    end
+  end
+  return edge
+end
 
 local function draw()
   if window and api.nvim_win_is_valid(window) then
@@ -36,12 +48,13 @@ local function draw()
       width = math.max(width, vim.fn.strdisplaywidth(line))
     end
   end
+  local edge = right_edge()
   window = api.nvim_open_win(buffer, false, {
     relative = "editor",
     anchor = "NE", -- dialogs, lists and the prompt buffer open at the bottom
     row = 0,
-    col = vim.o.columns,
-    width = math.max(1, math.min(width, WIDTH, vim.o.columns - 2)),
+    col = edge,
+    width = math.max(1, math.min(width, WIDTH, edge - 2)),
     height = 1,
     style = "minimal",
     border = "rounded",
