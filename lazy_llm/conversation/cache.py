@@ -7,12 +7,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel, Field
 
 from lazy_llm.conversation import markers, patterns
-from lazy_llm.conversation.turns import Conversation, Turn, parse_time
+from lazy_llm.conversation.steps import Cursor, Step
+from lazy_llm.conversation.turns import Conversation, Fixed, Turn, parse_time
 from lazy_llm.errors import LlmError
 from lazy_llm.system import log, storage
 
@@ -118,6 +120,16 @@ class PaneCache(Conversation):
         with self._lock:
             if self.stale:
                 self._refresh()
+        yield from self._known()
+
+    def follow(self, cursor: Cursor | None, most: int | None = None) -> tuple[list[Step], Cursor]:
+        """Text is no step until its turn ends, so a flood of it is not read again and again."""
+        if self.settled or cursor is None:
+            return super().follow(cursor, most)
+        return Fixed(islice(self._known(), most)).follow(cursor, most)
+
+    def _known(self) -> Iterator[Turn]:
+        with self._lock:
             entries = list(self._file.conversations)
         for entry in reversed(entries):
             done = entry is not entries[-1] or entry.sealed or self.settled

@@ -10,7 +10,7 @@ local M = {}
 local ENTRY = venv.root .. "/rplugin/python3/lazy_llm_rplugin.py"
 -- The RPC stream moves off descriptor 0, so that no child process inherits it.
 local MAIN = [[
-import os, sys, pynvim
+import os, sys, pynvim; del os.environ["MALLOC_ARENA_MAX"]
 sys.stdin = os.fdopen(os.dup(0)); os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 import runpy; runpy.run_path(sys.argv[1]); import lazy_llm.editor.engine
 pynvim.start_host(); os._exit(0)
@@ -128,6 +128,7 @@ function start(reattach)
   answered = false
   channel = vim.fn.jobstart({ python, "-I", "-c", MAIN, ENTRY }, {
     rpc = true,
+    env = { MALLOC_ARENA_MAX = "1" }, -- or glibc keeps what each thread has freed for that one
     on_stderr = function(_, lines)
       stderr = vim.list_extend(#stderr > 50 and {} or stderr, lines)
     end,

@@ -177,3 +177,15 @@ def test_any_scrollback_gives_ordered_exchanges(lines, text):
         at for one in markers.parse(lines, {ONE: text}) for at in (one.start, one.end, one.stop)
     ]
     assert bounds == sorted(bounds)
+
+
+def test_following_steps_reads_no_scrollback_in_mid_turn():
+    pane, reads = Pane(), []
+    cache = PaneCache("pane", "%1", lambda n: reads.append(n) or pane.read(n), ["^>"])
+    _, cursor = cache.follow(None)
+    pane.exchange("flood", "much", cache.record("flood"))
+    cache.settled, cache.stale, before = False, True, len(reads)
+    steps, cursor = cache.follow(cursor)
+    assert ([step.text for step in steps], len(reads)) == (["flood"], before)
+    cache.settled = True
+    assert cache.follow(cursor)[0][0].text == "much"

@@ -58,7 +58,11 @@ end
 ---@param chat lazy_llm.Chat
 local function entitle(chat)
   local agent = state.get(chat.agent) or { agent = chat.agent, state = "CLOSED", queued = 0 }
-  vim.b[chat.page.buffer].lazy_llm_title = windows.title(agent)
+  local title, variables = windows.title(agent), vim.b[chat.page.buffer]
+  if title ~= variables.lazy_llm_title then
+    variables.lazy_llm_title = title
+    vim.cmd("redrawstatus!")
+  end
 end
 
 ---@param chat lazy_llm.Chat
@@ -123,7 +127,6 @@ local function follow_state()
     end
   end
   require("lazy_llm.chat").follow_target()
-  vim.cmd("redrawstatus!") -- the titles
 end
 
 ---@param agent string
