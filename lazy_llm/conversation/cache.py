@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -124,9 +125,16 @@ class PaneCache(Conversation):
 
     def follow(self, cursor: Cursor | None, most: int | None = None) -> tuple[list[Step], Cursor]:
         """Text is no step until its turn ends, so a flood of it is not read again and again."""
-        if self.settled or cursor is None:
-            return super().follow(cursor, most)
-        return Fixed(islice(self._known(), most)).follow(cursor, most)
+        settled = self.settled
+        turns = list(islice(self.turns() if settled or cursor is None else self._known(), most))
+        if turns:
+            # Typing unsettles the screen, but reopens no turn.
+            ended = cursor is not None and cursor.ended and turns[0].id in cursor.turns[:1]
+            # With no response, it may be another process's prompt that has yet to get its Enter.
+            answered = settled and bool(turns[0].response)
+            sealed = any(entry.sealed for entry in self._file.conversations[-1:])
+            turns[0] = replace(turns[0], done=ended or answered or sealed)
+        return Fixed(turns).follow(cursor, most)
 
     def _known(self) -> Iterator[Turn]:
         with self._lock:

@@ -188,4 +188,17 @@ def test_following_steps_reads_no_scrollback_in_mid_turn():
     steps, cursor = cache.follow(cursor)
     assert ([step.text for step in steps], len(reads)) == (["flood"], before)
     cache.settled = True
-    assert cache.follow(cursor)[0][0].text == "much"
+    steps, cursor = cache.follow(cursor)
+    assert steps[0].text == "much"
+    for cache.settled in (False, True):  # as when the next prompt is typed
+        steps, cursor = cache.follow(cursor)
+        assert steps == []
+
+
+def test_a_prompt_that_another_process_is_typing_has_no_end_yet():
+    pane = Pane()
+    cache = pane.cache()
+    _, cursor = cache.follow(None)
+    pane.cache().record("soon")
+    cache.stale = True
+    assert [type(step).__name__ for step in cache.follow(cursor)[0]] == ["Prompt"]
