@@ -179,7 +179,7 @@ def test_any_scrollback_gives_ordered_exchanges(lines, text):
     assert bounds == sorted(bounds)
 
 
-def test_following_steps_reads_no_scrollback_in_mid_turn():
+def test_following_steps_reads_no_scrollback_in_mid_turn(state):
     pane, reads = Pane(), []
     cache = PaneCache("pane", "%1", lambda n: reads.append(n) or pane.read(n), ["^>"])
     _, cursor = cache.follow(None)
@@ -195,7 +195,7 @@ def test_following_steps_reads_no_scrollback_in_mid_turn():
         assert steps == []
 
 
-def test_a_prompt_that_another_process_is_typing_has_no_end_yet():
+def test_a_prompt_that_another_process_is_typing_has_no_end_yet(state):
     pane = Pane()
     cache = pane.cache()
     _, cursor = cache.follow(None)
