@@ -123,6 +123,7 @@ def test_a_save_outlives_a_changed_proposal_and_its_undo(world, editor, tool):
         editor.until(lambda: editor.buffer_name() == str(file))
         editor.keys("4GA saved<Esc>:w<CR>")
         dialog.wait(editor, "line 4. saved")
+        dialog.wait_settled(editor)
         editor.keys(" llmy")
 
     prompts = {

@@ -76,6 +76,7 @@ def write_prompt(editor, text):
 def allow(editor, words):
     dialog.wait(editor, words)
     chat.wait(editor, "waits for you")
+    dialog.wait_settled(editor)
     editor.keys(" llmy")
     editor.until(lambda: words not in dialog.text(editor))
 

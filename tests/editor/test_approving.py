@@ -42,12 +42,6 @@ def open_view(editor):
     editor.until(lambda: len(editor.nvim.tabpages) == 2 and not dialog.text(editor))
 
 
-def settled(editor):
-    """Wait until the request on show is no longer one that has just replaced another."""
-    fresh = "return select(2, require('lazy_llm.questions.dialog').on_show())"
-    editor.until(lambda: editor.lua(fresh) is False)
-
-
 def test_an_edit_is_shown_against_the_disk_and_may_be_changed(world, asker):
     editor, path = asker.editor, world.project / "a %{1}.py"
     path.write_bytes(CODE.encode())
@@ -200,13 +194,13 @@ def test_allow_and_deny_answer_only_the_request_on_show(world, asker):
     asker.ask("Third", **fields)
     editor.keys("<CR>")
     editor.wait_kind("question.replaced")
-    settled(editor)
+    dialog.wait_settled(editor)
     refused("Llm allow session", "question.no_offer")
     editor.keys(" llma llmy")  # from the dialog too
     assert asker.verdict() == Verdict(True)
 
     asker.ask("Fourth", takes_reason=True)
-    settled(editor)
+    dialog.wait_settled(editor)
     editor.command('Llm deny not | that "one"')
     assert asker.verdict() == Verdict(False, 'not | that "one"')
 

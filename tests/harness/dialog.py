@@ -40,3 +40,10 @@ def enter(editor, words):
     editor.keys(" llma")
     editor.until(lambda: focused(editor))
     return shown
+
+
+def wait_settled(editor):
+    """One that comes on the heels of another takes no answer for a moment."""
+    __tracebackhide__ = True
+    fresh = "return select(2, require('lazy_llm.questions.dialog').on_show())"
+    editor.until(lambda: editor.lua(fresh) is False)
