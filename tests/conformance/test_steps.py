@@ -57,7 +57,8 @@ def test_steps_come_from_the_end_and_from_a_cursor(world, start, profile):
     check_scripted_turn(profile.name, steps[3:])
     assert steps[-1].turn == reader.conversation().newest().id
     assert without_ends(reader.steps) == without_ends(steps[3:])
-    assert reader.steps[-1] == steps[-1]
+    # A notice may follow the end, and does not reopen the turn.
+    assert [step for step in reader.steps if not isinstance(step, Notice)][-1] == steps[-1]
 
     reader.steps.clear()
     editor.send("[[fail]]")
