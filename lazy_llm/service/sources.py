@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -52,14 +51,15 @@ def _nearest(notify: Notify) -> Source:
     if found := locate.nearest(None, notify):
         return _agent(found)
     tmux = Tmux()
-    with suppress(
-        *() if "TMUX" in os.environ else [LlmError]
-    ):  # outside it, there may be no server
+    try:
         terminals = tmux.terminals()
         near = [t for t in terminals if t.hint is not None] or [t for t in terminals if t.here]
         sources = [source for terminal in near if (source := _marked(tmux, terminal.label))]
         if len(sources) == 1:
             return sources[0]
+    except LlmError:
+        if "TMUX" in os.environ:  # outside it, there may be no server
+            raise
     raise LlmError(
         "no agent runs in this tmux window or project (one in a :terminal is out of reach); "
         "name a pane, or an id from `llm-state list`, with -t"
