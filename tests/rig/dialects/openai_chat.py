@@ -1,4 +1,6 @@
-"""The OpenAI chat completions API, as OpenCode and Aider use it.
+"""The OpenAI chat completions API, as most agents can use it.
+
+Each module in toolsets/ speaks for one agent: see toolsets/__init__.py.
 
 One more directive, which ends the prompt: [[tools]] [[NAME, ARGUMENTS], ...] makes those tool
 calls, all at once.
@@ -12,19 +14,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import script
+import toolsets
+from toolsets import text_of
 
 SIDE_MODEL = "side"  # the launchers send titles, summaries and commit messages to this model
-# OpenCode asks the main model for this summary.
-COMPACTION = "Here is the conversation so far:\n\n<conversation>"
 TOOLS = "[[tools]]"
 USAGE = {"prompt_tokens": 1200, "completion_tokens": 34, "total_tokens": 1234}
-TODOS = [{"content": text, "status": status, "priority": "low"} for text, status in script.TODOS]
-STEP_CALLS = {
-    "good": ("bash", {"command": script.GOOD_COMMAND, "description": "Look"}),
-    "bad": ("bash", {"command": script.BAD_COMMAND, "description": "Look again"}),
-    "edit": ("edit", {"filePath": script.EDITED, "oldString": script.OLD, "newString": script.NEW}),
-    "todo": ("todowrite", {"todos": TODOS}),
-}
 # Aider has no tools, so its whole turn is one reply.
 STEPS_AS_TEXT = f"""
 
@@ -64,23 +59,16 @@ def handle(request: Any) -> bool:
 def next_move(body: dict[str, Any]) -> script.Move:
     if body["model"] == SIDE_MODEL:
         return script.Move("Scripted title")
+    if chore := toolsets.chore(body):
+        return script.Move(chore)
+    toolsets.tidy(body)
     last = next(message for message in reversed(body["messages"]) if message["role"] != "system")
     if last["role"] == "tool":
         return script.on_tool_result(text_of(last))
-    if text_of(last).startswith(COMPACTION):
-        return script.Move("Scripted summary")
     if TOOLS in text_of(last):
         script.record("prompt", text_of(last))
         return script.Move("I will use tools.")
     return script.on_prompt(text_of(last))
-
-
-def text_of(message: dict[str, Any]) -> str:
-    """The first text part; later ones are what the agent attached."""
-    content = message["content"]
-    if isinstance(content, str):
-        return content
-    return next((part["text"] for part in content if part["type"] == "text"), "")
 
 
 def stream(body: dict[str, Any], move: script.Move) -> Iterator[Any]:
@@ -119,23 +107,8 @@ def given_calls(body: dict[str, Any], move: script.Move) -> list[dict[str, str]]
 
 
 def tool_call(body: dict[str, Any], move: script.Move) -> dict[str, str] | None:
-    offered = {tool["function"]["name"] for tool in body.get("tools") or []}
-    if move.action in STEP_CALLS and offered:
-        name, arguments = STEP_CALLS[move.action]
-        return {"name": name, "arguments": json.dumps(arguments)}
-    if move.action == "ask" and "question" in offered:
-        questions = [
-            {key: question[key] for key in ("question", "header", "options")}
-            | {"multiple": question["multiSelect"]}
-            for question in script.QUESTIONS
-        ]
-        return {"name": "question", "arguments": json.dumps({"questions": questions})}
-    if move.action == "run" and "bash" in offered:
-        return {
-            "name": "bash",
-            "arguments": json.dumps({"command": script.COMMAND, "description": "Create a file"}),
-        }
-    return None
+    call = toolsets.call(body, move)
+    return {"name": call[0], "arguments": json.dumps(call[1])} if call else None
 
 
 def envelope(body: dict[str, Any], kind: str, choice: dict[str, Any]) -> dict[str, Any]:
