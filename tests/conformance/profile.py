@@ -4,8 +4,41 @@ import importlib
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tests.conformance import profiles
+from tests.rig.script import BAD_COMMAND, EDITED, NEW, OLD
+
+CHANGE = {"file_path": EDITED, "old_string": OLD, "new_string": NEW}
+# The command takes a moment, as Aider can miss the output of a quick one.
+FAILING = f"sleep 1; {BAD_COMMAND}"
+BODY = "Ship it to $ARGUMENTS"
+MARKDOWN = f"---\ndescription: Ship it\n---\n{BODY}\n"
+
+
+class Day(NamedTuple):
+    """Each request is a tool call, or for Aider the model's reply."""
+
+    edit: list | str
+    command: list | str
+    menu: tuple[str, str] | None  # a command that opens one, and what that shows
+    arguments: tuple[str, ...] = ()
+    settings: tuple[str, str] | None = None  # a file of the project that makes it ask
+
+
+@dataclass(frozen=True)
+class Commands:
+    name: str  # one that takes arguments and starts a turn
+    source: str
+    files: dict[str, str]  # in the project, that define it
+    proof: str  # what the model gets only if it runs as a command
+    skill: tuple[str, str] | None  # its name, and the user's folder for skills
+    menu: str | None  # one that opens a menu
+
+
+class Shown(NamedTuple):
+    command: str
+    words: tuple[str, ...]  # near its top, and near its end
 
 
 @dataclass(frozen=True)
@@ -50,6 +83,10 @@ class Profile:
     model: str = ""  # part of the model's name, as `status()` gives it after a turn
     steers: bool = False  # whether a prompt can join a running turn
     resumes_in_place: bool = False  # whether a running copy can switch to a past conversation
+    day: Day | None = None
+    commands: Commands | None = None
+    menu: Shown | None = None
+    printout: Shown | None = None  # a command that only prints
     # Test name to the reason that it cannot apply.
     skips: dict[str, str] = field(default_factory=dict)
 

@@ -1,14 +1,11 @@
 """The picker, and commands through the queue."""
 
 import json
-from dataclasses import dataclass
 
 import pytest
 
 from tests.conformance import steps
 
-BODY = "Ship it to $ARGUMENTS"
-MARKDOWN = f"---\ndescription: Ship it\n---\n{BODY}\n"
 SKILL = "---\nname: polish\ndescription: Polish it\n---\nMake it shine.\n"
 # The picker is Neovim's own. This only notes what it lists, as the list is longer than the screen.
 NOTE_LISTS = """local path, select = ..., vim.ui.select
@@ -18,60 +15,9 @@ vim.ui.select = function(items, options, done)
 end"""
 
 
-@dataclass(frozen=True)
-class Commands:
-    name: str  # one that takes arguments and starts a turn
-    source: str
-    files: dict[str, str]  # in the project, that define it
-    proof: str  # what the model gets only if it runs as a command
-    skill: tuple[str, str] | None  # its name, and the user's folder for skills
-    menu: str | None  # one that opens a menu
-
-
-AGENTS = {
-    "claude": Commands(
-        "/git:ship",
-        "project",
-        {".claude/commands/git/ship.md": MARKDOWN},
-        "Ship it to",
-        ("/polish", ".claude"),
-        "/model",
-    ),
-    "codex": Commands(
-        "$ship",
-        "project skill",
-        {".agents/skills/ship/SKILL.md": MARKDOWN.replace("---\n", "---\nname: ship\n", 1)},
-        "Ship it to",
-        ("$polish", ".agents"),
-        "/model",
-    ),
-    "gemini": Commands(
-        "/git:ship",
-        "project",
-        {
-            ".gemini/commands/git/ship.toml": (
-                'description = "Ship it"\nprompt = "Ship it to {{args}}"\n'
-            )
-        },
-        "Ship it to",
-        ("/polish", ".gemini"),
-        "/model",
-    ),
-    "opencode": Commands(
-        "/git/ship",
-        "project",
-        {".opencode/commands/git/ship.md": MARKDOWN},
-        "Ship it to",
-        ("/polish", ".config/opencode"),
-        "/models",
-    ),
-    "aider": Commands("/ask", "built-in", {}, "", None, None),
-}
-
-
 @pytest.fixture
 def known(world, profile):
-    known = AGENTS[profile.name]
+    known = profile.commands
     files = {world.project / name: text for name, text in known.files.items()}
     if known.skill:
         files[world.home / known.skill[1] / "skills/polish/SKILL.md"] = SKILL

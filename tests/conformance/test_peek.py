@@ -1,27 +1,6 @@
 """Menus and printouts of an agent that is never shown."""
 
-from typing import NamedTuple
-
 from tests.harness.peeking import peek, wait_closed, wait_peek
-
-
-class Shown(NamedTuple):
-    command: str
-    words: tuple[str, ...]  # near its top, and near its end
-
-
-# Aider's only menus are requests, which have our own dialog. Codex and OpenCode report in menus.
-MENUS = {
-    "claude": Shown("/model", ("Select model", "to cancel")),
-    "codex": Shown("/status", ("Session status", "Token usage")),
-    "gemini": Shown("/model", ("Select Model", "Esc to")),
-    "opencode": Shown("/models", ("Select model",)),
-}
-PRINTOUTS = {
-    "aider": Shown("/tokens", ("context window usage", "tokens max")),
-    "claude": Shown("/context", ("Context usage", "Free space")),
-    "gemini": Shown("/stats", ("Session Stats", "Wall Time")),
-}
 
 
 def wait_shown(editor, shown, part):
@@ -40,10 +19,10 @@ def test_a_hidden_agents_menus_and_printouts_come_to_the_editor(world, start, pr
     wait_peek(editor, "qzx", entered=True)
     editor.keys("<C-u><C-\\><C-n>")
     wait_closed(editor)
-    if printout := PRINTOUTS.get(profile.name):
+    if printout := profile.printout:
         wait_shown(editor, printout, "whole")
         assert "first" not in peek(editor)["whole"]
-    if menu := MENUS.get(profile.name):
+    if menu := profile.menu:
         wait_shown(editor, menu, "text")
     editor.send("second")
     if menu:

@@ -1,59 +1,11 @@
 """A working day by real keys, with the agent's pane never shown."""
 
 import json
-from typing import NamedTuple
 
 from tests.harness import chat, dialog
 from tests.harness.peeking import wait_closed, wait_peek
 from tests.harness.trees import commit
 from tests.rig.script import BAD_COMMAND, EDITED, NEW, OLD
-
-CHANGE = {"file_path": EDITED, "old_string": OLD, "new_string": NEW}
-PATCH = f"*** Begin Patch\n*** Update File: {EDITED}\n@@\n-{OLD}\n+{NEW}\n*** End Patch"
-ESCALATED = {"sandbox_permissions": "require_escalated", "justification": "To look"}
-# The command takes a moment, as Aider can miss the output of a quick one.
-FAILING = f"sleep 1; {BAD_COMMAND}"
-
-
-class Day(NamedTuple):
-    """Each request is a tool call, or for Aider the model's reply."""
-
-    edit: list | str
-    command: list | str
-    menu: tuple[str, str] | None  # a command that opens one, and what that shows
-    arguments: tuple[str, ...] = ()
-    settings: tuple[str, str] | None = None  # a file of the project that makes it ask
-
-
-DAYS = {
-    "aider": Day(
-        f"{EDITED}\n```\n<<<<<<< SEARCH\n{OLD}\n=======\n{NEW}\n>>>>>>> REPLACE\n```",
-        f"```bash\n{FAILING}\n```",
-        None,  # it has no menus: all that it asks comes as our own dialog
-    ),
-    "claude": Day(
-        ["Edit", CHANGE],
-        ["Bash", {"command": f"touch .git/x; {FAILING}"}],
-        ("/model", "Select model"),
-    ),
-    "codex": Day(
-        ["apply_patch", PATCH],
-        ["exec_command", {"cmd": FAILING, **ESCALATED}],
-        ("/model", "Select Model"),
-        ("--sandbox", "read-only"),
-    ),
-    "gemini": Day(
-        ["replace", CHANGE | {"instruction": "Renew"}],
-        ["run_shell_command", {"command": f"touch .git/x; {FAILING}"}],
-        ("/model", "Select Model"),
-    ),
-    "opencode": Day(
-        ["edit", {"filePath": EDITED, "oldString": OLD, "newString": NEW}],
-        ["bash", {"command": FAILING, "description": "Look"}],
-        ("/models", "Select model"),
-        settings=("opencode.json", '{"permission": {"edit": "ask"}}'),
-    ),
-}
 
 
 def scripted(world, name, request):
@@ -82,7 +34,7 @@ def allow(editor, words):
 
 
 def test_a_working_day_with_the_pane_hidden(world, start, profile):
-    day, file = DAYS[profile.name], world.project / EDITED
+    day, file = profile.day, world.project / EDITED
     (world.project / "README").write_text("A project\n")
     if day.settings:
         (world.project / day.settings[0]).write_text(day.settings[1])

@@ -1,4 +1,12 @@
-from tests.conformance.profile import Profile, Settings
+from tests.conformance.profile import (
+    FAILING,
+    Commands,
+    Day,
+    Profile,
+    Settings,
+    Shown,
+)
+from tests.rig.script import EDITED, NEW, OLD
 
 VIM = Settings(
     "vim-multiline-dark",
@@ -44,6 +52,13 @@ PROFILE = Profile(
         "test_a_send_waits_at_the_trust_dialog": "it has no trust dialog",
         "test_ctrl_z_without_a_shell_does_not_strand_it": "it carries on by itself",
     },
+    day=Day(
+        f"{EDITED}\n```\n<<<<<<< SEARCH\n{OLD}\n=======\n{NEW}\n>>>>>>> REPLACE\n```",
+        f"```bash\n{FAILING}\n```",
+        None,  # it has no menus: all that it asks comes as our own dialog
+    ),
+    commands=Commands("/ask", "built-in", {}, "", None, None),
+    printout=Shown("/tokens", ("context window usage", "tokens max")),
 )
 
 

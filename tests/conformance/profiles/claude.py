@@ -1,6 +1,15 @@
 import json
 
-from tests.conformance.profile import Profile, Settings
+from tests.conformance.profile import (
+    CHANGE,
+    FAILING,
+    MARKDOWN,
+    Commands,
+    Day,
+    Profile,
+    Settings,
+    Shown,
+)
 
 STATUS_LINE = "echo '· esc to interrupt'; echo ────────────────────────────────"
 VIM = Settings(
@@ -57,4 +66,19 @@ PROFILE = Profile(
     steers=True,
     resumes_in_place=True,
     settings=(VIM, REBOUND),
+    day=Day(
+        ["Edit", CHANGE],
+        ["Bash", {"command": f"touch .git/x; {FAILING}"}],
+        ("/model", "Select model"),
+    ),
+    commands=Commands(
+        "/git:ship",
+        "project",
+        {".claude/commands/git/ship.md": MARKDOWN},
+        "Ship it to",
+        ("/polish", ".claude"),
+        "/model",
+    ),
+    menu=Shown("/model", ("Select model", "to cancel")),
+    printout=Shown("/context", ("Context usage", "Free space")),
 )

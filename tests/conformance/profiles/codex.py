@@ -1,4 +1,13 @@
-from tests.conformance.profile import Profile, Settings
+from tests.conformance.profile import (
+    FAILING,
+    MARKDOWN,
+    Commands,
+    Day,
+    Profile,
+    Settings,
+    Shown,
+)
+from tests.rig.script import EDITED, NEW, OLD
 
 VIM = """\
 [tui]
@@ -22,6 +31,9 @@ approval = { approve = "ctrl-y", decline = "y" }
 list = { accept = "f8", cancel = "f10", move_down = "ctrl-n" }
 """
 WORK = '\ufeff[tui.keymap.composer]\r\nsubmit = ["ctrl-enter", "leader s"]\r\n'
+
+PATCH = f"*** Begin Patch\n*** Update File: {EDITED}\n@@\n-{OLD}\n+{NEW}\n*** End Patch"
+ESCALATED = {"sandbox_permissions": "require_escalated", "justification": "To look"}
 
 PROFILE = Profile(
     name="codex",
@@ -57,4 +69,19 @@ PROFILE = Profile(
     steers=True,
     resumes_in_place=True,
     skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "it carries on by itself"},
+    day=Day(
+        ["apply_patch", PATCH],
+        ["exec_command", {"cmd": FAILING, **ESCALATED}],
+        ("/model", "Select Model"),
+        ("--sandbox", "read-only"),
+    ),
+    commands=Commands(
+        "$ship",
+        "project skill",
+        {".agents/skills/ship/SKILL.md": MARKDOWN.replace("---\n", "---\nname: ship\n", 1)},
+        "Ship it to",
+        ("$polish", ".agents"),
+        "/model",
+    ),
+    menu=Shown("/status", ("Session status", "Token usage")),
 )

@@ -2,7 +2,15 @@ import json
 import re
 
 from lazy_llm.agents.gemini.adapter import Gemini
-from tests.conformance.profile import Profile, Settings
+from tests.conformance.profile import (
+    CHANGE,
+    FAILING,
+    Commands,
+    Day,
+    Profile,
+    Settings,
+    Shown,
+)
 
 
 def settings_file(general=(), **sections):
@@ -78,6 +86,25 @@ PROFILE = Profile(
     model="Auto",
     settings=(VIM, REBOUND),
     skips={"test_ctrl_z_without_a_shell_does_not_strand_it": "Ctrl-Z is its undo"},
+    day=Day(
+        ["replace", CHANGE | {"instruction": "Renew"}],
+        ["run_shell_command", {"command": f"touch .git/x; {FAILING}"}],
+        ("/model", "Select Model"),
+    ),
+    commands=Commands(
+        "/git:ship",
+        "project",
+        {
+            ".gemini/commands/git/ship.toml": (
+                'description = "Ship it"\nprompt = "Ship it to {{args}}"\n'
+            )
+        },
+        "Ship it to",
+        ("/polish", ".gemini"),
+        "/model",
+    ),
+    menu=Shown("/model", ("Select Model", "Esc to")),
+    printout=Shown("/stats", ("Session Stats", "Wall Time")),
 )
 
 

@@ -3,7 +3,16 @@ import sqlite3
 from contextlib import closing
 
 from lazy_llm.agents.opencode import database
-from tests.conformance.profile import Profile, Settings
+from tests.conformance.profile import (
+    FAILING,
+    MARKDOWN,
+    Commands,
+    Day,
+    Profile,
+    Settings,
+    Shown,
+)
+from tests.rig.script import EDITED, NEW, OLD
 
 REBOUND = """\ufeff{
   // Enter is a newline, and the theme is transparent.
@@ -65,6 +74,21 @@ PROFILE = Profile(
     model="main",
     steers=True,
     skips={"test_a_send_waits_at_the_trust_dialog": "it has no trust dialog"},
+    day=Day(
+        ["edit", {"filePath": EDITED, "oldString": OLD, "newString": NEW}],
+        ["bash", {"command": FAILING, "description": "Look"}],
+        ("/models", "Select model"),
+        settings=("opencode.json", '{"permission": {"edit": "ask"}}'),
+    ),
+    commands=Commands(
+        "/git/ship",
+        "project",
+        {".opencode/commands/git/ship.md": MARKDOWN},
+        "Ship it to",
+        ("/polish", ".config/opencode"),
+        "/models",
+    ),
+    menu=Shown("/models", ("Select model",)),
 )
 
 
