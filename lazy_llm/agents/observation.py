@@ -47,6 +47,16 @@ class Vitals:
     model: str | None = None
     tokens: int | None = None  # in its context
     context: int | None = None  # how full that is, in percent
+    compacted: bool = False  # so the last `tokens` and `context` no longer hold
+
+    def values(self) -> dict[str, str | int | None]:
+        return {name: value for name, value in vars(self).items() if name != "compacted"}
+
+    def over(self, earlier: Vitals) -> Vitals:
+        if self.compacted:
+            earlier = replace(earlier, tokens=None, context=None)
+        told = {name: value for name, value in vars(self).items() if value is not None}
+        return replace(replace(earlier, **told), compacted=False)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def summary(session: Session) -> dict[str, object]:
         "terminal": status.terminal.label if status.terminal else None,
         "cwd": str(session.cwd),
         "activity": status.activity,
-        **vars(status.vitals),
+        **status.vitals.values(),
         "modes": [mode.name for mode in status.modes] or None,
     }
 

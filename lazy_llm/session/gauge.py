@@ -26,8 +26,7 @@ class Gauge:
     def read(self, adapter: Adapter | None, seen: Observation) -> Gauged:
         with log.swallowing("reading an agent's vitals", Exception):
             if adapter:
-                told = {k: v for k, v in vars(adapter.vitals(seen)).items() if v is not None}
-                before, self._vitals = self._vitals, replace(self._vitals, **told)
+                before, self._vitals = self._vitals, adapter.vitals(seen).over(self._vitals)
                 stale = not self._modes or self._vitals.mode != before.mode
                 if stale and seen.state in (State.READY, State.BUSY) and isinstance(adapter, Modes):
                     self._modes = tuple(adapter.modes(seen))

@@ -184,7 +184,8 @@ class Transcript(Folded[Note]):
         for note in islice(self._log.newest_first(), RECENT_NOTES):
             compacted = compacted or note.kind is Kind.THANKS
             if note.streamed and note.tokens:
-                return Vitals(model=note.model, tokens=None if compacted else note.tokens)
+                tokens = None if compacted else note.tokens
+                return Vitals(model=note.model, tokens=tokens, compacted=compacted)
         return Vitals()
 
     def pending_calls(self) -> list[Record]:
