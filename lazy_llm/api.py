@@ -1,6 +1,6 @@
 """All that an adapter imports. agents/contract.py says what it must give."""
 
-from lazy_llm.agents import commands
+from lazy_llm.agents import arguments, commands, cycling, screens
 from lazy_llm.agents.commands import Command, built_in
 from lazy_llm.agents.contract import (
     Action,
@@ -21,12 +21,15 @@ from lazy_llm.agents.contract import (
     span,
 )
 from lazy_llm.agents.manifest import Manifest, ProcessRule, lazily
+from lazy_llm.agents.menus import Focus, Menu
 from lazy_llm.agents.observation import Context, Observation, Vitals
+from lazy_llm.agents.recorded import Recorded
 from lazy_llm.conversation import choosing, jsonl, markers, tools
 from lazy_llm.conversation.choosing import Words
 from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
 from lazy_llm.conversation.following import LazyTurn, Source
 from lazy_llm.conversation.jsonl import Log, Record, Span
+from lazy_llm.conversation.logged import Logged, Part
 from lazy_llm.conversation.sieve import Outline, Siftable
 from lazy_llm.conversation.steps import (
     Cursor,
@@ -84,16 +87,17 @@ from lazy_llm.terminals.cells import cells
 
 __all__ = [
     "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
-    "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "FileEdit", "Fixed", "Folded",
-    "Item", "Launch", "LazyTurn", "LlmError", "Log", "Look", "Manifest", "Mode", "Modes",
-    "NotUnderstood", "Notice", "NoticeKind", "Observation", "Offer", "Opening", "Outcome",
-    "Outline", "Permission", "Pick", "Plan", "Process", "ProcessRule", "Prompt", "PromptStep",
-    "Questions", "Reason", "Record", "Replacement", "Reply", "Request", "Resume", "Role", "Screen",
-    "Seat", "SendPlan", "Setup", "ShellCommand", "Siftable", "SinceEnter", "Source", "Span",
-    "State", "Steering", "Step", "Table", "Terminal", "TerminalGone", "Text", "Thinking", "Todo",
-    "ToolCall", "ToolResult", "Turn", "Unrecorded", "Verdict", "Vitals", "Why", "Words", "built_in",
-    "cells", "choosing", "clean", "commands", "describe", "dig", "drawn", "envelope", "essence",
-    "files", "fills", "folders", "form", "formats", "home", "interpreter", "join_blocks", "jsonl",
-    "keys", "lazily", "markers", "modified", "newest_first", "parse_time", "recorded_in", "shells",
-    "span", "squeeze", "storage", "tool_input", "tools",
+    "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "FileEdit", "Fixed", "Focus",
+    "Folded", "Item", "Launch", "LazyTurn", "LlmError", "Log", "Logged", "Look", "Manifest", "Menu",
+    "Mode", "Modes", "NotUnderstood", "Notice", "NoticeKind", "Observation", "Offer", "Opening",
+    "Outcome", "Outline", "Part", "Permission", "Pick", "Plan", "Process", "ProcessRule", "Prompt",
+    "PromptStep", "Questions", "Reason", "Record", "Recorded", "Replacement", "Reply", "Request",
+    "Resume", "Role", "Screen", "Seat", "SendPlan", "Setup", "ShellCommand", "Siftable",
+    "SinceEnter", "Source", "Span", "State", "Steering", "Step", "Table", "Terminal",
+    "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult", "Turn", "Unrecorded",
+    "Verdict", "Vitals", "Why", "Words", "arguments", "built_in", "cells", "choosing", "clean",
+    "commands", "cycling", "describe", "dig", "drawn", "envelope", "essence", "files", "fills",
+    "folders", "form", "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily",
+    "markers", "modified", "newest_first", "parse_time", "recorded_in", "screens", "shells", "span",
+    "squeeze", "storage", "tool_input", "tools",
 ]  # fmt: skip

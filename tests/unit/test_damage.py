@@ -12,6 +12,8 @@ from lazy_llm.agents.claude.transcript import Transcript as Claude
 from lazy_llm.agents.codex.rollout import Rollout
 from lazy_llm.agents.gemini.transcript import Transcript as Gemini
 from lazy_llm.agents.opencode.session import Session
+from lazy_llm.agents.recorded import Recorded
+from lazy_llm.agents.registry import MANIFESTS
 from lazy_llm.conversation import export
 from lazy_llm.conversation.turns import NotUnderstood
 from tests.harness.fixtures import FIXTURES
@@ -21,6 +23,10 @@ READERS = {
     "claude": Claude,
     "codex": lambda path: Rollout(path, lambda name: None),
     "gemini": Gemini,
+} | {
+    name: adapter.transcript
+    for name, manifest in MANIFESTS.items()
+    if issubclass(adapter := manifest.load(), Recorded)
 }
 ODD = [
     None,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from lazy_llm.agents.claude import modes
 from lazy_llm.agents.claude.keymap import Keymap
 from lazy_llm.agents.claude.settings import Settings
-from lazy_llm.api import Console, LlmError, Mode, Observation, State, Terminal
+from lazy_llm.api import Console, LlmError, Mode, Observation, State, Terminal, cycling
 
 PLAN_COMMAND = "/plan"
 ASKING = ("manual", "plan")  # the modes in which no edit is made unasked
@@ -66,7 +66,7 @@ class Switch:
         key, start = self._keymap.cycle(), self.current(seen)
         way = modes.passed(start, goal, self.offered())
         for _ in modes.CYCLE:
-            seen = self._press(key, console)
+            seen = cycling.press(self._terminal, console, self.current, key)
             if (mode := self.current(seen)) == goal:
                 return
             at_work = seen.state is not State.READY or seen.background
@@ -75,16 +75,3 @@ class Switch:
         raise LlmError(
             f"its key did not lead to {goal} mode, and it is in {self.current(seen)} mode"
         )
-
-    def _press(self, key: bytes, console: Console) -> Observation:
-        """At a dialog the same key says yes, so the box must be on show just before."""
-        seen = console.look()
-        if seen.state not in AT_BOX or (before := self.current(seen)) is None:
-            raise LlmError(f"its mode was not set, as {seen.hold or 'its screen does not show it'}")
-        self._terminal.press(key)
-        seen = console.until_seen(
-            lambda now: now.state is State.WAITING or self.current(now) not in (None, before)
-        )
-        if self.current(seen) is None:
-            raise LlmError(f"its mode may not be set, as {seen.hold}")
-        return seen

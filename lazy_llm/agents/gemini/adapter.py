@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import threading
 import time
@@ -57,6 +56,7 @@ from lazy_llm.api import (
     Verdict,
     Vitals,
     Why,
+    arguments,
     fills,
     span,
 )
@@ -251,7 +251,7 @@ class Gemini(Adapter):
         shown, recorded = status.read(seen), Vitals()
         with suppress(NotUnderstood):
             recorded = self._transcript.usage() if self._transcript else recorded
-        return replace(shown, model=shown.model or recorded.model, tokens=recorded.tokens)
+        return replace(shown.over(recorded), compacted=recorded.compacted)
 
     def writing(self, seen: Observation) -> str:
         return writing.read(seen.screen)
@@ -266,13 +266,7 @@ class Gemini(Adapter):
         modes.Switcher(self.seat.terminal, self._keymap, console).switch(mode, seen)
 
     def version(self) -> str | None:
-        for word in self.seat.process.argv()[1:3]:
-            for folder in Path(word).resolve().parents[:3]:
-                with suppress(OSError, ValueError, LookupError, TypeError):
-                    package = json.loads((folder / "package.json").read_bytes())
-                    if package["name"] == "@google/gemini-cli":
-                        return str(package["version"])
-        return None
+        return arguments.npm_version(self.seat.process.argv(), "@google/gemini-cli")
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text, plan = prompt.text, super().plan(prompt, seen, console)

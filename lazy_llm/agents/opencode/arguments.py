@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from lazy_llm.agents.opencode.manifest import PROCESS
+from lazy_llm.api import arguments
 
 SESSION, CONTINUE = "--session", "--continue"
 SHORT = {"-s": SESSION, "-c": CONTINUE}
@@ -27,12 +28,4 @@ def session(argv: Sequence[str]) -> str | None:
 
 def resuming(command: Sequence[str]) -> list[str]:
     """Where it ends by naming a session, without the user's flags that would overrule that."""
-    if list(command[-2:-1]) != [SESSION]:
-        return list(command)
-    kept, flag, begun = [], "", False
-    for word in command[:-2]:
-        before, flag = flag, SHORT.get(word, word) if begun else word  # a wrapper has its own -c
-        if flag.partition("=")[0] not in (SESSION, CONTINUE) and before != SESSION:
-            kept.append(word)
-        begun = begun or PROCESS([word])
-    return [*kept, *command[-2:]]
+    return arguments.resuming(command, PROCESS, (SESSION, "-s"), (CONTINUE, "-c"))
