@@ -59,6 +59,7 @@ from lazy_llm.conversation.turns import (
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.reasons import Reason, Why
+from lazy_llm.delivery.shielding import shield, unshield
 from lazy_llm.delivery.text import clean, drawn, essence, fills, recorded_in, squeeze
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.questions import envelope, form, tool_input
@@ -98,6 +99,6 @@ __all__ = [
     "Verdict", "Vitals", "Why", "Words", "arguments", "built_in", "cells", "choosing", "clean",
     "commands", "cycling", "describe", "dig", "drawn", "envelope", "essence", "files", "fills",
     "folders", "form", "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily",
-    "markers", "modified", "newest_first", "parse_time", "recorded_in", "screens", "shells", "span",
-    "squeeze", "storage", "tool_input", "tools",
+    "markers", "modified", "newest_first", "parse_time", "recorded_in", "screens", "shells",
+    "shield", "span", "squeeze", "storage", "tool_input", "tools", "unshield",
 ]  # fmt: skip

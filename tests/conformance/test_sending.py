@@ -44,7 +44,7 @@ def test_text_stays_text(world, editor, profile):
     ]
     for text in texts:
         editor.ask(text)
-    assert [text.strip(" ").removeprefix("\\") for text in world.received()] == [
+    assert [text.strip(" ").lstrip("\\\u200b") for text in world.received()] == [
         text.strip(" ") for text in texts
     ]
     editor.lua(r"require('lazy_llm').send('a\27[201~\3b\r\nc\255d\tx')")
