@@ -63,6 +63,7 @@ class Manifest:
     command: Sequence[str] = ()  # by default, its name
     finder: Callable[[Terminal, AgentOptions], Process | None] | None = None  # instead of `process`
     own_files: Sequence[str] = ()  # what it keeps in a project for itself, as in .gitignore
+    hides_arguments: bool = False  # it renames itself, so `process` cannot tell a headless run
 
     def locate(self, terminal: Terminal, options: AgentOptions) -> Process | None:
         if self.finder:

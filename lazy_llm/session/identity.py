@@ -10,6 +10,11 @@ from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Terminal
 
 
+def _reads_keys(route: relays.Route) -> bool:
+    """A headless run leaves its terminal collecting lines, or leaves it to the shell."""
+    return route.process.in_foreground() and not relays.reads_lines(route.tty)
+
+
 def identify(terminal: Terminal, config: Config) -> tuple[Spec, Process] | None:
     known = registry.specs(config)
     if tagged := Spec.from_tag(terminal.tag):
@@ -20,6 +25,8 @@ def identify(terminal: Terminal, config: Config) -> tuple[Spec, Process] | None:
         argv = route.process.argv()
         found = next((s for s in known.values() if s.manifest.process(argv, s.options)), None)
         if found and route.process.reads_from(route.tty):
+            if found.manifest.hides_arguments and not _reads_keys(route):
+                return None
             return found, locate(found, terminal) or route.process
     if terminal.hint is None:
         return None

@@ -117,3 +117,10 @@ def route_to(process: Process, root: Process, tty: str) -> Route:
     """For a process that is known to be the terminal's agent, whatever stands between."""
     routes = [] if process == root else _walk(Route(root, tty), lambda *_: True)
     return next((route for route in routes if route.process == process), Route(process, tty))
+
+
+def reads_lines(tty: str) -> bool:
+    """Whether the kernel collects input by the line, as for a program without a line editor."""
+    with suppress(OSError, termios.error), device(tty) as handle:
+        return bool(termios.tcgetattr(handle)[3] & termios.ICANON)
+    return False

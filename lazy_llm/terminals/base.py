@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import termios
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -156,9 +155,7 @@ class Terminal(ABC):
 
     def reads_lines(self) -> bool:
         """Whether the kernel collects input by the line, as for a program without a line editor."""
-        with suppress(OSError, termios.error), relays.device(self.inner_tty or self.tty) as handle:
-            return bool(termios.tcgetattr(handle)[3] & termios.ICANON)
-        return False
+        return relays.reads_lines(self.inner_tty or self.tty)
 
 
 class Backend(ABC):
