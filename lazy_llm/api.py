@@ -29,7 +29,7 @@ from lazy_llm.conversation.choosing import Words
 from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
 from lazy_llm.conversation.following import LazyTurn, Source
 from lazy_llm.conversation.jsonl import Log, Record, Span
-from lazy_llm.conversation.logged import Logged, Part
+from lazy_llm.conversation.logged import Logged, Note, Part
 from lazy_llm.conversation.sieve import Outline, Siftable
 from lazy_llm.conversation.steps import (
     Cursor,
@@ -90,10 +90,10 @@ __all__ = [
     "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
     "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "FileEdit", "Fixed", "Focus",
     "Folded", "Item", "Launch", "LazyTurn", "LlmError", "Log", "Logged", "Look", "Manifest", "Menu",
-    "Mode", "Modes", "NotUnderstood", "Notice", "NoticeKind", "Observation", "Offer", "Opening",
-    "Outcome", "Outline", "Part", "Permission", "Pick", "Plan", "Process", "ProcessRule", "Prompt",
-    "PromptStep", "Questions", "Reason", "Record", "Recorded", "Replacement", "Reply", "Request",
-    "Resume", "Role", "Screen", "Seat", "SendPlan", "Setup", "ShellCommand", "Siftable",
+    "Mode", "Modes", "NotUnderstood", "Note", "Notice", "NoticeKind", "Observation", "Offer",
+    "Opening", "Outcome", "Outline", "Part", "Permission", "Pick", "Plan", "Process", "ProcessRule",
+    "Prompt", "PromptStep", "Questions", "Reason", "Record", "Recorded", "Replacement", "Reply",
+    "Request", "Resume", "Role", "Screen", "Seat", "SendPlan", "Setup", "ShellCommand", "Siftable",
     "SinceEnter", "Source", "Span", "State", "Steering", "Step", "Table", "Terminal",
     "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult", "Turn", "Unrecorded",
     "Verdict", "Vitals", "Why", "Words", "arguments", "built_in", "cells", "choosing", "clean",

@@ -78,9 +78,17 @@ class Logged(Folded[Note], Siftable):
     def read(self, record: Record, turn: str) -> Iterable[Step]:
         """Its steps, but no Prompt and no End. The Text of TEXT records makes the response."""
 
+    def written(self) -> Iterator[Note]:
+        """Newest first. Override it to begin further back, for a rewind that is not recorded."""
+        return self.log.newest_first()
+
     def notes(self) -> Iterator[Note]:
         """Newest first, without what a rewind undid."""
-        return _branch(self.log.newest_first())
+        return _branch(self.written())
+
+    def in_context(self, notes: Iterator[Note]) -> Iterator[Note]:
+        """Override it where a record's part depends on its neighbours. Newest first."""
+        return notes
 
     def latest(self, fact: str) -> object:
         """From the newest of the recent records whose `facts` have it; else None."""
@@ -114,7 +122,7 @@ class Logged(Folded[Note], Siftable):
 
     def _entries(self) -> Iterator[Entry[Note]]:
         note = None
-        for note in self.notes():
+        for note in self.in_context(self.notes()):
             if role := note.part.role:
                 yield role, note, note.part.outcome
             if note.part.joins:
