@@ -1,13 +1,38 @@
 import script
 
+from toolsets import text_of
+
+COMPACTION = "You are the component that summarizes a conversation", "First, reason in your"
+SUGGESTION = "[SUGGESTION MODE:"
+TODOS = [
+    {"id": str(at), "content": text, "status": status}
+    for at, (text, status) in enumerate(script.TODOS)
+]
+# Its edit tool refuses a file that has not been read, but it makes an edit of this too.
+EDIT = f"sed -i 's/{script.OLD}/{script.NEW}/' {script.EDITED}"
 CALLS = {
     "ask": ("ask_user_question", {"questions": script.QUESTIONS}),
     "run": ("run_shell_command", {"command": script.COMMAND, "description": "Create a file"}),
+    "good": ("run_shell_command", {"command": script.GOOD_COMMAND}),
+    "bad": ("run_shell_command", {"command": script.BAD_COMMAND}),
+    "edit": ("run_shell_command", {"command": EDIT}),
+    "todo": ("todo_write", {"todos": TODOS}),
 }
 
 
 def speaks(tools):
     return "run_shell_command" in tools
+
+
+def chore(body):
+    last = body["messages"][-1]
+    parts = last["content"] if isinstance(last["content"], list) else []
+    texts = [text_of(last), *(part.get("text", "") for part in parts)]
+    if any(text.startswith(SUGGESTION) for text in texts):
+        return '{"suggestion": "run the tests"}'
+    if any(text.startswith(COMPACTION) for text in texts):
+        return "<state_snapshot>Scripted summary</state_snapshot>"
+    return None
 
 
 def tidy(body):
