@@ -43,6 +43,12 @@ def raise_dialog(editor, model, prompt, words):
     return dialog.enter(editor, words)
 
 
+def second_question(editor):
+    """Where an agent asks one at a time, it is a dialog of its own."""
+    shown = dialog.wait(editor, CHECKS)
+    return dialog.enter(editor, CHECKS) if "1/1" in shown else shown
+
+
 def carry_on(editor, model, prompt):
     """The dialog is gone, and the agent takes prompts again."""
     dialog.wait_closed(editor)
@@ -56,7 +62,7 @@ def pick_options(editor, model, profile):
     shown = raise_dialog(editor, model, "choose [[ask]]", DATABASE)
     assert all(words in shown for words in (profile.name, "1/2", "❯ 1. SQLite", "2. Postgres"))
     editor.keys("j<CR>")
-    assert ("[ ]" in dialog.wait(editor, CHECKS)) == profile.multi_select
+    assert ("[ ]" in second_question(editor)) == profile.multi_select
     editor.keys("3<Space>1<Space><CR>" if profile.multi_select else "3<CR>")
     model.wait("Tests")
     assert model.labels() == (
@@ -83,7 +89,7 @@ def test_questions_are_answered_in_the_dialog(world, start, profile):
 
         raise_dialog(editor, model, "type [[ask]]", DATABASE)
         editor.keys("3<CR>2 shards of Redis, naïve 日本<CR>")
-        dialog.wait(editor, CHECKS)
+        second_question(editor)
         editor.keys(
             "2<Space>4<Space>a fuzzer<CR><CR>" if profile.multi_select else "4<CR>a fuzzer<CR>"
         )
@@ -97,7 +103,7 @@ def test_questions_are_answered_in_the_dialog(world, start, profile):
 
         raise_dialog(editor, model, "cancel [[ask]]", DATABASE)
         editor.keys("<CR>")
-        dialog.wait(editor, CHECKS)
+        second_question(editor)
         editor.keys("<Esc>")
         carry_on(editor, model, "after cancelling")
         assert model.labels() == []
