@@ -41,7 +41,8 @@ class Engine:
         self._tmux: Tmux | None = None
         log.start()
         with log.swallowing("finding tmux", LlmError):
-            self._tmux = Tmux() if os.environ.get("TMUX") else None
+            # zellij cannot type into a chosen pane, so its users keep their agents in tmux.
+            self._tmux = Tmux() if os.environ.get("TMUX") or "ZELLIJ" in os.environ else None
         listeners: list[Listener] = []
         backends: list[Backend] = [self._terminals, *filter(None, [self._tmux])]
         self._sessions = Sessions(backends, self._opener, listeners, self._clock)
@@ -59,9 +60,11 @@ class Engine:
 
     def _opener(self) -> Backend:
         wanted = self._sessions.config.backend
-        if wanted == "tmux" and not self._tmux:
-            raise BadOption('option backend is "tmux", but Neovim is not running inside tmux')
-        return self._tmux if self._tmux and wanted != "terminal" else self._terminals
+        tmux = self._tmux if os.environ.get("TMUX") else None
+        if wanted == "tmux" and not tmux:
+            way = ": start the agent in tmux yourself" if self._tmux else ""
+            raise BadOption(f'option backend is "tmux", but Neovim is not running inside tmux{way}')
+        return tmux if tmux and wanted != "terminal" else self._terminals
 
     def receive(
         self,

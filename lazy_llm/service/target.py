@@ -91,6 +91,8 @@ def toggle(caller: Caller, name: str | None = None) -> None:
     session.placed()
     # Moving another project's agent in or out of sight must not send this project's prompts there.
     chosen = bool(name) and caller.sessions.projects.includes(caller.cwd, session.cwd)
+    if session.status.terminal and (cause := session.terminal.out_of_reach()):
+        raise LlmError(f"{session.name}: {cause}")
     if session.status.terminal and session.terminal.visible():
         if chosen:
             caller.sessions.choose(caller.cwd, session)

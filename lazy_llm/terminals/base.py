@@ -132,6 +132,10 @@ class Terminal(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def out_of_reach(self) -> str | None:
+        """Why it cannot be brought beside the editor, if it cannot."""
+        return None
+
     def picture(self, history: int = 0) -> Picture:
         """Its rows begin with up to `history` rows of scrollback."""
         rows = self.screen().lines

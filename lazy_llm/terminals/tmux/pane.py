@@ -167,9 +167,13 @@ class Pane(Terminal):
         window, _, covered = own.partition(" ")
         return window, home, covered == "1"
 
+    def out_of_reach(self) -> str | None:
+        way = f"`zellij run -- tmux attach -t {self.label}` or :Llm peek shows it"
+        return None if self._home else f"it runs in tmux, and Neovim does not: {way}"
+
     def visible(self) -> bool:
         window, home, covered = self._windows()
-        return window == home and not covered
+        return self._home is not None and window == home and not covered
 
     def show(self, split: Split, focus: bool) -> None:
         self.fit(None)
