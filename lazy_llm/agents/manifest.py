@@ -14,6 +14,7 @@ from lazy_llm.config import AgentOptions
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Terminal
 
+API_VERSION = 1  # rises with each addition to lazy_llm.api, from which nothing is taken away
 INTERPRETER = re.compile(r"(node|nodejs|bun|deno|[Pp]ython[\d.]*)")
 
 
@@ -64,6 +65,7 @@ class Manifest:
     finder: Callable[[Terminal, AgentOptions], Process | None] | None = None  # instead of `process`
     own_files: Sequence[str] = ()  # what it keeps in a project for itself, as in .gitignore
     hides_arguments: bool = False  # it renames itself, so `process` cannot tell a headless run
+    api: int | None = None  # the API version that it needs; one from outside must say
 
     def locate(self, terminal: Terminal, options: AgentOptions) -> Process | None:
         if self.finder:

@@ -151,7 +151,7 @@ def workspace() -> ArgumentParser:
         "lazy-llm",
         "Open a tmux workspace with Neovim and an agent, or return to the one that is open.",
     )
-    agent = "claude, codex, gemini, opencode, aider, demo, or one from your Neovim config"
+    agent = "an agent's name, such as claude or demo, or one from your Neovim config"
     parser.add_argument("-t", "--agent", help=agent)
     parser.add_argument(
         "-d", "--directory", default=".", metavar="DIR", help="the project; by default, this folder"

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from lazy_llm import config
 from lazy_llm.agents import registry
+from lazy_llm.agents.unusable import Unusable
 from lazy_llm.cli.main import Stopped, TimedOut, notify, say
 from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery import outbox, text
@@ -78,13 +79,16 @@ def _session(options: Namespace, listeners: list[Listener]) -> Session:
     found = locate.named(tmux, target, notify)
     if found is None and not tmux.home:
         raise LlmError(
-            f"no {target or 'agent'} runs for this project, and outside tmux none can be opened"
+            f"no {target or 'agent'} runs for this project, and outside tmux none can be opened; "
+            "`lazy-llm --detach` starts one"
         )
     spec = (
         found.spec
         if found
         else registry.default(locate.CONFIG.model_copy(update={"agent": target}))
     )
+    if issubclass(adapter := spec.adapter, Unusable):
+        raise LlmError(adapter.problem)
     if options.ready:
         spec = replace(spec, options=spec.options.model_copy(update={"ready": options.ready}))
     # So that a timeout comes first.

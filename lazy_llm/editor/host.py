@@ -17,6 +17,12 @@ from lazy_llm.session.projects import Target
 from lazy_llm.system import log, storage
 
 
+def adapters(context: Context, folders: list[Path], own: list[Path]) -> list[str]:
+    """`folders` are those on 'runtimepath', and `own` are where the user installs things."""
+    registry.add_folders(folders, context.cwd, own)
+    return list(registry.MANIFESTS)
+
+
 def configure(context: Context, options: dict[str, Any]) -> None:
     try:
         parsed = config.parse(options)

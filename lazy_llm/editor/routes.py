@@ -15,7 +15,8 @@ from lazy_llm.service import answer, compose, health, queue, resume, send, setup
 Lane = Literal["loop", "write", "read", "own"]
 
 LANES: dict[Lane, dict[str, Any]] = {
-    "loop": {"configure": host.configure},  # it does no I/O, and every later request needs it
+    # Every later request needs these.
+    "loop": {"adapters": host.adapters, "configure": host.configure},
     "write": {
         "greet": host.greet,
         "send": send.send,

@@ -15,9 +15,10 @@ from lazy_llm import __version__, config
 from lazy_llm.agents import registry, versions
 from lazy_llm.agents.registry import Spec
 from lazy_llm.errors import LlmError, describe
+from lazy_llm.service import imports
 from lazy_llm.service.caller import Caller
 from lazy_llm.service.setup import setup_files
-from lazy_llm.system import formats, script_command, shells, storage
+from lazy_llm.system import formats, log, script_command, shells, storage
 
 OLDEST_TMUX = (3, 2)
 OUR_MARK = "LAZY_LLM_"  # in an agent's config, only an entry of ours has it
@@ -35,6 +36,8 @@ def _tmux(backend: str) -> Finding:
         )
     if version and os.environ.get("TMUX"):
         return "ok", f"tmux {version}, and Neovim is inside it", None
+    if version and "ZELLIJ" in os.environ:
+        return "ok", f"tmux {version}: under zellij, the agents that run in it are found", None
     problem = f"Neovim is not inside tmux ({version})" if version else "tmux is not installed"
     if backend == "tmux":
         return "error", problem, 'Run Neovim inside tmux 3.2 or later, or set backend = "auto".'
@@ -91,6 +94,20 @@ def _stale_entries(spec: Spec) -> Iterator[Finding]:
                 yield "warn", f"{entry} is out of date, and may stop working at an upgrade", fix
 
 
+def _outside() -> Iterator[Finding]:
+    for one in registry.OUTSIDE:
+        if one.manifest:
+            one.manifest.load()
+            one.manifest.process([one.name], config.AgentOptions())
+        if one.problem:
+            yield "error", one.complaint, "Mend, move or remove it: see :help lazy-llm-adapters."
+        elif private := imports.beyond_api(one.module):
+            problem = f"the adapter {one.name} ({one.origin}) imports {', '.join(private)}"
+            yield "warn", problem, "Only lazy_llm.api will stay as it is."
+        else:
+            yield "ok", f"the adapter {one.name} comes from {one.origin}", None
+
+
 def _libraries() -> list[Finding]:
     """The host starts without these, so an interpreter of the user's own may lack them."""
     try:
@@ -129,6 +146,7 @@ def health(caller: Caller, options: dict[str, Any]) -> dict[str, list[Finding]]:
     except LlmError as error:
         return {
             "host": [host],
+            "adapters": list(_outside()),
             "options": [("error", str(error), "Correct it in your call to setup().")],
         }
     with ThreadPoolExecutor() as pool:
@@ -136,9 +154,11 @@ def health(caller: Caller, options: dict[str, Any]) -> dict[str, list[Finding]]:
             pool.map(lambda s: _agent(s, s.name == parsed.agent or s.name in parsed.agents), specs)
         )
     for spec in {spec.manifest.name: spec for spec in reversed(list(specs))}.values():
-        agents += _stale_entries(spec)
+        with log.swallowing(f"{spec.name}: checking its set-up", Exception):
+            agents += _stale_entries(spec)
     return {
         "host": [host, *_libraries(), _folders()],
         "tmux": [_tmux(parsed.backend)],
         "agents": agents,
+        "adapters": list(_outside()),
     }

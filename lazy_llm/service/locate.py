@@ -46,7 +46,8 @@ def nearest(name: str | None, notify: Notify) -> Found | None:
 
 def is_agent(target: str) -> bool:
     """An agent's name wins over a tmux window's, as tmux names windows after their programs."""
-    return target in registry.MANIFESTS or any(one.spec.name == target for one in running())
+    known = target in registry.MANIFESTS or registry.is_outside(target)
+    return known or any(one.spec.name == target for one in running())
 
 
 def in_pane(tmux: Tmux, label: str, any_program: bool) -> Found | None:

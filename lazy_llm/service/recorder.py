@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from threading import Event
 
+from lazy_llm.agents import registry
 from lazy_llm.agents.contract import Adapter
-from lazy_llm.agents.registry import MANIFESTS
 from lazy_llm.changes import snapshot
 from lazy_llm.changes.baseline import Account
 from lazy_llm.changes.project import Off, Project, root_of
@@ -32,7 +32,7 @@ RECENT_TURNS = 3
 
 
 def store_for(root: Path) -> Store:
-    own = [pattern for manifest in MANIFESTS.values() for pattern in manifest.own_files]
+    own = [pattern for manifest in registry.MANIFESTS.values() for pattern in manifest.own_files]
     return Store(Project(root, own))
 
 

@@ -77,6 +77,7 @@ end
 ---@type table<string, fun(lead: string): string[]>
 local ARGUMENTS = {
   agent = function()
+    require("lazy_llm.host").warm() -- only it knows Python's entry points
     return require("lazy_llm.state").names()
   end,
   command = function()

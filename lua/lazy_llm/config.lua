@@ -56,8 +56,6 @@ end
 ---@type lazy_llm.Options
 M.defaults = defaults_of(M.declared)
 
-M.built_in = { "claude", "codex", "gemini", "opencode", "aider", "demo" }
-
 ---@type lazy_llm.Options
 M.options = M.defaults
 
@@ -80,7 +78,7 @@ end
 
 ---@return string[]
 function M.agent_names()
-  local names = vim.list_slice(M.built_in)
+  local names = require("lazy_llm.adapters").names()
   for name in vim.spairs(M.options.agents) do
     if not vim.list_contains(names, name) then
       names[#names + 1] = name

@@ -65,6 +65,10 @@ function M.check()
     vim.health.start("Agents")
     report(findings.agents)
   end
+  if next(findings.adapters or {}) then
+    vim.health.start("Adapters from other plugins and packages")
+    report(findings.adapters)
+  end
 end
 
 return M

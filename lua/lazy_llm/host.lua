@@ -1,5 +1,6 @@
 ---Our own Python host.
 ---The shared one blocks the editor while it starts, and stays dead after a crash.
+local adapters = require("lazy_llm.adapters")
 local config = require("lazy_llm.config")
 local notify = require("lazy_llm.notify")
 local project = require("lazy_llm.project")
@@ -105,6 +106,7 @@ end
 ---@param failed? lazy_llm.Failed
 function M.configure(failed)
   if channel then
+    M.request("adapters", adapters.offer(), adapters.confirm, M.quietly)
     M.request("configure", { options = M.options() }, nil, failed)
   end
 end
@@ -149,6 +151,9 @@ end
 
 ---@param request lazy_llm.Request
 local function submit(request)
+  if channel and adapters.changed() then
+    M.configure(M.quietly)
+  end
   last_number = last_number + 1
   pending[last_number] = request
   if channel then
@@ -173,6 +178,14 @@ function M.request(method, params, done, failed, cwd)
     done = done,
     failed = failed or notify.error,
   })
+end
+
+---Start the engine, unless that takes an install.
+function M.warm()
+  local python = not (channel or building) and venv.python()
+  if python and vim.fn.executable(python) == 1 then
+    start()
+  end
 end
 
 ---Tell a running engine of a terminal's output. There is no reply.

@@ -97,7 +97,7 @@ def idle(world: Any) -> Iterator[str]:
     timers = editor.lua(TIMERS)
     seen = f"{switches} host wake-ups, {'some' if faults else 'no'} processes, {timers} Lua timers"
     yield row(
-        "Idle for 60 s with five agents and a chat",
+        "Idle for 60 s with every agent and a chat",
         seen,
         "",
         "",

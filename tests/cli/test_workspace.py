@@ -69,7 +69,9 @@ def test_the_users_config_and_this_shells_variables_apply(world, shell):
     config = world.home / ".config/nvim/init.lua"
     config.parent.mkdir(parents=True)
     config.write_text("require('lazy_llm').setup({ agents = { mine = { cmd = { 'mine' } } } })")
-    assert "no agent is named 'mien': choose from claude" in shell.fails("lazy-llm", "-t", "mien")
+    assert "no agent is named 'mien': choose from aider, claude" in shell.fails(
+        "lazy-llm", "-t", "mien"
+    )
     assert "there is no folder" in shell.fails("lazy-llm", "-d", "missing")
     opened(
         world,

@@ -13,7 +13,7 @@ from lazy_llm.agents.manifest import Manifest
 from lazy_llm.agents.marker import Marker, locate
 from lazy_llm.config import AgentOptions
 
-COMMAND = (sys.executable, "-SI", str(Path(__file__).parent.parent / "demo.py"))
+COMMAND = (sys.executable, "-SI", str(Path(__file__).parents[2] / "demo.py"))
 
 
 class Demo(Marker):
