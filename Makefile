@@ -1,12 +1,13 @@
 # Whatever is missing is fetched into .tools/. TOOLS picks the Neovim and tmux: newest or oldest.
-# DEBIAN=sid takes the tmux of that Debian suite instead.
+# DEBIAN=sid takes the tmux of that Debian suite instead. OWN=FOLDER tries the adapter in that plugin.
 PYTHON ?= python3
 TOOLS ?= newest
 AGENT ?= demo
 VENV ?= .tools/venv
 BIN := $(VENV)/bin
 DEBIAN_TMUX := $(addprefix tmux-,$(DEBIAN))
-PYTEST := LAZY_LLM_TEST_TOOLS=$(TOOLS) LAZY_LLM_TEST_TMUX=$(DEBIAN_TMUX) $(BIN)/python -m pytest
+PYTEST := LAZY_LLM_TEST_TOOLS=$(TOOLS) LAZY_LLM_TEST_TMUX=$(DEBIAN_TMUX) LAZY_LLM_TEST_OWN='$(OWN)' \
+	$(BIN)/python -m pytest
 AGENTS := $(if $(LATEST),agents-latest,agents)
 LINT := .tools/lint/bin
 
@@ -19,12 +20,12 @@ test: tools
 	$(PYTEST) -n 3 --ignore tests/conformance --ignore tests/soak $(ARGS)
 
 test-agents: tools
-	$(BIN)/python -m scripts.fetch $(AGENTS)
+	$(if $(OWN),,$(BIN)/python -m scripts.fetch $(AGENTS))
 	LAZY_LLM_TEST_AGENTS=$(AGENTS) $(PYTEST) -n 2 tests/conformance $(ARGS)
 
 # SEED picks the run. PERCENT scales it: 100 is 1,000 prompts to the demo and 100 to each real agent.
 soak: tools
-	$(BIN)/python -m scripts.fetch agents
+	$(if $(OWN),,$(BIN)/python -m scripts.fetch agents)
 	SOAK_SEED=$(or $(SEED),1) SOAK_PERCENT=$(or $(PERCENT),100) $(PYTEST) -n 2 -rPfE tests/soak $(ARGS)
 
 bench: tools

@@ -3,7 +3,12 @@ import signal
 import pytest
 from hypothesis import settings
 
+from lazy_llm.agents import registry
+from tests.harness import own
 from tests.harness.world import World
+
+if own.OWN:
+    registry.add_folders(own.adapter_folders(own.OWN), own.ROOT, [own.OWN])
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=300

@@ -2,11 +2,13 @@
 
 import importlib
 import pkgutil
+import runpy
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tests.conformance import profiles
+from tests.harness.own import OWN
 from tests.rig.script import BAD_COMMAND, EDITED, NEW, OLD
 
 CHANGE = {"file_path": EDITED, "old_string": OLD, "new_string": NEW}
@@ -57,12 +59,12 @@ class Settings:
 @dataclass(frozen=True)
 class Profile:
     name: str
-    permission: str  # on screen at the dialog that [[run]] raises
-    deny: str  # keys that refuse it
     clear: str  # the command that starts a new conversation
     compact: str
     exit: str
     resume: tuple[str, ...]  # arguments that continue the last conversation
+    permission: str = ""  # on screen at the dialog that [[run]] raises
+    deny: str = ""  # keys that refuse it
     trust: str = ""  # on screen at the trust dialog
     accept_trust: tuple[
         tuple[str, str], ...
@@ -90,8 +92,32 @@ class Profile:
     # Test name to the reason that it cannot apply.
     skips: dict[str, str] = field(default_factory=dict)
 
+    def reason_to_skip(self, test):
+        missing = [name for name in NEEDS.get(test, ()) if not getattr(self, name)]
+        return self.skips.get(test) or (missing and f"its profile has no `{missing[0]}`") or None
 
-PROFILES = [
-    importlib.import_module(f"{profiles.__name__}.{module.name}").PROFILE
-    for module in pkgutil.iter_modules(profiles.__path__)
-]
+
+# The fields without which a test cannot run.
+NEEDS = {
+    "test_a_send_waits_at_a_permission_dialog": ["permission"],
+    "test_a_send_waits_at_the_trust_dialog": ["trust"],
+    "test_questions_are_answered_in_the_dialog": ["question_tools"],
+    "test_permissions_are_settled_in_the_dialog": ["permission"],
+    "test_a_hand_started_agent_is_answered_in_the_dialog": ["permission"],
+    "test_a_mode_is_set_and_a_prompt_waits_for_it": ["modes"],
+    "test_another_conversation_keeps_a_strict_mode": ["modes"],
+    "test_commands_go_through_the_queue": ["commands"],
+    "test_a_turn_sent_or_typed_is_recorded_and_undone": ["unattended"],
+    "test_steps_come_from_the_end_and_from_a_cursor": ["unattended"],
+    "test_a_working_day_with_the_pane_hidden": ["day"],
+}
+
+
+def _profiles():
+    if OWN:
+        return [runpy.run_path(str(OWN / "conformance/profile.py"))["PROFILE"]]
+    names = (module.name for module in pkgutil.iter_modules(profiles.__path__))
+    return [importlib.import_module(f"{profiles.__name__}.{name}").PROFILE for name in names]
+
+
+PROFILES = _profiles()

@@ -51,7 +51,8 @@ def test_behind_a_nested_pty(world, profile):
     first = world.editor(options=options | {"agents": {profile.name: {"cmd": command}}})
     prompt = "first [[say rich]]\n\n  indented\nlast"
     first.ask(prompt)
-    allow(first, Model(world), world)
+    if profile.permission:
+        allow(first, Model(world), world)
     first.wait_state("READY")
     pane = first.terminal()
     first.kill()

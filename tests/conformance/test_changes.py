@@ -56,7 +56,9 @@ DELEGATE = {
 
 
 @pytest.mark.parametrize("backend", ["tmux"])
-@pytest.mark.parametrize("profile", [one for one in PROFILES if one.name in DELEGATE], ids=DELEGATE)
+@pytest.mark.parametrize(
+    "profile", [one for one in PROFILES if one.name in DELEGATE], ids=lambda one: one.name
+)
 def test_a_turn_lasts_while_its_subagent_works_on(world, start, profile):
     command = ["env", "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=1", *world.command(profile.name)]
     editor = start(options={"agents": {profile.name: {"cmd": command}}})

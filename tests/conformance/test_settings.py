@@ -67,7 +67,8 @@ def test_the_main_job(world, start, profile, settings):
     if settings.in_normal_mode:
         send_from_normal_mode(world, editor, settings.in_normal_mode)
     interrupt(world, editor)
-    dialogs(world, editor, profile)
+    if profile.permission:
+        dialogs(world, editor, profile)
     steps.command(editor, profile.clear)
     assert editor.ask("after a command") == "Reply to: after a command"
     assert editor.queue() == []

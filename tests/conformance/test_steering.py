@@ -1,7 +1,5 @@
 """Modes, prompts that join a turn, and going between conversations."""
 
-import pytest
-
 from tests.conformance.steps import open_gate
 
 
@@ -10,8 +8,6 @@ def ids(editor):
 
 
 def test_a_mode_is_set_and_a_prompt_waits_for_it(world, editor, profile):
-    if not profile.modes:
-        pytest.skip(f"{profile.name}: its profile names no modes")
     editor.ask("first")
     editor.until(lambda: profile.model in editor.status().get("model", ""))
     start = editor.until(lambda: editor.status().get("mode"))

@@ -21,6 +21,7 @@ class Shell:
         for name, module, function in ENTRY_POINTS:
             code = (
                 f"import sys; sys.argv[0] = {name!r}; sys.path[0] = {str(ROOT)!r}; "
+                f"sys.path.append({str(world.site)!r}); "
                 f"import {module} as m; sys.exit(m.{function}())"
             )
             world.script(name, f'exec {shlex.join([sys.executable, "-c", code])} "$@"')

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 
+from tests.harness.own import OWN
 from tests.harness.trees import git
 from tests.harness.world import ROOT, World
 
@@ -19,7 +20,7 @@ def reply(name):
 
 class Sandbox(World):
     def start_server(self):
-        assert (AGENTS.parent / ".fetched").exists(), (
+        assert OWN or (AGENTS.parent / ".fetched").exists(), (
             "the pinned agents are missing: run make test-agents"
         )
         variables = [f"{name}={self.env[name]}" for name in ("LAZY_LLM_RUNTIME_DIR", "LC_ALL")]
@@ -27,6 +28,7 @@ class Sandbox(World):
         # Without these, Aider writes its own as it starts, and two at once fail on git's lock.
         git(self.project, "config", "user.name", "test")
         git(self.project, "config", "user.email", "test@example.com")
+        variables += [f"RIG_TOOLSET={OWN}/conformance/toolset.py"] if OWN else []
         sandbox = [RIG / "sandbox", self.home, f"{self.bin}:{AGENTS}"]
         subprocess.run(
             [*sandbox, "env", f"RIG_LOG={self.log}", *variables, *self.server_command()], check=True
@@ -42,7 +44,8 @@ class Sandbox(World):
         return super().editor(**arguments | {"screen": True})
 
     def command(self, agent, *arguments):
-        return [str(RIG / "agents" / f"{agent}.sh"), PORT, *arguments]
+        launcher = OWN / "conformance/launch.sh" if OWN else RIG / "agents" / f"{agent}.sh"
+        return [str(launcher), PORT, *arguments]
 
     def typed_command(self, agent, *arguments):
         return shlex.join(self.command(agent, *arguments)) + "\r"

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.harness import own
 from tests.harness.editor import Editor
 from tests.harness.waiting import until
 
@@ -55,6 +56,10 @@ class World:
             "NVIM_LOG_FILE": str(self.root / "nvim.log"),
             "LAZY_LLM_RUNTIME_DIR": str(self.root / "run"),
         }
+        self.site = self.root / "site"  # packages that only the shell commands have
+        for folder in own.adapter_folders(own.OWN) if own.OWN else ():
+            shutil.copytree(folder, self.home / ".config/nvim/lazy_llm_agents" / folder.name)
+            own.install(folder, self.site)
         (self.home / ".bashrc").write_text("PS1='shell$ '\n")
         (self.root / "tmux.conf").write_text(
             "set -g escape-time 0\nset -g status off\nset -g default-command bash\n"

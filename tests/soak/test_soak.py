@@ -162,6 +162,8 @@ def test_every_prompt_arrives_once_or_is_listed(world, profile):
     run.check_pull()
     while len(run.sent) < (100 if profile else 1000) * PERCENT // 100:
         kinds = faults.REAL_AGENTS if profile else faults.ANY_AGENT
+        if profile and not profile.permission:
+            kinds = [kind for kind in kinds if kind is not faults.dialog]
         deck = deck or run.random.sample(kinds, len(kinds))
         for _ in range(run.random.randint(1, 3 if profile else 12)):
             run.send(run.editor)

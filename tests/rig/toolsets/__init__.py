@@ -9,9 +9,11 @@ tidy(body)     optional: takes what the agent added out of the last message
 from __future__ import annotations
 
 import importlib
+import os
 import pkgutil
+import runpy
 from functools import cache
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 Body = dict[str, Any]
@@ -26,7 +28,9 @@ def text_of(message: Body) -> str:
 
 
 @cache
-def _modules() -> list[ModuleType]:
+def _modules() -> list[Any]:
+    if own := os.environ.get("RIG_TOOLSET"):  # of an agent from outside, which is the only one
+        return [SimpleNamespace(**runpy.run_path(own))] if os.path.exists(own) else []
     found = pkgutil.iter_modules(__path__)
     return [importlib.import_module(f"{__name__}.{module.name}") for module in found]
 
