@@ -14,6 +14,7 @@ def shield(text: str, command: re.Pattern[str] = COMMAND) -> tuple[str, str | No
     return (SHIELD + text.lstrip(), CAVEAT) if command.match(text) else (text, None)
 
 
-def unshield(recorded: str) -> str:
+def unshield(recorded: str, command: re.Pattern[str] = COMMAND) -> str:
     """A prompt as the user wrote it."""
-    return recorded[1:] if recorded.startswith((SHIELD + "!", SHIELD + "/")) else recorded
+    text = recorded.removeprefix(SHIELD)
+    return text if text.startswith(("!", "/")) or command.match(text) else recorded
