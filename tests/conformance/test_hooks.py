@@ -11,6 +11,7 @@ HOOKS = {
     "claude": (".claude/settings.json", "UserPromptSubmit"),
     "codex": (".codex/hooks.json", "UserPromptSubmit"),
     "gemini": (".gemini/settings.json", "BeforeAgent"),
+    "qwen": (".qwen/settings.json", "UserPromptSubmit"),
 }
 GEMINI_LOGIN = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
