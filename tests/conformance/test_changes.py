@@ -52,6 +52,7 @@ DELEGATE = {
     "claude": "[[call slow-subagent]]",
     "codex": "[[spawn]]",
     "opencode": "[[tools]] " + json.dumps([["task", TASK | {"background": True}]]),
+    "qwen": "[[tools]] " + json.dumps([["agent", TASK | {"subagent_type": "general-purpose"}]]),
 }
 
 
