@@ -88,7 +88,9 @@ def test_a_refused_call_fails_and_interrupts_its_turn(agent):
     steps = told(READERS[agent](FIXTURES / agent / "transcript.jsonl"))
     refused = next(step.turn for step in steps if brief(step) == ("Prompt", "[[run]]"))
     own = [brief(step) for step in steps if step.turn == refused]
-    assert own[-2:] == [("ToolResult", False), ("End", "interrupted")]
+    goes_on = [("Text", "The tool has finished."), ("End", "done")]  # an extension refused it
+    ending = [("ToolResult", False), *(goes_on if agent == "pi" else [("End", "interrupted")])]
+    assert own[-len(ending) :] == ending
 
 
 @pytest.mark.parametrize("name", ["steps.jsonl", "transcript.jsonl"])
