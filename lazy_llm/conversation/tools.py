@@ -16,7 +16,8 @@ def _field(fields: Mapping[str, Any], *names: str) -> str | None:
 
 
 def path(fields: Mapping[str, Any]) -> str | None:
-    return _field(fields, *PATHS)
+    """The `path` of a search is where it looks, and no file of its own."""
+    return _field(fields, *PATHS) or (None if "pattern" in fields else _field(fields, "path"))
 
 
 def is_plan(given: Mapping[str, Any]) -> bool:
