@@ -26,6 +26,7 @@ class Day(NamedTuple):
     menu: tuple[str, str] | None  # a command that opens one, and what that shows
     arguments: tuple[str, ...] = ()
     settings: tuple[str, str] | None = None  # a file of the project that makes it ask
+    mention: str = ""  # in the edit's prompt, for an agent that edits only a file it has read
 
 
 @dataclass(frozen=True)
