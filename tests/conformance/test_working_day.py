@@ -59,7 +59,7 @@ def test_a_working_day_with_the_pane_hidden(world, start, profile):
     editor.wait_kind("resume.done")
     chat.wait(editor, "> yesterday's work", "Reply to: yesterday's work")
 
-    write_prompt(editor, f"renew it {scripted(world, 'edit', day.edit)}")
+    write_prompt(editor, f"renew it {day.mention}{scripted(world, 'edit', day.edit)}")
     allow(editor, NEW)
     chat.wait(editor, f"`{EDITED}` +1 -1", "└ diff", "Changed 1 file")
     assert file.read_text() == NEW + "\n"
