@@ -1,3 +1,6 @@
+import json
+import re
+
 import script
 
 from toolsets import text_of
@@ -8,14 +11,11 @@ TODOS = [
     {"id": str(at), "content": text, "status": status}
     for at, (text, status) in enumerate(script.TODOS)
 ]
-# Its edit tool refuses a file that has not been read, but it makes an edit of this too.
-EDIT = f"sed -i 's/{script.OLD}/{script.NEW}/' {script.EDITED}"
 CALLS = {
     "ask": ("ask_user_question", {"questions": script.QUESTIONS}),
     "run": ("run_shell_command", {"command": script.COMMAND, "description": "Create a file"}),
     "good": ("run_shell_command", {"command": script.GOOD_COMMAND}),
     "bad": ("run_shell_command", {"command": script.BAD_COMMAND}),
-    "edit": ("run_shell_command", {"command": EDIT}),
     "todo": ("todo_write", {"todos": TODOS}),
 }
 
@@ -35,8 +35,19 @@ def chore(body):
     return None
 
 
+def read_before_editing(body):
+    """It edits only a file that has been read, and takes only absolute paths."""
+    if script.to_come and script.to_come[0].action == "edit":
+        folder = re.search(r"working in the directory: ([^\\]+)", json.dumps(body))[1]
+        file = {"file_path": f"{folder}/{script.EDITED}"}
+        change = file | {"old_string": script.OLD, "new_string": script.NEW}
+        calls = ("read_file", file), ("edit", change)
+        script.to_come[:1] = [script.Move("", calls=(call,)) for call in calls]
+
+
 def tidy(body):
     """It makes one message of reminders, unanswered prompts, the new prompt and any @files."""
+    read_before_editing(body)
     message = body["messages"][-1]
     if message["role"] != "user" or isinstance(message["content"], str):
         return

@@ -1,0 +1,241 @@
+"""Qwen Code: state from its screen and title, history from the log that its process names."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from lazy_llm.agents.qwen import dialogs, display
+from lazy_llm.agents.qwen.manifest import PROCESS
+from lazy_llm.agents.qwen.store import Store
+from lazy_llm.agents.qwen.transcript import Transcript
+from lazy_llm.api import (
+    Answers,
+    Command,
+    Console,
+    Conversation,
+    Launch,
+    Logged,
+    Menu,
+    Mode,
+    NotUnderstood,
+    Observation,
+    Permission,
+    Process,
+    Prompt,
+    Questions,
+    Recorded,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    SendPlan,
+    State,
+    Unrecorded,
+    Verdict,
+    Vitals,
+    arguments,
+    cycling,
+    keys,
+    span,
+    squeeze,
+)
+
+CANCEL, UNDO = b"\x03", b"\x1a"
+RUNS_AS_COMMAND = re.compile(r"\s*(/(?![/*])\s*[^\s/\\]*(\s|\Z)|\?btw\b|(exit|quit|:w?q!?)\s*\Z)")
+# A paste of nothing but images' paths would attach them, and leave the box empty.
+IMAGE = re.compile(r"\s*@?(.+\.(png|jpe?g|gif|webp|bmp))\s*", re.IGNORECASE)
+MENTION, JOINED_MENTION = re.compile(r"(^|\s)@"), re.compile(r"[^ \\]@")
+ESCAPED = "Qwen Code would run this text as a command, so a backslash goes before it"
+SPACED = "Qwen Code puts a space before each @ in a prompt that has an @word"
+QUOTED = "Qwen Code would attach this image in place of the text, so its path goes in backticks"
+MODES = (  # in the order of its key
+    Mode("plan", "Only reads and plans", 0),
+    Mode("default", "Asks before edits and commands", 1),
+    Mode("auto-edit", "Edits without asking", 2),
+    Mode("auto", "A model judges each call", 3),
+    Mode("yolo", "Does everything without asking", 4),
+)
+
+
+class Qwen(Recorded):
+    transcript = Transcript
+    folded = re.compile(r"\[Pasted\s+Content\s+\d+\s+chars\](\s+#\d+)?")
+    new_command: ClassVar[str] = "/clear"
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat)
+        self._store = Store(seat.cwd, seat.env)
+        self._runner: Process | None = None  # the innermost of its processes
+        self._session: tuple[str, str] | None = None
+        self._path: Path | None = None
+        self._suggestion = ""
+        self._drafted_after: str | None = None  # the newest turn, while the box holds a draft
+        recording = self._store.setting("general", "chatRecording")
+        flags = {"--no-chat-recording", "--chat-recording=false"} & set(seat.process.argv())
+        self._unrecorded = recording is False or bool(flags)
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        valued = "--resume", "-r", "--session-id"
+        return Launch(arguments.resuming(command, PROCESS, valued, ("--continue", "-c")))
+
+    @classmethod
+    def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
+        escaped = re.sub(r"[\s,;!?()\[\]{}]", r"\\\g<0>", path)
+        return f"@{escaped}{span(lines, ' (line {})', ' (lines {})')}"
+
+    @classmethod
+    def logs(cls, project: Path, env: Mapping[str, str]) -> Iterable[Path]:
+        return Store(project, env).chats().glob("*.jsonl")
+
+    @classmethod
+    def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
+        return Store(project, env).commands()
+
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        return "--resume", conversation.id
+
+    def resume_command(self, conversation: Conversation) -> str | None:
+        here = conversation.source and conversation.source.parent == self._store.chats()
+        return f"/resume {conversation.id}" if here else None
+
+    def version(self) -> str | None:
+        process = self._runner or self.seat.process  # an update is run from another folder
+        return arguments.npm_version(process.argv(), "@qwen-code/qwen-code")
+
+    def locate(self) -> Path | None:
+        if not (self._runner and self._runner.alive()):
+            family = self.seat.process.family()
+            self._runner = next(filter(self._store.session, family), None)
+        session = self._runner and self._store.session(self._runner)
+        if session and session != self._session:
+            self._session, self._store = session, Store(Path(session[1]), self.seat.env)
+            self._path = self._store.chats() / f"{session[0]}.jsonl"
+        return self._path
+
+    def watched(self) -> Sequence[Path]:
+        return [self._store.folder / "sessions"]
+
+    def conversation(self) -> Conversation:
+        if self._unrecorded:
+            raise Unrecorded("Qwen Code keeps no transcript, as general.chatRecording is off")
+        return super().conversation()
+
+    def read(self, screen: Screen, log: Logged | None) -> Observation:
+        seen = display.read(screen)
+        if seen.state is None and (not self._runner or "Initializing" in screen.text):
+            return Observation(State.OPENING)
+        if seen.state is State.WAITING:
+            return replace(seen, request=self._request(screen, log))
+        return replace(seen, draft="") if self._suggests(screen, seen, log) else seen
+
+    def _request(self, screen: Screen, log: Logged | None) -> Request | None:
+        if display.box(screen) or not isinstance(log, Transcript):
+            return None
+        return dialogs.request(screen, log, self._store.project)
+
+    def _suggests(self, screen: Screen, seen: Observation, log: Logged | None) -> bool:
+        """Only colour tells a suggestion from a draft, but a draft is first seen being typed."""
+        if seen.state and not seen.draft:
+            self._drafted_after = None
+        if not seen.draft:
+            return False
+        turn = newest.id if log and (newest := log.newest()) else ""
+        new = turn != self._drafted_after and (turn or self._unrecorded)
+        if (
+            display.may_suggest(screen)
+            and (new or squeeze(seen.draft) == self._suggestion)
+            and self._store.setting("ui", "enableFollowupSuggestions") is not False
+        ):
+            self._suggestion, self._drafted_after = squeeze(seen.draft), None
+            return True
+        self._drafted_after = turn
+        return False
+
+    def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        # An Enter that comes with a long paste sends the paste's label in its place.
+        plan = replace(super().plan(prompt, seen, console), delay=0.0, refusal=display.refusal)
+        if prompt.kind == "command" and len(prompt.text.split()) == 1:
+            return replace(plan, paste=prompt.text.strip())  # a space would open its subcommands
+        if prompt.kind != "text":
+            return plan
+        text, caveat = prompt.text, None
+        if RUNS_AS_COMMAND.match(text):  # after a zero-width space, its box would drop a letter
+            text, caveat = "\\" + text.lstrip(), ESCAPED
+        image = IMAGE.fullmatch(text.strip().rpartition("\n")[2])
+        if image and os.path.isfile(self._store.project / image[1]):
+            text, caveat = text.replace(image[0], f"`{image[0]}`"), QUOTED
+        if MENTION.search(text) and JOINED_MENTION.search(text):
+            caveat = SPACED
+        # Spaces end an `@path`, even one that ends in a backslash, and are trimmed again.
+        return replace(plan, paste=text + "  ", caveat=caveat)
+
+    def takes_input(self, seen: Observation) -> bool:
+        return bool(display.box(seen.screen))
+
+    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        return replace(self.plan(prompt, seen, console), erase=UNDO)
+
+    def interrupt(self, seen: Observation, console: Console) -> None:
+        """Ctrl-C empties the box, and either key puts the prompt back in an empty one."""
+        terminal, footer = self.seat.terminal, display.footer(seen.screen)
+        if not display.box(seen.screen):
+            terminal.press(self.key("interrupt"))
+            return
+        # Esc would only leave Insert mode, or offer to clear the draft.
+        by_force = bool(seen.draft) or "-- INSERT --" in footer
+        if by_force:  # a second one within a second quits
+            seen = console.until_seen(lambda now: "Ctrl+C" not in display.footer(now.screen))
+        if seen.state is not State.BUSY:
+            return
+        terminal.press(self.key("interrupt", (lambda: CANCEL) if by_force else None))
+        after = console.until_seen(lambda now: display.read(now.screen).state is State.READY)
+        if (
+            bool(after.draft) != bool(seen.draft) and "⏳" not in footer
+        ):  # prompts that waited in it are not ours to drop
+            terminal.press(UNDO)
+            console.until_seen(lambda now: bool(now.draft) == bool(seen.draft))
+
+    def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
+        def is_up(screen: Screen) -> bool:
+            shown = self._request(screen, self.log())
+            return shown is not None and shown.id == request.id
+
+        menu = Menu(self.seat.terminal, console, is_up, dialogs.focus)
+        if isinstance(request, Questions) and isinstance(reply, Answers):
+            dialogs.fill(menu, request, reply)
+        elif isinstance(request, Permission) and isinstance(reply, Verdict):
+            dialogs.settle(menu, request, reply)
+            return None if reply.allow else reply.reason or None  # a denial ends the turn
+        else:
+            menu.close(keys.ESCAPE)
+        return None
+
+    def vitals(self, seen: Observation) -> Vitals:
+        model = tokens = size = None
+        with suppress(NotUnderstood):
+            if log := self._log:
+                model, tokens, size = map(log.latest, ("model", "tokens", "size"))
+        used = tokens if isinstance(tokens, int) and tokens else None
+        share = round(100 * used / size) if used and isinstance(size, int) and size else None
+        name = model if isinstance(model, str) else None
+        return Vitals(display.mode(seen), name, used, share, compacted=tokens == 0)
+
+    def writing(self, seen: Observation) -> str:
+        return display.writing(seen.screen)
+
+    def modes(self, seen: Observation) -> Sequence[Mode]:
+        return MODES
+
+    def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
+        return cycling.between([one.name for one in MODES], display.mode(seen), mode)
+
+    def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
+        cycling.walk(self.seat.terminal, console, display.mode, mode)
