@@ -1,0 +1,175 @@
+"""Copilot CLI: state from its screen, history and requests from its session's events."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from lazy_llm.agents.copilot import catalogue, display, forms, modes, permissions, sessions
+from lazy_llm.agents.copilot.manifest import PROCESS
+from lazy_llm.agents.copilot.transcript import COMMAND, Transcript
+from lazy_llm.api import (
+    Action,
+    Answers,
+    Command,
+    Console,
+    Conversation,
+    Launch,
+    Logged,
+    Menu,
+    Mode,
+    NotUnderstood,
+    Observation,
+    Prompt,
+    Questions,
+    Recorded,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    SendPlan,
+    State,
+    Verdict,
+    Vitals,
+    Why,
+    arguments,
+    keys,
+    shield,
+    span,
+    tool_input,
+)
+
+LARGE_BYTES = 20 * 1024
+TABS = "Copilot CLI turns each tab into four spaces"
+FILED = "Copilot CLI saves a paste of over 20 KB as a file, and gives the model its path"
+
+
+class Copilot(Recorded):
+    transcript = Transcript
+    folded = re.compile(r"\[(Paste #\d+|Saved pasted content|📷)[^\]]*\]")
+    # Esc twice would leave Vim's Insert mode, and take back a prompt that has no reply yet.
+    defaults: ClassVar[Mapping[Action, bytes]] = {"submit": keys.ENTER, "interrupt": b"\x03"}
+    new_command: ClassVar[str] = "/clear"
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat)
+        self._binding = sessions.Binding(seat)
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        valued = ("--resume", "-r", "--session-id")
+        return Launch(arguments.resuming(command, PROCESS, valued, ("--continue",)))
+
+    @classmethod
+    def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
+        return ("" if " " in path else "@") + path + span(lines, " (line {})", " (lines {})")
+
+    @classmethod
+    def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
+        return catalogue.find(project, env)
+
+    @classmethod
+    def logs(cls, project: Path, env: Mapping[str, str]) -> Iterable[Path]:
+        return sessions.of_project(project, env)
+
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        return "--resume", conversation.id
+
+    def resume_command(self, conversation: Conversation) -> str | None:
+        return f"/resume {conversation.id}"
+
+    def version(self) -> str | None:
+        return arguments.npm_version(self.seat.process.argv(), "@github/copilot")
+
+    def locate(self) -> Path | None:
+        return self._binding.current()
+
+    def watched(self) -> Sequence[Path]:
+        return [self._binding.diary] if self._binding.diary else []
+
+    def read(self, screen: Screen, log: Logged | None) -> Observation:
+        seen = display.read(screen)
+        if seen.why not in (Why.QUESTION, Why.PERMISSION, Why.DIALOG):
+            return seen
+        request: Request | None = None
+        with suppress(*tool_input.MALFORMED):
+            if isinstance(log, Transcript) and seen.why is Why.QUESTION:
+                request = forms.find(screen, log.asking())
+            elif isinstance(log, Transcript):
+                request = permissions.find(screen, log.asking(), self.seat.cwd, log.log.path.parent)
+        return replace(seen, request=request)
+
+    def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
+        def is_up(screen: Screen) -> bool:
+            shown = self.read(screen, self.log()).request
+            return shown is not None and shown.id == request.id
+
+        menus: Callable[..., Menu] = partial(Menu, self.seat.terminal, console, is_up)
+        if isinstance(request, Questions):
+            forms.answer(menus, request, reply if isinstance(reply, Answers) else None)
+        elif isinstance(reply, Verdict):
+            permissions.answer(menus(permissions.focus), reply)
+        return None
+
+    def _latest(self, fact: str) -> object:
+        with suppress(NotUnderstood):
+            return log.latest(fact) if (log := self.log()) else None
+        return None
+
+    def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        plan = super().plan(prompt, seen, console)
+        plan = replace(plan, before=modes.to_insert(seen))
+        if prompt.kind != "text":
+            return plan
+        text, caveat = shield(prompt.text, COMMAND)
+        caveat = caveat or (TABS if "\t" in text else None)
+        # The space keeps Enter from completing an @path, or making a new line of a backslash.
+        refusal = partial(self._refusal, self._latest("block"))
+        plan = replace(plan, paste=text + " ", caveat=caveat, refusal=refusal)
+        # Only an Enter that comes with the paste gets a large one through as it is.
+        waits = seen.screen.attended or seen.state is State.BUSY
+        if waits and len(text.expandtabs(4).encode()) >= LARGE_BYTES:
+            return replace(plan, caveat=FILED, words="<pasted_content")
+        return plan
+
+    def _refusal(self, earlier: object, seen: Observation) -> str | None:
+        block = self._latest("block")
+        if isinstance(block, tuple) and block != earlier:
+            return str(block[1] or "it gave no reason")
+        return None
+
+    def takes_input(self, seen: Observation) -> bool:
+        return display.box(seen.screen) is not None
+
+    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        return self.plan(prompt, seen, console)
+
+    def interrupt(self, seen: Observation, console: Console) -> None:
+        """At an idle box, Ctrl-C would erase a draft, and a second one would quit."""
+        if seen.state is State.BUSY:
+            seen = console.until_seen(lambda now: now.working or now.state is not State.BUSY)
+        if seen.state is not State.READY and "Cancelling" not in display.footer(seen.screen):
+            super().interrupt(seen, console)
+
+    def writing(self, seen: Observation) -> str:
+        return display.writing(seen.screen)
+
+    def vitals(self, seen: Observation) -> Vitals:
+        used, model = self._latest("vitals"), self._latest("model")
+        found = used if isinstance(used, Vitals) else Vitals()
+        return replace(found, mode=modes.shown(seen), model=str(model) if model else None)
+
+    def modes(self, seen: Observation) -> Sequence[Mode]:
+        return list(modes.MODES)
+
+    def route(self, mode: str, seen: Observation) -> Sequence[str] | None:
+        return None  # at work, its footer does not show the mode
+
+    def set_mode(self, mode: str, seen: Observation, console: Console) -> None:
+        modes.switch(self.seat.terminal, console, mode, self.key("submit"))

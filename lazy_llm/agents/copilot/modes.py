@@ -1,0 +1,48 @@
+"""A mode is two of its settings: how it goes about a task, and whether it asks."""
+
+from __future__ import annotations
+
+import re
+
+from lazy_llm.agents.copilot import display
+from lazy_llm.api import Console, LlmError, Mode, Observation, Terminal, cycling
+
+MODES = (
+    Mode("plan", "It plans before it changes anything", 0),
+    Mode("interactive", "It asks before edits and commands", 1),
+    Mode("allow-all", "It asks for no permission", 2),
+    Mode("autopilot", "It asks for no permission, and goes on until the task is done", 3),
+)
+SHOWN = re.compile(r"(Interactive|Plan|Autopilot)(?: \(limited\))? · (Man|All|Ass)")
+INTERACTIVE = {"Man": "interactive", "All": "allow-all", "Ass": "assisted"}
+
+
+def _settings(seen: Observation) -> tuple[str | None, str]:
+    found = SHOWN.search(display.footer(seen.screen))
+    return (found[1].lower(), found[2]) if found else (None, "")
+
+
+def shown(seen: Observation) -> str | None:
+    manner, policy = _settings(seen)
+    return INTERACTIVE[policy] if manner == "interactive" else manner
+
+
+def to_insert(seen: Observation) -> bytes:
+    """Vim's Normal mode drops a paste."""
+    return b"i" if "-- NORMAL" in display.footer(seen.screen) else b""
+
+
+def switch(terminal: Terminal, console: Console, goal: str, submit: bytes) -> None:
+    """Autopilot that must ask would stop the next prompt at a dialog, so it is allowed all."""
+    seen, free = console.look(), goal in ("allow-all", "autopilot")
+    policy, command = ("All", "/allow-all on") if free else ("Man", "/allow-all off")
+    if _settings(seen)[1] not in (policy, ""):
+        if seen.draft:
+            raise LlmError(f"{goal} mode needs its input box; submit or clear the draft")
+        terminal.press(to_insert(seen))
+        terminal.paste(command + " ")
+        console.until_seen(lambda now: now.draft == command)
+        terminal.press(submit)
+        console.until_seen(lambda now: _settings(now)[1] == policy)
+    manner = "interactive" if goal == "allow-all" else goal
+    cycling.walk(terminal, console, lambda now: _settings(now)[0], manner)
