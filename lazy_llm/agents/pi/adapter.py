@@ -1,0 +1,236 @@
+"""pi: state from its screen, history from the session file that our extension names."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from lazy_llm.agents.pi import dialogs, display, store
+from lazy_llm.agents.pi.binding import Binding
+from lazy_llm.agents.pi.manifest import PROCESS
+from lazy_llm.agents.pi.transcript import Transcript
+from lazy_llm.api import (
+    Action,
+    Command,
+    Console,
+    Context,
+    Conversation,
+    Focus,
+    Launch,
+    Logged,
+    Menu,
+    NotUnderstood,
+    Observation,
+    Permission,
+    Prompt,
+    Recorded,
+    Reply,
+    Request,
+    Screen,
+    Seat,
+    SendPlan,
+    State,
+    Table,
+    ToolCall,
+    Unrecorded,
+    Vitals,
+    Why,
+    arguments,
+    built_in,
+    commands,
+    essence,
+    formats,
+    keys,
+    modified,
+    shield,
+)
+
+START_SECONDS = 15.0  # for how long a missing title is taken to mean that it is starting
+CLOCK_SECONDS = 1.0  # how far off a process's start time can be
+ACTIONS = {"submit": "tui.input.submit", "interrupt": "app.interrupt"}
+DIALOG_KEYS = {"up": keys.UP, "down": keys.DOWN, "confirm": keys.ENTER, "cancel": keys.ESCAPE}
+PICKS_BY_VALUE = ("--session", "--session-id", "--fork")
+PICKS = ("-c", "--continue", "-r", "--resume", "--no-session")
+TABS = "pi turns each tab in a prompt into four spaces"
+
+
+def _was_starting(entered: Observation, seen: Observation) -> bool:
+    return "Startup is still in progress" in seen.screen.text
+
+
+class Pi(Recorded):
+    transcript = Transcript
+    folded = re.compile(r"\[paste #\d+ [^\]]*\]")
+    new_command: ClassVar[str] = "/new"
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat)
+        self._started = seat.process.started_at() - CLOCK_SECONDS
+        self._report_file = store.report_file(seat.process.pid, seat.env)
+        self._binding = Binding(partial(self.logs, seat.cwd, seat.env), self._started)
+        self._context = Context(0.0)
+
+    @classmethod
+    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
+        command = arguments.resuming(command, PROCESS, PICKS_BY_VALUE, PICKS)
+        return Launch([*command, "--extension", str(store.EXTENSION)])
+
+    @classmethod
+    def setup(cls, env: Mapping[str, str]) -> dict[Path, str]:
+        path = store.user_dir(env) / "extensions" / store.EXTENSION.name
+        return {path: store.EXTENSION.read_text(encoding="utf-8")}
+
+    @classmethod
+    def logs(cls, project: Path, env: Mapping[str, str]) -> Iterator[Path]:
+        found = store.session_dir(project, env).glob("*.jsonl")
+        return (path for path in found if store.began_in(path, project))
+
+    @classmethod
+    def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
+        return commands.merge(built_in(store.BUILT_IN), store.own_commands(project, env))
+
+    @classmethod
+    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
+        return ["--session", str(conversation.source)]
+
+    def resume_command(self, conversation: Conversation) -> str | None:
+        return f"/resume-file {conversation.source}" if self._report() else None
+
+    def _report(self) -> Table:
+        """Empty without our extension. An older file is of another process with this id."""
+        fresh = modified(self._report_file) >= self._started
+        return formats.table(self._report_file, json.loads) if fresh else {}
+
+    def locate(self) -> Path | None:
+        if not (report := self._report()):
+            return self._binding.current()
+        if not report.get("file"):
+            raise Unrecorded("it keeps no session, as it was started with --no-session")
+        return self.seat.cwd / str(report["file"])
+
+    def log(self) -> Logged | None:
+        if isinstance(log := super().log(), Transcript) and (report := self._report()):
+            log.moved = report.get("leaf"), report.get("last")
+        return log
+
+    def watched(self) -> Sequence[Path]:
+        sessions = [] if self._report() else [store.session_dir(self.seat.cwd, self.seat.env)]
+        return [self._report_file, *sessions]
+
+    def release(self) -> None:
+        if not self.seat.process.alive():
+            with suppress(OSError):
+                self._report_file.unlink()
+
+    def observe(self, screen: Screen, context: Context) -> Observation:
+        self._context = context
+        seen = display.read(screen, context.sent)
+        if not self._report() and (
+            seen.state in (State.READY, State.BUSY) or display.dialog(screen)
+        ):
+            self._binding.update(screen, seen.state is not State.READY, context.sent)
+        return super().observe(screen, context)
+
+    def read(self, screen: Screen, log: Logged | None) -> Observation:
+        seen, report = display.read(screen, self._context.sent), self._report()
+        if seen.why is not Why.TRUST and (asked := display.dialog(screen)):
+            calls = log.open_calls() if log else []
+            request = dialogs.request(asked, calls, self.seat.cwd, report.get("dialogs"))
+            why = Why.PERMISSION if isinstance(request, Permission) else Why.QUESTION
+            return Observation(State.WAITING, why(), request=request)
+        if report.get("asks"):
+            return Observation(State.WAITING, Why.DIALOG())  # it may float over the box
+        if seen.state is not State.READY:
+            return seen
+        # It draws its box before it takes a prompt, and sets its title after.
+        wait = self._started + START_SECONDS - self._context.now
+        if wait > 0 and not report and "π" not in screen.title:
+            return Observation(State.OPENING, again=wait)
+        return replace(seen, state=State.BUSY) if report.get("busy") else seen
+
+    def vitals(self, seen: Observation) -> Vitals:
+        model, tokens = (self._log and self._log.latest(fact) for fact in ("model", "tokens"))
+        gauge = display.GAUGE.search(display.footer(seen.screen))
+        return Vitals(
+            model=(gauge and gauge[2]) or (model if isinstance(model, str) else None),
+            tokens=tokens if tokens and isinstance(tokens, int) else None,
+            context=round(float(gauge[1])) if gauge else None,
+            compacted=tokens == 0,
+        )
+
+    def writing(self, seen: Observation) -> str:
+        """Nothing marks a reply, so it is the last block unless the record accounts for that."""
+        block = display.last_block(seen.screen)
+        first = block.partition("\n")[0]
+        with suppress(NotUnderstood):
+            for step in self.conversation().steps():
+                known = vars(step).get("text") or vars(step).get("output") or ""
+                if isinstance(step, ToolCall):
+                    return "" if first.startswith(("$ ", f"{step.tool} ")) else block
+                if essence(first) in essence(known):
+                    return ""
+                if "time" in vars(step):
+                    break
+        return block
+
+    def version(self) -> str | None:
+        """It hides its arguments, so this is the one that its PATH leads to."""
+        program = shutil.which("pi", path=self.seat.env.get("PATH"))
+        return program and arguments.npm_version([program], "@earendil-works/pi-coding-agent")
+
+    def _bound(self, action: str) -> bytes | None:
+        return store.bound_key(store.user_dir(self.seat.env, self.seat.cwd), action)
+
+    def bound_key(self, action: Action) -> bytes | None:
+        return self._bound(ACTIONS[action])
+
+    def _dialog_key(self, name: str) -> bytes:
+        return self._bound(f"tui.select.{name}") or DIALOG_KEYS[name]
+
+    def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        # Enter waits for the text to show, as an extension may open a dialog at any time.
+        plan = replace(super().plan(prompt, seen, console), delay=0.0, repeats=_was_starting)
+        if prompt.kind != "text":
+            return plan
+        text, caveat = shield(prompt.text.strip())
+        caveat = caveat or (TABS if "\t" in text else None)
+        # After a backslash Enter would be a newline. It trims the space again.
+        return replace(plan, paste=text + " ", caveat=caveat)
+
+    def takes_input(self, seen: Observation) -> bool:
+        return display.box(seen.screen) is not None
+
+    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
+        """An interrupt puts what it has yet to take back in the box."""
+        erase = self._bound("app.clear") or b"\x03"
+        return replace(self.plan(prompt, seen, console), erase=erase)
+
+    def interrupt(self, seen: Observation, console: Console) -> None:
+        while seen.state is State.WAITING:  # there the key only closes the dialog
+            self.seat.terminal.press(self._dialog_key("cancel"))
+            before = seen.state, seen.request
+            seen = console.until_seen(lambda now, old=before: (now.state, now.request) != old)
+        if seen.state is not State.READY:
+            self.seat.terminal.press(self.key("interrupt"))
+
+    def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
+        def is_up(screen: Screen) -> bool:
+            return self.read(screen, self._log).request == request
+
+        def focus(screen: Screen) -> Focus | None:
+            return asked.focus if (asked := display.dialog(screen)) else None
+
+        def menu(is_up: Callable[[Screen], bool]) -> Menu:
+            down, up = map(self._dialog_key, ("down", "up"))
+            return Menu(self.seat.terminal, console, is_up, focus, down, up)
+
+        if asked := display.dialog(console.until(is_up)):
+            dialogs.settle(asked, reply, is_up, menu, self._dialog_key)
+        return None

@@ -1,0 +1,41 @@
+// Tells lazy-llm which conversation this pi shows, in a file named for its process.
+import * as fs from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+const state = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
+const folder = join(state, "lazy-llm", "pi");
+const path = join(folder, `${process.pid}.json`);
+const remove = () => fs.rmSync(path, { force: true });
+
+export default function (pi) {
+  // It may be both installed and named on the command line.
+  if ((globalThis.lazyLlmExtension ??= import.meta.url) !== import.meta.url) return;
+  const report = { version: 1, dialogs: 0 };
+  const on = (event, news) =>
+    pi.on(event, (details, ctx) => {
+      if (ctx.mode !== "tui") return;
+      try {
+        Object.assign(report, news(details, ctx.sessionManager));
+        fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+        fs.writeFileSync(`${path}.new`, JSON.stringify(report));
+        fs.renameSync(`${path}.new`, path);
+        process.off("exit", remove).on("exit", remove);
+      } catch {} // lazy-llm then goes by the screen
+    });
+  const place = (_, session) => ({
+    file: session.getSessionFile() ?? null,
+    leaf: session.getLeafId(),
+    last: session.getEntries().at(-1)?.id,
+  });
+  on("session_start", place);
+  on("session_tree", place);
+  on("agent_start", () => ({ busy: true }));
+  on("agent_settled", () => ({ busy: false }));
+  on("ui_prompt_start", () => ({ asks: true }));
+  on("ui_prompt_end", () => ({ asks: false, dialogs: report.dialogs + 1 }));
+  pi.registerCommand("resume-file", {
+    description: "Resume the session in this file (from lazy-llm)",
+    handler: (file, ctx) => (fs.existsSync(file.trim()) ? ctx.switchSession(file.trim()) : null),
+  });
+}

@@ -1,0 +1,72 @@
+import json
+
+from tests.conformance.profile import FAILING, MARKDOWN, Commands, Day, Profile, Settings, Shown
+from tests.rig.script import EDITED, NEW, OLD
+
+KEYS = {
+    "tui.input.submit": "ctrl+s",
+    "tui.input.newLine": ["enter"],
+    "app.interrupt": ["ctrl+q"],
+    "tui.select.down": "ctrl+n",
+    "tui.select.confirm": "f2",
+    "tui.select.cancel": "f3",
+}
+FOOTER = """export default (pi) =>
+  pi.on("session_start", (_, { ui }) => {
+    ui.setFooter(() => ({ render: () => ["> mine ─── to cancel"], invalidate() {} }));
+    ui.setWidget("note", ["a widget"]);
+    ui.setWorkingIndicator({ frames: ["*"] });
+    ui.setWorkingMessage("Pondering");
+  });
+"""
+
+
+def files(**settings):
+    return {".pi/agent/settings.json": json.dumps(settings)}
+
+
+REBOUND = Settings(
+    "rebound",
+    files(theme="light", editorPaddingX=3, outputPad=0, fullscreenScrollbar="always")
+    | {".pi/agent/keybindings.json": json.dumps(KEYS)},
+)
+DECORATED = Settings(
+    "decorated",
+    files(quietStartup=True, tuiMode="regular", sessionDir="~/my sessions")
+    | {".pi/agent/extensions/footer.js": FOOTER},
+)
+
+PROFILE = Profile(
+    name="pi",
+    permission="Allow this call?",
+    deny="\x1b",
+    clear="/new",
+    compact="/compact",
+    exit="/quit",
+    resume=("--continue",),
+    trust="Trust project folder?",
+    accept_trust=(("\r", "→ Trust"),),
+    tab="    ",
+    multi_select=False,
+    settings=(REBOUND, DECORATED),
+    unattended=Settings("unasked", env={"RIG_UNATTENDED": "1"}),
+    model="main",
+    steers=True,
+    resumes_in_place=True,
+    day=Day(
+        ["edit", {"path": EDITED, "edits": [{"oldText": OLD, "newText": NEW}]}],
+        ["bash", {"command": FAILING}],
+        ("/model", "Model Name"),
+    ),
+    commands=Commands(
+        "/ship",
+        "project",
+        {".pi/prompts/ship.md": MARKDOWN},
+        "Ship it to",
+        ("/skill:polish", ".pi/agent"),
+        "/model",
+    ),
+    menu=Shown("/model", ("Model Name", "to cancel")),
+    printout=Shown("/session", ("Session Info", "Tokens")),
+    skips={"test_another_conversation_keeps_a_strict_mode": "it has no modes"},
+)
