@@ -38,14 +38,12 @@ from lazy_llm.api import (
     SendPlan,
     State,
     Table,
-    ToolCall,
     Unrecorded,
     Vitals,
     Why,
     arguments,
     built_in,
     commands,
-    essence,
     formats,
     keys,
     modified,
@@ -58,11 +56,17 @@ ACTIONS = {"submit": "tui.input.submit", "interrupt": "app.interrupt"}
 DIALOG_KEYS = {"up": keys.UP, "down": keys.DOWN, "confirm": keys.ENTER, "cancel": keys.ESCAPE}
 PICKS_BY_VALUE = ("--session", "--session-id", "--fork")
 PICKS = ("-c", "--continue", "-r", "--resume", "--no-session")
+MOST_DIALOGS = 10
+PACKAGE = "@earendil-works/pi-coding-agent"
 TABS = "pi turns each tab in a prompt into four spaces"
 
 
 def _was_starting(entered: Observation, seen: Observation) -> bool:
     return "Startup is still in progress" in seen.screen.text
+
+
+def _moved_on(before: Observation, seen: Observation) -> bool:
+    return seen.state is not None and (seen.state, seen.request) != (before.state, before.request)
 
 
 class Pi(Recorded):
@@ -131,6 +135,9 @@ class Pi(Recorded):
 
     def observe(self, screen: Screen, context: Context) -> Observation:
         self._context = context
+        # With no shell behind it Ctrl-Z does not stop it, but it still waits to be continued.
+        if (self._report() or "π" in screen.title) and self.seat.terminal.reads_lines():
+            return Observation(None, Why.SUSPENDED())
         seen = display.read(screen, context.sent)
         if not self._report() and (
             seen.state in (State.READY, State.BUSY) or display.dialog(screen)
@@ -141,7 +148,7 @@ class Pi(Recorded):
     def read(self, screen: Screen, log: Logged | None) -> Observation:
         seen, report = display.read(screen, self._context.sent), self._report()
         if seen.why is not Why.TRUST and (asked := display.dialog(screen)):
-            calls = log.open_calls() if log else []
+            calls = log.open_calls() if log and report.get("busy", True) else []
             request = dialogs.request(asked, calls, self.seat.cwd, report.get("dialogs"))
             why = Why.PERMISSION if isinstance(request, Permission) else Why.QUESTION
             return Observation(State.WAITING, why(), request=request)
@@ -153,7 +160,9 @@ class Pi(Recorded):
         wait = self._started + START_SECONDS - self._context.now
         if wait > 0 and not report and "π" not in screen.title:
             return Observation(State.OPENING, again=wait)
-        return replace(seen, state=State.BUSY) if report.get("busy") else seen
+        turn = log.newest() if log and not report and display.has_status(screen) else None
+        busy = report.get("busy") or (turn and not turn.done and (turn.time or 0) > self._started)
+        return replace(seen, state=State.BUSY) if busy else seen
 
     def vitals(self, seen: Observation) -> Vitals:
         model, tokens = (self._log and self._log.latest(fact) for fact in ("model", "tokens"))
@@ -166,24 +175,16 @@ class Pi(Recorded):
         )
 
     def writing(self, seen: Observation) -> str:
-        """Nothing marks a reply, so it is the last block unless the record accounts for that."""
-        block = display.last_block(seen.screen)
-        first = block.partition("\n")[0]
         with suppress(NotUnderstood):
-            for step in self.conversation().steps():
-                known = vars(step).get("text") or vars(step).get("output") or ""
-                if isinstance(step, ToolCall):
-                    return "" if first.startswith(("$ ", f"{step.tool} ")) else block
-                if essence(first) in essence(known):
-                    return ""
-                if "time" in vars(step):
-                    break
-        return block
+            return display.writing(seen.screen, self.conversation().steps())
+        return ""
 
     def version(self) -> str | None:
-        """It hides its arguments, so this is the one that its PATH leads to."""
-        program = shutil.which("pi", path=self.seat.env.get("PATH"))
-        return program and arguments.npm_version([program], "@earendil-works/pi-coding-agent")
+        """It hides its arguments, so failing a report it is the one that its PATH leads to."""
+        program = self._report().get("program") or shutil.which(
+            "pi", path=self.seat.env.get("PATH")
+        )
+        return arguments.npm_version([str(program)], PACKAGE) if program else None
 
     def _bound(self, action: str) -> bytes | None:
         return store.bound_key(store.user_dir(self.seat.env, self.seat.cwd), action)
@@ -213,10 +214,11 @@ class Pi(Recorded):
         return replace(self.plan(prompt, seen, console), erase=erase)
 
     def interrupt(self, seen: Observation, console: Console) -> None:
-        while seen.state is State.WAITING:  # there the key only closes the dialog
-            self.seat.terminal.press(self._dialog_key("cancel"))
-            before = seen.state, seen.request
-            seen = console.until_seen(lambda now, old=before: (now.state, now.request) != old)
+        """At a dialog the key only closes that, and another may follow."""
+        for _ in range(MOST_DIALOGS):
+            if seen.state is State.WAITING:
+                self.seat.terminal.press(self._dialog_key("cancel"))
+                seen = console.until_seen(partial(_moved_on, seen))
         if seen.state is not State.READY:
             self.seat.terminal.press(self.key("interrupt"))
 

@@ -53,11 +53,10 @@ def _tail(path: Path, modified: float) -> Tail:
     steps = []
     with suppress(NotUnderstood, OSError):
         steps = list(islice(Transcript(path).steps(), STEPS))
-    texts = [vars(s).get("text") or vars(s).get("output") or vars(s).get("subject") for s in steps]
-    lines = [line for text in reversed(texts) for line in _lines(text or "")]
+    lines = [line for step in reversed(steps) for line in _lines(display.drawn_for(step))]
     prompts = [line for s in steps if isinstance(s, PromptStep) for line in _lines(s.text)]
-    words = (Words(some, TELLING_CHARS) for some in (lines, prompts, lines[-1:]))
-    return Tail(*words, done=not steps or isinstance(steps[0], End))  # type: ignore[call-arg,misc]
+    every, asked, last = (Words(some, TELLING_CHARS) for some in (lines, prompts, lines[-1:]))
+    return Tail(every, asked, last, done=not steps or isinstance(steps[0], End))
 
 
 def _rank(tail: Tail, rows: list[str]) -> tuple[int, ...] | None:

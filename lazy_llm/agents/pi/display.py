@@ -3,15 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from itertools import takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
-from lazy_llm.api import Focus, Observation, Screen, State, Why, fills, screens
+from lazy_llm.api import (
+    Focus,
+    Observation,
+    PromptStep,
+    Screen,
+    State,
+    Step,
+    ToolCall,
+    Why,
+    essence,
+    fills,
+    screens,
+)
 
 RULE = re.compile(r"─.*─{2,}|─{2,}.*─|─── [↑↓] \d+ more.*")
 SPINNER = "[\u2801-\u28ff]"
-STATUS = re.compile(rf" ?{SPINNER} \S")
+STATUS = re.compile(rf" ?{SPINNER} (Working|.*to cancel\))")
 BORDER_STATUS = re.compile(rf"── (?![↑↓] \d)(.*{SPINNER}|Working|Retrying|.*to cancel\))")
 PENDING = re.compile(r" ?(Steering: |Follow-up: |↳ .* to edit all)")
 MENU_ROW = re.compile(r">|.* to cancel|.*Type to search.*")
@@ -74,6 +87,11 @@ def read(screen: Screen, ours: str = "") -> Observation:
     return Observation(State.BUSY if busy else State.READY, draft=draft)
 
 
+def has_status(screen: Screen) -> bool:
+    """Words in its upper rule: an extension's own spinner, or its decoration."""
+    return bool((shown := box(screen)) and shown.top.startswith("── "))
+
+
 def conversation(screen: Screen) -> list[str]:
     """The rows above the box, without the scroll bar, the spinner and the prompts that wait."""
     shown = box(screen)
@@ -81,7 +99,26 @@ def conversation(screen: Screen) -> list[str]:
     return list(takewhile(lambda row: not (PENDING.match(row) or STATUS.match(row)), rows))
 
 
-def last_block(screen: Screen) -> str:
+def drawn_for(step: Step) -> str:
+    fields = vars(step)
+    return str(fields.get("text") or fields.get("output") or fields.get("subject") or "")
+
+
+def writing(screen: Screen, steps: Iterable[Step]) -> str:
+    """Nothing marks a reply, so it is the last block unless the newest steps account for that."""
+    block = _last_block(screen)
+    first = block.partition("\n")[0]
+    for step in steps:
+        if isinstance(step, ToolCall):
+            return "" if first.startswith(("$ ", f"{step.tool} ")) else block
+        if essence(first) in essence(drawn_for(step)):
+            return ""
+        if isinstance(step, PromptStep):
+            break
+    return block
+
+
+def _last_block(screen: Screen) -> str:
     """A prompt and a tool call are padded, so two blank rows set them off from a reply."""
     text = "\n".join(conversation(screen)).rstrip()
     return dedent(text.rpartition("\n\n\n")[2]).strip("\n")

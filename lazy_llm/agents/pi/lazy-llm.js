@@ -11,7 +11,7 @@ const remove = () => fs.rmSync(path, { force: true });
 export default function (pi) {
   // It may be both installed and named on the command line.
   if ((globalThis.lazyLlmExtension ??= import.meta.url) !== import.meta.url) return;
-  const report = { version: 1, dialogs: 0 };
+  const report = { version: 1, program: process.argv[1], busy: false, dialogs: 0 };
   const on = (event, news) =>
     pi.on(event, (details, ctx) => {
       if (ctx.mode !== "tui") return;

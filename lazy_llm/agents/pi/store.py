@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from lazy_llm.api import Command, LlmError, Table, commands, folders, formats, home, jsonl, keys
@@ -66,10 +67,16 @@ def session_dir(project: Path, env: Env) -> Path:
     return user / "sessions" / "--{}--".format(re.sub(r"[/\\:]", "-", str(project)[1:]))
 
 
+@cache
+def _folder(session: Path) -> object:
+    with session.open("rb") as file:
+        return (jsonl.decode(file.readline(HEADER_BYTES)) or {})["cwd"]
+
+
 def began_in(session: Path, project: Path) -> bool:
     """Projects can share a folder of sessions."""
-    with suppress(OSError), session.open("rb") as file:
-        return formats.dig(jsonl.decode(file.readline(HEADER_BYTES)), "cwd") == str(project)
+    with suppress(OSError, KeyError):
+        return _folder(session) == str(project)
     return False
 
 

@@ -1,5 +1,6 @@
 import json
 
+from lazy_llm.agents.pi.adapter import Pi
 from tests.conformance.profile import FAILING, MARKDOWN, Commands, Day, Profile, Settings, Shown
 from tests.rig.script import EDITED, NEW, OLD
 
@@ -70,3 +71,24 @@ PROFILE = Profile(
     printout=Shown("/session", ("Session Info", "Tokens")),
     skips={"test_another_conversation_keeps_a_strict_mode": "it has no modes"},
 )
+
+
+def record(world, folder, scrub):
+    def save(name):
+        source = next(Pi.archive(world.project, world.env)).source
+        records = list(map(json.loads, source.read_bytes().splitlines()))
+        for one in records:
+            if one.get("message", {}).get("role") == "system":
+                one["message"] = {"role": "system", "content": "(removed)"}
+        lines = (json.dumps(one, ensure_ascii=False, separators=(",", ":")) for one in records)
+        (folder / name).write_text(scrub("\n".join(lines) + "\n"), encoding="utf-8")
+
+    save("transcript.jsonl")
+    (world.project / EDITED).write_text(OLD + "\n")
+    options = {"agent": "pi", "agents": {"pi": {"cmd": world.command("pi")}}}
+    editor = world.editor(options=options, env=PROFILE.unattended.env)
+    editor.ask("hello")
+    editor.ask("[[steps]]")
+    editor.send("[[fail]]")
+    editor.wait_kind("warned.no_response")
+    save("steps.jsonl")
