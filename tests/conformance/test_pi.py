@@ -30,6 +30,14 @@ def press(editor, *moves):
         editor.agent_type(keys)
 
 
+def see(editor, words):
+    """Once lazy-llm has noticed a later key, it has seen these words too."""
+    press(editor, (words, "x"))
+    editor.until(lambda: "draft" in editor.agents()["pi"].get("hold", ""))
+    editor.agent_type("\x15")
+    editor.until(lambda: "hold" not in editor.agents()["pi"])
+
+
 def responses(editor, *prompts):
     """Newest first."""
     __tracebackhide__ = True
@@ -47,10 +55,9 @@ def test_pulls_follow_the_tree_a_fork_and_a_resume(start, by_hand):
     steps.command(editor, "/tree")
     press(editor, ("› • assistant: Reply to: two", UP), ("› • user: two", UP))
     press(editor, ("› • assistant: Reply to: one", "\r"), ("→ No summary", "\r"))
-    editor.until(lambda: "Navigated to" in editor.agent_screen())
-    editor.wait_state("READY")
+    see(editor, "Navigated to")
     if by_hand:
-        steps.pull_error(editor, "", "/tree records nothing", "error.NotUnderstood")
+        steps.pull_error(editor, "", "/tree records nothing", "error.Unrecorded")
     else:
         responses(editor, "one")
     editor.ask("three")
@@ -58,6 +65,7 @@ def test_pulls_follow_the_tree_a_fork_and_a_resume(start, by_hand):
 
     steps.command(editor, "/fork")
     press(editor, ("› three", "\r"), ("Forked to", "\x15"))
+    see(editor, "Forked to")
     responses(editor, "one")
     editor.ask("four")
     responses(editor, "four", "one")
@@ -72,7 +80,7 @@ def test_pulls_follow_the_tree_a_fork_and_a_resume(start, by_hand):
     press(editor, ("Resume Session", '"four"'))
     editor.until(lambda: '> "four"' in editor.agent_screen())
     editor.agent_type("\r")
-    editor.until(lambda: "Resumed session" in editor.agent_screen())
+    see(editor, "Resumed session")
     responses(editor, "four", "one")
 
 
@@ -81,12 +89,11 @@ def test_hand_started_copies_never_cross_and_a_headless_run_is_none(world, edito
     editor.agent_type(world.typed_command("pi", "-p", "[[stall]]"), headless)
     world.until(world.received)
     labels = [steps.start_by_hand(editor, "tmux", "pi") for _ in range(2)]
-    names = {row.get("terminal"): row["name"] for row in editor.request("list")}
-    assert headless not in names
+    assert headless not in [row.get("terminal") for row in editor.request("list")]
 
     def use(label):
         editor.command(f"Llm use {label}")
-        editor.until(lambda: editor.status().get("terminal") == label)
+        editor.wait_kind("agent.target", naming=label)
         editor.wait_state("READY")
 
     for label in labels:
@@ -118,7 +125,8 @@ def test_shell_lines_lookalikes_and_interrupts(world, start):
     editor.send("!not a command")
     editor.wait_state("BUSY", queued=1)
     steps.open_gate(world, "go")
-    chat.wait(editor, "printed-42", "> !not a command", "Reply to: \u200b!not a command")
+    chat.wait(editor, "printed-42", "> !not a command")
+    editor.wait_responses(2)
 
     editor.send("[[run]]")
     dialog.wait(editor, "touch made-by-agent.txt")

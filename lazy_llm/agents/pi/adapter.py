@@ -153,7 +153,9 @@ class Pi(Recorded):
             why = Why.PERMISSION if isinstance(request, Permission) else Why.QUESTION
             return Observation(State.WAITING, why(), request=request)
         if report.get("asks"):
-            return Observation(State.WAITING, Why.DIALOG())  # it may float over the box
+            return Observation(
+                State.WAITING, Why.DIALOG()
+            )  # an extension's own may float over the box
         if seen.state is not State.READY:
             return seen
         # It draws its box before it takes a prompt, and sets its title after.

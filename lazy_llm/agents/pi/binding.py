@@ -85,7 +85,7 @@ class Binding:
             return
         try:
             if shown[-1:] == ["Navigated to selected point"]:
-                raise NotUnderstood(MOVED)
+                raise Unrecorded(MOVED)
             rows = list(filter(None, map(essence, shown)))
             if ranks := self._ranks(rows, busy):
                 self._choose(choosing.leaders(ranks), busy)

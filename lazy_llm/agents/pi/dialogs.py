@@ -59,8 +59,8 @@ def _permission(name: str, title: str, call: ToolCall, cwd: Path) -> Permission:
 def request(
     asked: display.Dialog, calls: Sequence[ToolCall], cwd: Path, count: object
 ) -> Request | None:
-    if asked.typed or any(re.fullmatch(r"\(\d+/\d+\)", one) for one in asked.options):
-        return None  # an answer has been begun there, or the list scrolls
+    if asked.typed:
+        return None  # an answer has been begun there
     name = repr((count, [call.call for call in calls], asked.title, asked.options))
     title, options, call = asked.title, asked.options, _meant(calls, asked.title)
     allows = any(map(YES.fullmatch, options)) and any(map(NO.fullmatch, options))

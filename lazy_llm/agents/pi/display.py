@@ -42,7 +42,10 @@ STATUS_ROWS = 6  # above the box, where widgets may stand too
 
 
 class Dialog(NamedTuple):
-    """What `select`, `confirm` or `input` of an extension draws. An input has no options."""
+    """What `select`, `confirm` or `input` of an extension draws. An input has no options.
+
+    A list that scrolls is none, as it cannot be read whole.
+    """
 
     title: str
     options: tuple[str, ...]
@@ -51,7 +54,10 @@ class Dialog(NamedTuple):
 
 
 def box(screen: Screen) -> screens.Box | None:
-    return screens.box(screen, RULE)
+    """Its rules span the screen, unlike one in a draft. A status may have a few wide characters."""
+    rows = map(str.rstrip, reversed(screen.lines))
+    width = len(next(filter(RULE.fullmatch, rows), ""))
+    return screens.box(screen, re.compile(rf"(?=.{{{max(width - 4, 0)}}})({RULE.pattern})"))
 
 
 def dialog(screen: Screen) -> Dialog | None:

@@ -32,7 +32,7 @@ export default function (pi) {
   on("session_tree", place);
   on("agent_start", () => ({ busy: true }));
   on("agent_settled", () => ({ busy: false }));
-  on("ui_prompt_start", () => ({ asks: true }));
+  on("ui_prompt_start", ({ kind }) => ({ asks: kind === "custom" }));
   on("ui_prompt_end", () => ({ asks: false, dialogs: report.dialogs + 1 }));
   pi.registerCommand("resume-file", {
     description: "Resume the session in this file (from lazy-llm)",

@@ -35,6 +35,7 @@ OUTCOMES = {
     "aborted": Outcome.INTERRUPTED,
     "error": Outcome.FAILED,
 }
+STATUS = re.compile(r"\n\nCommand exited with code \d+\Z")  # it would hide the error's last line
 SKILL = re.compile(r'\A<skill name="([^"]+)" location=.*?\n</skill>\s*', re.DOTALL)
 
 
@@ -122,7 +123,8 @@ class Transcript(Logged):
                 yield from _said(message, turn)
             case "toolResult":
                 call = str(message["toolCallId"])
-                yield ToolResult(turn, call, not message.get("isError"), _text(message["content"]))
+                output = STATUS.sub("", _text(message["content"]))
+                yield ToolResult(turn, call, not message.get("isError"), output)
                 yield from self._edits(message, turn, call)
             case "bashExecution":
                 call, command = record["id"], message["command"]
@@ -145,9 +147,7 @@ class Transcript(Logged):
             blocks = self.log.load(note.span)["message"]["content"]
             given = next(block["arguments"] for block in blocks if block.get("id") == call)
             patch = dig(result, "details", "patch")
-            yield from tools.edited(
-                turn, call, given | {"file_path": given["path"], "patch": patch}
-            )
+            yield from tools.edited(turn, call, given | {"patch": patch})
 
 
 def _said(message: Record, turn: str) -> Iterator[Step]:

@@ -69,7 +69,6 @@ PROFILE = Profile(
     ),
     menu=Shown("/model", ("Model Name", "to cancel")),
     printout=Shown("/session", ("Session Info", "Tokens")),
-    skips={"test_another_conversation_keeps_a_strict_mode": "it has no modes"},
 )
 
 
