@@ -84,7 +84,11 @@ def test_pulls_follow_the_tree_a_fork_and_a_resume(start, by_hand):
     responses(editor, "four", "one")
 
 
-def test_hand_started_copies_never_cross_and_a_headless_run_is_none(world, editor):
+@pytest.mark.parametrize("files", [{}, pi.DECORATED.files], ids=["plain", "decorated"])
+def test_hand_started_copies_never_cross_and_a_headless_run_is_none(world, editor, files):
+    for name, text in files.items():
+        (world.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (world.home / name).write_text(text, encoding="utf-8")
     headless = editor.shell("tmux")
     editor.agent_type(world.typed_command("pi", "-p", "[[stall]]"), headless)
     world.until(world.received)
@@ -104,6 +108,19 @@ def test_hand_started_copies_never_cross_and_a_headless_run_is_none(world, edito
     for label in labels:
         use(label)
         responses(editor, "for both", f"for {label}")
+
+    editor.send("slowly [[hold go]]")
+    editor.send("/new is text")
+    editor.until(lambda: "Reply to: s" in editor.agent_screen())
+    editor.wait_state("BUSY", queued=1)
+    steps.open_gate(world, "go")
+    editor.wait_responses(6)
+    steps.command(editor, "/quit")
+    editor.wait_state("CLOSED")
+    editor.agent_type(world.typed_command("pi", "--continue"), label)
+    editor.until(lambda: label in [row.get("terminal") for row in editor.request("list")])
+    use(label)
+    assert editor.pull(4) == f"Reply to: for {label}"
 
 
 @either_way
