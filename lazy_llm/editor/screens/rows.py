@@ -9,10 +9,11 @@ from lazy_llm.terminals import escapes
 
 BOX_ROWS = 12  # the most that an input box and its footer take
 ALIKE = 0.6  # a footer's figures and hints change
+SCROLL_BAR = re.compile(r"\A([^│┃]{30,})[│┃]\s*\Z")  # it comes and goes, and is no frame's edge
 
 
 def plain(rows: list[str]) -> list[str]:
-    return [escapes.strip(row).strip() for row in rows]
+    return [SCROLL_BAR.sub(r"\1", escapes.strip(row)).strip() for row in rows]
 
 
 def used(rows: list[str]) -> list[int]:
