@@ -144,6 +144,7 @@ def test_the_screen_picks_a_session_or_refuses(tmp_path):
     assert {bound(tmp_path, one) for one in screens("pi", "ready")} == {None}
     assert bound(tmp_path, screen(" b\n Extensions\n same\n Alike")) == "b"
     assert bound(tmp_path, screen(" same\n Alike"), busy=True) is None
+    assert bound(tmp_path, screen(" b\n same\nTo resume this session:\nshell$ pi")) is None
     with pytest.raises(NotUnderstood, match="several"):
         bound(tmp_path, screen(" same\n Alike"))
     with pytest.raises(Unrecorded):

@@ -78,6 +78,7 @@ class Pi(Recorded):
         super().__init__(seat)
         self._started = seat.process.started_at() - CLOCK_SECONDS
         self._report_file = store.report_file(seat.process.pid, seat.env)
+        self._reported: Table = {}
         self._binding = Binding(partial(self.logs, seat.cwd, seat.env), self._started)
         self._context = Context(0.0)
 
@@ -109,8 +110,10 @@ class Pi(Recorded):
 
     def _report(self) -> Table:
         """Empty without our extension. An older file is of another process with this id."""
-        fresh = modified(self._report_file) >= self._started
-        return formats.table(self._report_file, json.loads) if fresh else {}
+        if modified(self._report_file) >= self._started:
+            # It removes the file just before it exits.
+            self._reported = formats.table(self._report_file, json.loads) or self._reported
+        return self._reported
 
     def locate(self) -> Path | None:
         if not (report := self._report()):

@@ -38,6 +38,7 @@ DIALOG = re.compile(
     re.DOTALL,
 )
 COUNTDOWN = re.compile(r"\s\(\d+s\)$", re.MULTILINE)
+NEW_RUN = re.compile(r" ?▀▀█ +v\d|To resume this session:$")  # above it is an earlier one's output
 STATUS_ROWS = 6  # above the box, where widgets may stand too
 
 
@@ -101,7 +102,8 @@ def has_status(screen: Screen) -> bool:
 def conversation(screen: Screen) -> list[str]:
     """The rows above the box, without the scroll bar, the spinner and the prompts that wait."""
     shown = box(screen)
-    rows = (row.rstrip("│┃█ ") for row in (shown.above if shown else ()))
+    rows = [row.rstrip("│┃ ") for row in (shown.above if shown else ())]
+    rows = rows[max((at for at, row in enumerate(rows) if NEW_RUN.match(row)), default=0) :]
     return list(takewhile(lambda row: not (PENDING.match(row) or STATUS.match(row)), rows))
 
 
