@@ -91,7 +91,8 @@ def test_spinners(above, top, state):
 
 
 def test_only_an_unrecorded_reply_is_being_written(tmp_path):
-    steps = list(session(tmp_path / "s", user("tell me")).steps())
+    steps = list(session(tmp_path / "s", user("hi"), said("One\nmore"), user("tell me")).steps())
+    assert display.writing(screen(" hi\n\n\n One\n more\n"), steps) == ""
     assert display.writing(screen(" tell me\n\n"), steps) == ""
     shown = screen(" tell me\n\n\n One\n\n Two\n\n Steering: more\n")
     assert display.writing(shown, steps) == "One\n\nTwo"

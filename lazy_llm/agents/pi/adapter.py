@@ -142,9 +142,8 @@ class Pi(Recorded):
         if (self._report() or "π" in screen.title) and self.seat.terminal.reads_lines():
             return Observation(None, Why.SUSPENDED())
         seen = display.read(screen, context.sent)
-        if not self._report() and (
-            seen.state in (State.READY, State.BUSY) or display.dialog(screen)
-        ):
+        in_menu = seen.state not in (State.READY, State.BUSY) and not display.dialog(screen)
+        if not (self._report() or in_menu):
             self._binding.update(screen, seen.state is not State.READY, context.sent)
         return super().observe(screen, context)
 
@@ -155,10 +154,8 @@ class Pi(Recorded):
             request = dialogs.request(asked, calls, self.seat.cwd, report.get("dialogs"))
             why = Why.PERMISSION if isinstance(request, Permission) else Why.QUESTION
             return Observation(State.WAITING, why(), request=request)
-        if report.get("asks"):
-            return Observation(
-                State.WAITING, Why.DIALOG()
-            )  # an extension's own may float over the box
+        if report.get("asks"):  # an extension's own dialog may float over the box
+            return Observation(State.WAITING, Why.DIALOG())
         if seen.state is not State.READY:
             return seen
         # It draws its box before it takes a prompt, and sets its title after.
@@ -173,7 +170,7 @@ class Pi(Recorded):
         model, tokens = (self._log and self._log.latest(fact) for fact in ("model", "tokens"))
         gauge = display.GAUGE.search(display.footer(seen.screen))
         return Vitals(
-            model=(gauge and gauge[2]) or (model if isinstance(model, str) else None),
+            model=model if isinstance(model, str) else gauge[2] if gauge else None,
             tokens=tokens if tokens and isinstance(tokens, int) else None,
             context=round(float(gauge[1])) if gauge else None,
             compacted=tokens == 0,
@@ -186,13 +183,13 @@ class Pi(Recorded):
 
     def version(self) -> str | None:
         """It hides its arguments, so failing a report it is the one that its PATH leads to."""
-        program = self._report().get("program") or shutil.which(
-            "pi", path=self.seat.env.get("PATH")
-        )
+        path = self.seat.env.get("PATH")
+        program = self._report().get("program") or shutil.which("pi", path=path)
         return arguments.npm_version([str(program)], PACKAGE) if program else None
 
     def _bound(self, action: str) -> bytes | None:
-        return store.bound_key(store.user_dir(self.seat.env, self.seat.cwd), action)
+        folder = self._report().get("config") or store.user_dir(self.seat.env, self.seat.cwd)
+        return store.bound_key(self.seat.cwd / str(folder), action)
 
     def bound_key(self, action: Action) -> bytes | None:
         return self._bound(ACTIONS[action])

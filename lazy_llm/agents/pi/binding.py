@@ -81,7 +81,7 @@ class Binding:
 
     def update(self, screen: Screen, busy: bool, sent: str) -> None:
         shown = [row.strip() for row in display.conversation(screen) if row]
-        if self._path and any("Jump to latest message" in row for row in shown):
+        if self._path and display.scrolled(screen):
             return
         try:
             if shown[-1:] == ["Navigated to selected point"]:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import islice, takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
 from lazy_llm.api import (
     Focus,
     Observation,
-    PromptStep,
     Screen,
     State,
     Step,
+    Text,
     ToolCall,
     Why,
     essence,
@@ -39,6 +39,7 @@ DIALOG = re.compile(
 )
 COUNTDOWN = re.compile(r"\s\(\d+s\)$", re.MULTILINE)
 NEW_RUN = re.compile(r" ?▀▀█ +v\d|To resume this session:$")  # above it is an earlier one's output
+RECENT_STEPS = 8
 STATUS_ROWS = 6  # above the box, where widgets may stand too
 
 
@@ -115,15 +116,19 @@ def drawn_for(step: Step) -> str:
 def writing(screen: Screen, steps: Iterable[Step]) -> str:
     """Nothing marks a reply, so it is the last block unless the newest steps account for that."""
     block = _last_block(screen)
-    first = block.partition("\n")[0]
-    for step in steps:
-        if isinstance(step, ToolCall):
-            return "" if first.startswith(("$ ", f"{step.tool} ")) else block
-        if essence(first) in essence(drawn_for(step)):
+    first, last = block.partition("\n")[0], block.rpartition("\n")[2]
+    for step in islice(steps, RECENT_STEPS):
+        known = essence(drawn_for(step))
+        if isinstance(step, ToolCall) and first.startswith(("$ ", f"{step.tool} ")):
             return ""
-        if isinstance(step, PromptStep):
-            break
-    return block
+        # A new reply may begin as the one before did, which a frame that lags still shows.
+        if essence(first) in known and (essence(last) in known or not isinstance(step, Text)):
+            return ""
+    return "" if scrolled(screen) else block
+
+
+def scrolled(screen: Screen) -> bool:
+    return "↓ Jump to latest message" in screen.text
 
 
 def _last_block(screen: Screen) -> str:

@@ -11,7 +11,8 @@ const remove = () => fs.rmSync(path, { force: true });
 export default function (pi) {
   // It may be both installed and named on the command line.
   if ((globalThis.lazyLlmExtension ??= import.meta.url) !== import.meta.url) return;
-  const report = { version: 1, program: process.argv[1], busy: false, dialogs: 0 };
+  const config = process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=\/)/, homedir()); // or --agent-dir
+  const report = { version: 1, program: process.argv[1], config, busy: false, dialogs: 0 };
   const on = (event, news) =>
     pi.on(event, (details, ctx) => {
       if (ctx.mode !== "tui") return;
@@ -36,6 +37,9 @@ export default function (pi) {
   on("ui_prompt_end", () => ({ asks: false, dialogs: report.dialogs + 1 }));
   pi.registerCommand("resume-file", {
     description: "Resume the session in this file (from lazy-llm)",
-    handler: (file, ctx) => (fs.existsSync(file.trim()) ? ctx.switchSession(file.trim()) : null),
+    handler: async (file, ctx) => {
+      if (fs.existsSync(file.trim())) await ctx.switchSession(file.trim());
+      else ctx.ui.notify(`No such file: ${file}`, "error");
+    },
   });
 }

@@ -22,14 +22,15 @@ FOOTER = """export default (pi) =>
 """
 
 
-def files(**settings):
-    return {".pi/agent/settings.json": json.dumps(settings)}
+def files(folder=".pi/agent", **settings):
+    return {f"{folder}/settings.json": json.dumps(settings)}
 
 
 REBOUND = Settings(
     "rebound",
-    files(theme="light", editorPaddingX=3, outputPad=0, fullscreenScrollbar="always")
-    | {".pi/agent/keybindings.json": json.dumps(KEYS)},
+    files("own", theme="light", editorPaddingX=3, outputPad=0, fullscreenScrollbar="always")
+    | {"own/keybindings.json": json.dumps(KEYS)},
+    arguments=("--agent-dir", "~/own"),
 )
 DECORATED = Settings(
     "decorated",
