@@ -16,7 +16,7 @@ MAX_FILE_BYTES = 64 * 1024
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 FIELD_START = re.compile(r"^(?=[\w-]+[ \t]*:)", re.MULTILINE)
 FIELDS = ("name", "description", "argument-hint", "user-invocable")
-PLACEHOLDER = re.compile(r"\$ARGUMENTS|\$[0-9]|\{\{args\}\}")
+PLACEHOLDER = re.compile(r"\$ARGUMENTS|\$\{?[0-9@]|\{\{args\}\}")
 
 
 @dataclass(frozen=True)
