@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -45,13 +46,20 @@ from lazy_llm.api import (
 )
 
 LARGE_BYTES = 20 * 1024
+IMAGE = re.compile(r"\s*.+\.(png|jpe?g|gif|webp|heic|pdf)\s*", re.IGNORECASE)
+QUOTED = "Copilot CLI would attach this file in place of its path, so the path goes in backticks"
 TABS = "Copilot CLI turns each tab into four spaces"
 FILED = "Copilot CLI saves a paste of over 20 KB as a file, and gives the model its path"
 
 
+def _is_settled(seen: Observation) -> bool:
+    passing = re.search("Cancelling|again to exit", display.footer(seen.screen))
+    return not passing and (seen.working or seen.state in (State.READY, State.WAITING))
+
+
 class Copilot(Recorded):
     transcript = Transcript
-    folded = re.compile(r"\[(Paste #\d+|Saved pasted content|📷)[^\]]*\]")
+    folded = re.compile(r"\[(Paste #\d+|Saved pasted content)[^\]]*\]")
     # Esc twice would leave Vim's Insert mode, and take back a prompt that has no reply yet.
     defaults: ClassVar[Mapping[Action, bytes]] = {"submit": keys.ENTER, "interrupt": b"\x03"}
     new_command: ClassVar[str] = "/clear"
@@ -128,13 +136,15 @@ class Copilot(Recorded):
         if prompt.kind != "text":
             return plan
         text, caveat = shield(prompt.text, COMMAND)
+        if IMAGE.fullmatch(text) and os.path.isfile(self.seat.cwd / text.strip()):
+            text, caveat = f"`{text.strip()}`", QUOTED
         caveat = caveat or (TABS if "\t" in text else None)
         # The space keeps Enter from completing an @path, or making a new line of a backslash.
         refusal = partial(self._refusal, self._latest("block"))
         plan = replace(plan, paste=text + " ", caveat=caveat, refusal=refusal)
         # Only an Enter that comes with the paste gets a large one through as it is.
         waits = seen.screen.attended or seen.state is State.BUSY
-        if waits and len(text.expandtabs(4).encode()) >= LARGE_BYTES:
+        if waits and len(text.replace("\t", "    ").encode()) >= LARGE_BYTES:
             return replace(plan, caveat=FILED, words="<pasted_content")
         return plan
 
@@ -152,9 +162,11 @@ class Copilot(Recorded):
 
     def interrupt(self, seen: Observation, console: Console) -> None:
         """At an idle box, Ctrl-C would erase a draft, and a second one would quit."""
-        if seen.state is State.BUSY:
-            seen = console.until_seen(lambda now: now.working or now.state is not State.BUSY)
-        if seen.state is not State.READY and "Cancelling" not in display.footer(seen.screen):
+        if seen.why is Why.QUESTION:  # there it only closes the form
+            super().interrupt(seen, console)
+            console.until_seen(lambda now: now.why is not Why.QUESTION)
+        seen = console.until_seen(_is_settled)
+        if seen.state is not State.READY:
             super().interrupt(seen, console)
 
     def writing(self, seen: Observation) -> str:

@@ -61,7 +61,8 @@ def form(screen: Screen) -> list[str]:
 
 
 def read(screen: Screen) -> Observation:
-    if _has_sidebar(screen) and re.search("x close|focus timeline", screen.text[-400:]):
+    hints = "".join(row.partition("│")[0] for row in screen.lines[-3:]) + footer(screen)
+    if _has_sidebar(screen) and re.search("x close|focus timeline", hints):
         return Observation(State.WAITING, Why.VIEW("its sidebar has the keyboard"))
     if not (found := box(screen)):
         return _without_box(screen)

@@ -76,13 +76,14 @@ def _on_show(open_: list[Record], head: str) -> Record | None:
     return tied[0] if len(set(map(_signs, tied))) == 1 else None
 
 
-def _edit(request: Record) -> tuple[FileEdit, ...]:
+def _edits(request: Record, time: float | None) -> tuple[FileEdit, ...]:
+    """It works the result out before it asks."""
     edits = []
     for one in request.get("fileEdits") or ():
         old, new = dig(one, "before", "path"), dig(one, "after", "path")
         moved = new if old and old != new else None
         content = dig(one, "after", "content")
-        edits.append(FileEdit(old or new, content, deleted=not new, moved_to=moved))
+        edits.append(FileEdit(old or new, content, deleted=not new, moved_to=moved, read_at=time))
     return tuple(edits) or (FileEdit(request["fileName"], patch=request["diff"]),)
 
 
@@ -132,7 +133,8 @@ def find(screen: Screen, open_: list[Record], cwd: Path, session: Path) -> Permi
         command = ShellCommand(line, request.get("resolvedWorkingDirectory") or str(cwd))
         return replace(found, title="Run a command", detail=line, command=command, notes=notes)
     if request["kind"] == "write":
-        return replace(found, title="Edit a file", edits=_edit(request), notes=notes)
+        edits = _edits(request, asked["time"])
+        return replace(found, title="Edit a file", edits=edits, notes=notes)
     return found
 
 

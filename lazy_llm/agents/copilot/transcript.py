@@ -168,7 +168,8 @@ class Transcript(Logged):
             facts = note.part.facts or {}
             settled.add(str(facts.get("settles")))
             if "asks" in facts and str(facts["asks"]) not in settled:
-                found.append(self.log.load(note.span)["data"])
+                record = self.log.load(note.span)
+                found.append(record["data"] | {"time": parse_time(record.get("timestamp"))})
         return found[::-1]
 
 
