@@ -175,7 +175,7 @@ class Process:
         """Only one in the group of its terminal's first process: a shell's job is for `fg`."""
         with suppress(OSError):
             if self._job()[1] == root.pid and self.alive():
-                os.kill(self.pid, signal.SIGCONT)
+                os.killpg(root.pid, signal.SIGCONT)  # it may be only the launcher of a child
 
     def on_exit(self, callback: Callable[[], None]) -> None:
         def wait() -> None:
