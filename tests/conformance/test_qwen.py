@@ -45,7 +45,6 @@ def test_edits_commands_subagents_and_plans(world, editor):
     assert sorted(path.name for path in world.project.glob("[a-z]*")) == ["a", "notes.txt"]
 
     user.call(agent(user.prompt(shell("touch delegated"))))
-    user.answer("1", "Use agent")
     assert "say why" not in user.answer("1", "touch delegated")
     user.finish()
     assert (world.project / "delegated").exists()
@@ -111,10 +110,10 @@ def test_shell_mode_images_mentions_and_a_rewind(world, editor):
     editor.wait_kind("prompt.altered", naming="space")
     assert world.received()[1:] == ["`shot.png`", "ask @me at me @example.com"]
 
-    steps.command(editor, "/rewind")
-    for words in ("Rewind Conversation", "conversation only"):
+    editor.wait_state("READY")
+    editor.agent_type("\x1b[27u" * 2)  # Esc twice, in a form that is not read as one key
+    for words in ("Enter to select", "conversation only"):
         editor.until(lambda words=words: words in editor.agent_screen())
         editor.agent_type("\r")
-    editor.until(lambda: "draft" in editor.status().get("hold", "") or editor.is_ready("qwen"))
     editor.until(lambda: editor.pull() == "Reply to: `shot.png`")
     steps.pull_error(editor, "3", "there are 2 responses")

@@ -46,7 +46,8 @@ from lazy_llm.api import (
     squeeze,
 )
 
-CANCEL, UNDO = b"\x03", b"\x1a"
+CANCEL = b"\x03"
+AGAIN = re.compile(r"Ctrl\+C|Esc again")
 RUNS_AS_COMMAND = re.compile(r"\s*(/(?![/*])\s*[^\s/\\]*(\s|\Z)|\?btw\b|(exit|quit|:w?q!?)\s*\Z)")
 # A paste of nothing but images' paths would attach them, and leave the box empty.
 IMAGE = re.compile(r"\s*@?(.+\.(png|jpe?g|gif|webp|bmp))\s*", re.IGNORECASE)
@@ -61,6 +62,10 @@ MODES = (  # in the order of its key
     Mode("auto", "A model judges each call", 3),
     Mode("yolo", "Does everything without asking", 4),
 )
+
+
+def _undo(seen: Observation) -> bytes:
+    return b"u" if "-- NORMAL --" in display.footer(seen.screen) else b"\x1a"
 
 
 class Qwen(Recorded):
@@ -181,26 +186,26 @@ class Qwen(Recorded):
         return bool(display.box(seen.screen))
 
     def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
-        return replace(self.plan(prompt, seen, console), erase=UNDO)
+        return replace(self.plan(prompt, seen, console), erase=_undo(seen))
 
     def interrupt(self, seen: Observation, console: Console) -> None:
         """Ctrl-C empties the box, and either key puts the prompt back in an empty one."""
-        terminal, footer = self.seat.terminal, display.footer(seen.screen)
+        terminal = self.seat.terminal
         if not display.box(seen.screen):
             terminal.press(self.key("interrupt"))
             return
-        # Esc would only leave Insert mode, or offer to clear the draft.
-        by_force = bool(seen.draft) or "-- INSERT --" in footer
-        if by_force:  # a second one within a second quits
-            seen = console.until_seen(lambda now: "Ctrl+C" not in display.footer(now.screen))
+        # Soon after the same key, it would quit or clear the box.
+        seen = console.until_seen(lambda now: not AGAIN.search(display.footer(now.screen)))
         if seen.state is not State.BUSY:
             return
+        footer = display.footer(seen.screen)
+        by_force = seen.draft or "-- INSERT --" in footer  # Esc would not reach the turn
         terminal.press(self.key("interrupt", (lambda: CANCEL) if by_force else None))
         after = console.until_seen(lambda now: display.read(now.screen).state is State.READY)
         if (
             bool(after.draft) != bool(seen.draft) and "⏳" not in footer
         ):  # prompts that waited in it are not ours to drop
-            terminal.press(UNDO)
+            terminal.press(_undo(seen))
             console.until_seen(lambda now: bool(now.draft) == bool(seen.draft))
 
     def answer(self, request: Request, reply: Reply, console: Console) -> str | None:

@@ -25,7 +25,6 @@ BUILT_IN = {
     "/quit": "Exit",
     "/rename name": "Name the conversation",
     "/review [target]": "Review changes",
-    "/rewind": "Go back to an earlier turn",
     "/stats": "Show usage",
     "/status": "Show its version and account",
 }

@@ -24,10 +24,13 @@ def speaks(tools):
     return "run_shell_command" in tools
 
 
+def texts_of(message):
+    parts = message["content"] if isinstance(message["content"], list) else []
+    return [part.get("text", "") for part in parts] or [text_of(message)]
+
+
 def chore(body):
-    last = body["messages"][-1]
-    parts = last["content"] if isinstance(last["content"], list) else []
-    texts = [text_of(last), *(part.get("text", "") for part in parts)]
+    texts = texts_of(body["messages"][-1])
     if any(text.startswith(SUGGESTION) for text in texts):
         return '{"suggestion": "run the tests"}'
     if any(text.startswith(COMPACTION) for text in texts):
@@ -48,6 +51,8 @@ def read_before_editing(body):
 def tidy(body):
     """It makes one message of reminders, unanswered prompts, the new prompt and any @files."""
     read_before_editing(body)
+    if all(text.startswith("<system-reminder>") for text in texts_of(body["messages"][-1])):
+        body["messages"].pop()  # of its to-dos, after a tool's result
     message = body["messages"][-1]
     if message["role"] != "user" or isinstance(message["content"], str):
         return
