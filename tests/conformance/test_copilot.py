@@ -43,8 +43,9 @@ def test_edits_paths_subagents_forms_and_plans(world, start):
 
     edit = ["edit", {"path": "a", "old_str": "two", "new_str": "deux"}]
     user.call(look := ["view", {"path": str(world.root / "outside")}], edit)
-    for _ in range(2):  # in an order of its own
-        if "outside" in dialog.enter(editor, "Allow once"):
+    is_first = "outside" in dialog.wait(editor, "Allow once")  # the order is its own
+    for is_look in (is_first, not is_first):
+        if is_look:
             assert "say why" not in user.answer("3", "outside", "this path for this session")
         else:
             assert "ask again" not in user.answer("1", "deux", "+1 -1")
@@ -139,6 +140,7 @@ def test_its_own_words_stay_text_and_a_hook_can_block(world, start):
     editor.wait_state("BUSY")
     editor.scratch(["word " * 20] * 300)
     editor.command("%LlmSend!")
-    editor.wait_kind("prompt.altered", naming="20 KB")
+    editor.until(lambda: "pending" in editor.agent_screen())
     steps.open_gate(world, "gate")
+    editor.wait_kind("prompt.altered", naming="20 KB")
     editor.until(lambda: "<pasted_content" in world.received()[-1] and len(editor.queue()) == 2)

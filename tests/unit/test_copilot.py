@@ -240,7 +240,7 @@ def test_two_open_sessions_are_told_apart_or_refused(tmp_path, monkeypatch):
         (folder / "workspace.yaml").write_text(f"cwd: /{name}\nname: 'on: {name}'\n")
     env, terminal = {"COPILOT_HOME": str(tmp_path)}, SimpleNamespace(screen=lambda: screen)
     binding = Binding(SimpleNamespace(process=process, cwd=tmp_path, env=env, terminal=terminal))
-    with pytest.raises(NotUnderstood, match="several sessions"):
+    with pytest.raises(NotUnderstood, match="fits several"):
         binding.current()
     screen.title = "on: pears - GitHub Copilot"
     assert binding.current().parent.name == "pears"

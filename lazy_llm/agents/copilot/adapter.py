@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -45,6 +46,7 @@ from lazy_llm.api import (
     tool_input,
 )
 
+START_SECONDS = 20.0
 LARGE_BYTES = 20 * 1024
 IMAGE = re.compile(r"\s*.+\.(png|jpe?g|gif|webp|heic|pdf)\s*", re.IGNORECASE)
 QUOTED = "Copilot CLI would attach this file in place of its path, so the path goes in backticks"
@@ -60,13 +62,14 @@ def _is_settled(seen: Observation) -> bool:
 class Copilot(Recorded):
     transcript = Transcript
     folded = re.compile(r"\[(Paste #\d+|Saved pasted content)[^\]]*\]")
-    # Esc twice would leave Vim's Insert mode, and take back a prompt that has no reply yet.
+    # Esc twice would take back a prompt that has no reply yet.
     defaults: ClassVar[Mapping[Action, bytes]] = {"submit": keys.ENTER, "interrupt": b"\x03"}
     new_command: ClassVar[str] = "/clear"
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
         self._binding = sessions.Binding(seat)
+        self._starts_until = seat.process.started_at() + START_SECONDS
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
@@ -103,6 +106,11 @@ class Copilot(Recorded):
 
     def read(self, screen: Screen, log: Logged | None) -> Observation:
         seen = display.read(screen)
+        left = self._starts_until - time.time()
+        if seen.state in (State.READY, State.BUSY):
+            self._starts_until = 0.0
+        elif seen.state is None and not seen.hold and left > 0:  # its banner
+            return Observation(State.OPENING, again=left)
         if seen.why not in (Why.QUESTION, Why.PERMISSION, Why.DIALOG):
             return seen
         request: Request | None = None
@@ -166,8 +174,15 @@ class Copilot(Recorded):
             super().interrupt(seen, console)
             console.until_seen(lambda now: now.why is not Why.QUESTION)
         seen = console.until_seen(_is_settled)
+        inserting = seen.state is State.BUSY and modes.in_vim(seen, "INSERT")
+        if inserting:  # there it only leaves that mode
+            super().interrupt(seen, console)
+            seen = console.until_seen(lambda now: not modes.in_vim(now, "INSERT"))
         if seen.state is not State.READY:
             super().interrupt(seen, console)
+        if inserting and modes.in_vim(console.until_seen(lambda now: not now.working), "NORMAL"):
+            self.seat.terminal.press(b"a")
+            console.until_seen(lambda now: not modes.in_vim(now, "NORMAL"))
 
     def writing(self, seen: Observation) -> str:
         return display.writing(seen.screen)

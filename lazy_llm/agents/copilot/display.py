@@ -84,6 +84,8 @@ def read(screen: Screen) -> Observation:
 def _without_box(screen: Screen) -> Observation:
     lines = rows(screen)
     dialog = " ".join(row for row in lines if not row.startswith("   "))
+    if screen.text.endswith("Use `fg` to resume."):
+        return Observation(None, Why.SUSPENDED())
     if form(screen):
         return Observation(State.WAITING, Why.QUESTION())
     if re.search(r" Current .*\[\w", "".join(lines[:1])):

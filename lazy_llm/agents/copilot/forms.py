@@ -24,7 +24,7 @@ from lazy_llm.api import (
 )
 
 HIGHLIGHT = re.compile(r" ❯ (?:(✓|Checked) |•|Unchecked)? *(.*)")
-TAB_CHARS = 8
+TITLE_CHARS = 8
 ERASE = b"\x05\x15"
 Menus = Callable[[Callable[[Screen], Focus | None]], Menu]
 
@@ -75,8 +75,10 @@ def _page(screen: Screen) -> str:
 
 
 def _is_at(item: Item, screen: Screen) -> bool:
-    tab = drawn(item.header)[:TAB_CHARS]
-    return any(mark + tab in _page(screen) for mark in ("[", "currenttab:"))
+    """By its heading, as only a colour may mark its tab."""
+    title = drawn(item.header).rstrip(":*")
+    rows = (drawn(row).rstrip(":*") for row in display.form(screen))
+    return any(title.startswith(row) and row.startswith(title[:TITLE_CHARS]) for row in rows)
 
 
 def _turn_page(menu: Menu, key: bytes) -> None:
@@ -107,7 +109,7 @@ def answer(menus: Menus, request: Questions, reply: Answers | None) -> None:
         _turn_page(menu, cycling.SHIFT_TAB)
     for at, (item, pick) in enumerate(zip(request.items, reply.picks, strict=True), 1):
         menu = menus(partial(_focus, item))
-        if len(request.items) > 1:
+        if at > 1:
             menu.until(partial(_is_at, item))
         _fill(menu, item, pick)
         if at < len(request.items):

@@ -27,9 +27,13 @@ def shown(seen: Observation) -> str | None:
     return INTERACTIVE[policy] if manner == "interactive" else manner
 
 
+def in_vim(seen: Observation, mode: str) -> bool:
+    return f"-- {mode} --" in display.footer(seen.screen)
+
+
 def to_insert(seen: Observation) -> bytes:
     """Vim's Normal mode drops a paste."""
-    return b"i" if "-- NORMAL" in display.footer(seen.screen) else b""
+    return b"i" if in_vim(seen, "NORMAL") else b""
 
 
 def switch(terminal: Terminal, console: Console, goal: str, submit: bytes) -> None:

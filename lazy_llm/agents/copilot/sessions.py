@@ -13,7 +13,7 @@ from lazy_llm.api import Seat, choosing, commands, essence, files, formats, home
 EVENTS = "events.jsonl"
 FOREGROUND = re.compile(rb"^\S+ \[INFO\] Registering foreground session: ([\w-]+)$", re.MULTILINE)
 TITLE_CHARS = 20
-UNTOLD = "it has several sessions open, and neither its log nor its title tells which is on show"
+UNTOLD = "its log does not say which session is on show, and its title fits several; /rename it"
 
 
 def folder(env: Mapping[str, str]) -> Path:
@@ -36,53 +36,59 @@ def of_project(project: Path, env: Mapping[str, str]) -> Iterator[Path]:
 
 
 class Binding:
-    """A copy locks each session that it has open, and logs which one it brings to the front."""
+    """A copy logs each session that it brings to the front. Its log can be turned off."""
 
     def __init__(self, seat: Seat) -> None:
         self._seat, self._folder = seat, seat.cwd / folder(seat.env)
-        self._runner = seat.process
+        self._runner, self._logs_changed = seat.process, 0.0
         self._session: Path | None = None
         self._named, self._read = "", 0
         self.diary: Path | None = None  # its process's log
 
     def current(self) -> Path | None:
-        """With no lock, as between two sessions and as it exits, the last one stays."""
-        self._session = self._announced() or self._locked() or self._session
+        """Where nothing tells, as when it restarts or exits, the last one stays."""
+        changed = files.modified(self._folder / "logs")
+        if changed != self._logs_changed or not self._named:
+            self._logs_changed = changed
+            self._find_runner()
+        self._session = self._announced() or self._by_title() or self._session
         return self._session and self._session / EVENTS
 
-    def _announced(self) -> Path | None:
-        if self.diary is None:
-            return None
-        with suppress(OSError), self.diary.open("rb") as file:
-            file.seek(self._read)
-            news = file.read().rpartition(b"\n")[0]
-            self._read += len(news)
-            self._named = (FOREGROUND.findall(news) or [self._named.encode()])[-1].decode()
-        session = self._folder / "session-state" / self._named
-        return session if (session / f"inuse.{self._runner.pid}.lock").exists() else None
+    def _find_runner(self) -> None:
+        """npm's launcher only starts a child, and so does the program at /restart."""
+        top = self._seat.process
+        copies = [one for one in top.family() if PROCESS(one.argv()) and one.input() == top.input()]
+        self._runner = copies[-1] if copies else top
+        diary = next(iter(self._own(f"logs/process-*-{self._runner.pid}.log")), None)
+        if diary != self.diary:
+            self.diary, self._named, self._read = diary, "", 0
 
     def _own(self, pattern: str) -> list[Path]:
         """Files outlive a killed process, whose id may be used again."""
         dated = files.newest_first(self._folder.glob(pattern))
         return [path for path, time in dated.items() if time >= self._runner.started_at() - 2]
 
-    def _locked(self) -> Path | None:
-        """npm's launcher, and a program that has updated itself, only start a child."""
-        family = (one for one in self._seat.process.family() if PROCESS(one.argv()))
-        for self._runner in family:
-            if locks := self._own(f"session-state/*/inuse.{self._runner.pid}.lock"):
-                break
-        else:
-            return None
-        diary = next(iter(self._own(f"logs/process-*-{self._runner.pid}.log")), None)
-        if diary != self.diary:
-            self.diary, self._named, self._read = diary, "", 0
-        return self._announced() or self._by_title([lock.parent for lock in locks])
+    def _announced(self) -> Path | None:
+        if self.diary:
+            with suppress(OSError), self.diary.open("rb") as file:
+                file.seek(self._read)
+                news = file.read().rpartition(b"\n")[0]
+                self._read += len(news)
+                for name in FOREGROUND.findall(news):
+                    self._named = name.decode()
+        return self._folder / "session-state" / self._named if self._named else None
 
-    def _by_title(self, held: list[Path]) -> Path:
-        if len(held) > 1:
-            title, found, _ = self._seat.terminal.screen().title.rpartition("GitHub Copilot")
-            shown = essence(title)[:TITLE_CHARS]
-            names = {one: essence(described(one, "name"))[:TITLE_CHARS] for one in held}
-            held = [one for one in held if found and names[one] == shown] or held
-        return choosing.choose(held, UNTOLD)
+    def _by_title(self) -> Path | None:
+        """It locks each session that it has open, but a resumed one only at the next prompt."""
+        held = [lock.parent for lock in self._own(f"session-state/*/inuse.{self._runner.pid}.lock")]
+        title, is_own, _ = self._seat.terminal.screen().title.rpartition("GitHub Copilot")
+        if is_own:
+            # What it is doing may follow the name.
+            names = {essence(title.rsplit(" - ", count)[0])[:TITLE_CHARS] for count in (1, 2)}
+
+            def fits(session: Path) -> bool:
+                return essence(described(session, "name"))[:TITLE_CHARS] in names
+
+            past = self._folder.glob("session-state/*") if title else ()
+            held = list(filter(fits, held)) or list(filter(fits, past))
+        return choosing.choose(held, UNTOLD) if held else None
