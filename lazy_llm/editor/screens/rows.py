@@ -9,8 +9,8 @@ from lazy_llm.terminals import escapes
 
 BOX_ROWS = 12  # the most that an input box and its footer take
 ALIKE = 0.6  # a footer's figures and hints change
-SCROLLBAR = re.compile(r" {2}[│█]$")  # it may appear or move with what a command prints
-SCROLL_BAR = re.compile(r"\A([^│┃]{30,})[│┃]\s*\Z")  # it comes and goes, and is no frame's edge
+# It comes and goes, and is no frame's edge.
+SCROLL_BAR = re.compile(r"\A([^│┃]{30,})[│┃]\s*\Z|(?<= )█\s*\Z")
 
 
 def plain(rows: list[str]) -> list[str]:
