@@ -52,6 +52,6 @@ def test_a_key_that_slips_in_stops_the_send(world, editor, key):
     editor.send(PROMPT)
     editor.wait_kind("unsent.unsubmitted")
     assert editor.queue() == [("unsent", PROMPT)]
-    assert PROMPT in editor.agent_screen()
+    editor.until(lambda: PROMPT in editor.agent_screen())  # a paste may be drawn late
     assert world.received() == ["first", "second\nline"]
     assert not (world.project / "ran-in-a-shell").exists()
