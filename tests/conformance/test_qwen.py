@@ -4,7 +4,7 @@ import pytest
 
 from tests.conformance import steps
 from tests.conformance.approver import PLAN, Approver
-from tests.conformance.profiles.qwen import PROFILE
+from tests.conformance.profiles.qwen import PROFILE, settings_file
 from tests.harness import dialog
 
 SUGGESTION = "> run the tests"
@@ -117,3 +117,26 @@ def test_shell_mode_images_mentions_and_a_rewind(world, editor):
         editor.agent_type("\r")
     editor.until(lambda: editor.pull() == "Reply to: `shot.png`")
     steps.pull_error(editor, "3", "there are 2 responses")
+
+
+@pytest.mark.parametrize("backend", ["tmux"])
+def test_insert_mode_with_no_transcript(world, start):
+    (world.home / ".qwen").mkdir()
+    for name, text in settings_file(general={"vimMode": True, "chatRecording": False}).items():
+        (world.home / name).write_text(text)
+    editor = start()
+    editor.command("Llm open")
+    editor.wait_state("READY")
+    editor.agent_type("i")
+    editor.until(lambda: "-- INSERT --" in editor.agent_screen())
+    for count in (1, 2):  # a second Ctrl-C that came too soon would quit
+        editor.send("[[stall]]")
+        world.until(lambda count=count: len(world.received()) == count)
+        editor.wait_state("BUSY")
+        editor.command("Llm interrupt")
+    editor.send("next")
+    world.until(lambda: world.received()[2:] == ["next"])
+    editor.until(lambda: "-- INSERT --" in editor.agent_screen())
+    editor.command("LlmPull")
+    assert "general.chatRecording" in editor.wait_kind("error")
+    assert not editor.notices("unsent")
