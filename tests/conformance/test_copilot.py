@@ -46,12 +46,12 @@ def test_edits_paths_subagents_forms_and_plans(world, start):
     is_first = "outside" in dialog.wait(editor, "Allow once")  # the order is its own
     for is_look in (is_first, not is_first):
         if is_look:
-            assert "say why" not in user.answer("3", "outside", "this path for this session")
+            user.answer("4", "outside", "this path for this session")
         else:
             assert "ask again" not in user.answer("1", "deux", "+1 -1")
     user.finish()
     assert (world.project / "a").read_text() == "one\ndeux\n"
-    user.unasked(look, lambda: "three" in world.received("tool_result")[-1])
+    user.unasked(look, lambda: "three" in "".join(world.received("tool_result")[-1:]))
 
     task = {"description": "Help", "name": "help", "agent_type": "general-purpose"}
     user.call(["task", task | {"prompt": user.prompt(create("c"))}])

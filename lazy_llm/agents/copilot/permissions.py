@@ -116,12 +116,13 @@ def find(screen: Screen, open_: list[Record], cwd: Path, session: Path) -> Permi
         for at, label in enumerate(labels, 1)
         if re.fullmatch("Yes.* (this|the|running) session", label) and "sandbox" not in label
     )
+    is_path = dig(asked, "promptRequest", "kind") == "path"
     told = {name: value for name, value in request.items() if name not in UNSAID}
     found = Permission(
         asked["requestId"],
         f"Allow {request['kind']} access",
         "\n".join(tool_input.fields(told)),
-        takes_reason=labels[-1].endswith("(Esc to stop)"),
+        takes_reason=not is_path and labels[-1].endswith("(Esc to stop)"),
         offers=offers,
         once=None if labels[0] == "Yes" else Choice(labels[0]),
     )
