@@ -52,8 +52,8 @@ class Approver:
         self.editor.keys(f"Go{'<CR>'.join(COMMENTS)}<Esc>q")
         dialog.wait(self.editor, "with your comments")
         self.editor.keys("2<CR>")
-        words = "\n".join(COMMENTS) if kind == "prompt" else json.dumps("\n".join(COMMENTS))[1:-1]
-        self.world.until(lambda: any(words in text for text in self.world.received(kind)))
+        forms = "\n".join(COMMENTS), "\\n".join(COMMENTS)  # a tool's result may be JSON
+        self.world.until(lambda: any(one in "".join(self.world.received(kind)) for one in forms))
         self.finish()
 
     def files(self, *patterns):
