@@ -200,13 +200,17 @@ class Qwen(Recorded):
             return
         footer = display.footer(seen.screen)
         by_force = seen.draft or "-- INSERT --" in footer  # Esc would not reach the turn
+        # The box may change a frame after the turn ends. It does not while a tool runs.
+        changes = not (seen.draft or (self._log and self._log.open_calls()))
         terminal.press(self.key("interrupt", (lambda: CANCEL) if by_force else None))
-        after = console.until_seen(lambda now: display.read(now.screen).state is State.READY)
-        if (
-            bool(after.draft) != bool(seen.draft) and "⏳" not in footer
-        ):  # prompts that waited in it are not ours to drop
+        after = console.until_seen(
+            lambda now: (
+                display.read(now.screen).state is State.READY and bool(now.draft or not changes)
+            )
+        )
+        if after.draft != seen.draft and "⏳" not in footer:  # its own queue is not ours to drop
             terminal.press(_undo(seen))
-            console.until_seen(lambda now: bool(now.draft) == bool(seen.draft))
+            console.until_seen(lambda now: now.draft != after.draft)
 
     def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
         def is_up(screen: Screen) -> bool:
