@@ -17,9 +17,11 @@ from lazy_llm.agents.contract import (
     Setup,
     SinceEnter,
     Steering,
+    expand,
     home,
     span,
 )
+from lazy_llm.agents.likeness import Likeness, drawn_for
 from lazy_llm.agents.manifest import Manifest, ProcessRule, lazily
 from lazy_llm.agents.menus import Focus, Menu
 from lazy_llm.agents.observation import Context, Observation, Vitals
@@ -29,7 +31,7 @@ from lazy_llm.conversation.choosing import Words
 from lazy_llm.conversation.folding import Entry, Folded, Opening, Role
 from lazy_llm.conversation.following import LazyTurn, Source
 from lazy_llm.conversation.jsonl import Log, Record, Span
-from lazy_llm.conversation.logged import Logged, Note, Part
+from lazy_llm.conversation.logged import Logged, Note, Part, with_older
 from lazy_llm.conversation.sieve import Outline, Siftable
 from lazy_llm.conversation.steps import (
     Cursor,
@@ -89,16 +91,17 @@ from lazy_llm.terminals.cells import cells
 __all__ = [
     "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
     "Conversation", "Cursor", "Dialogs", "Edit", "End", "Entry", "FileEdit", "Fixed", "Focus",
-    "Folded", "Item", "Launch", "LazyTurn", "LlmError", "Log", "Logged", "Look", "Manifest", "Menu",
-    "Mode", "Modes", "NotUnderstood", "Note", "Notice", "NoticeKind", "Observation", "Offer",
-    "Opening", "Outcome", "Outline", "Part", "Permission", "Pick", "Plan", "Process", "ProcessRule",
-    "Prompt", "PromptStep", "Questions", "Reason", "Record", "Recorded", "Replacement", "Reply",
-    "Request", "Resume", "Role", "Screen", "Seat", "SendPlan", "Setup", "ShellCommand", "Siftable",
-    "SinceEnter", "Source", "Span", "State", "Steering", "Step", "Table", "Terminal",
-    "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult", "Turn", "Unrecorded",
-    "Verdict", "Vitals", "Why", "Words", "arguments", "built_in", "cells", "choosing", "clean",
-    "commands", "cycling", "describe", "dig", "drawn", "envelope", "essence", "files", "fills",
-    "folders", "form", "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily",
-    "markers", "modified", "newest_first", "parse_time", "recorded_in", "screens", "shells",
-    "shield", "span", "squeeze", "storage", "tool_input", "tools", "unshield",
+    "Folded", "Item", "Launch", "LazyTurn", "Likeness", "LlmError", "Log", "Logged", "Look",
+    "Manifest", "Menu", "Mode", "Modes", "NotUnderstood", "Note", "Notice", "NoticeKind",
+    "Observation", "Offer", "Opening", "Outcome", "Outline", "Part", "Permission", "Pick", "Plan",
+    "Process", "ProcessRule", "Prompt", "PromptStep", "Questions", "Reason", "Record", "Recorded",
+    "Replacement", "Reply", "Request", "Resume", "Role", "Screen", "Seat", "SendPlan", "Setup",
+    "ShellCommand", "Siftable", "SinceEnter", "Source", "Span", "State", "Steering", "Step",
+    "Table", "Terminal", "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult",
+    "Turn", "Unrecorded", "Verdict", "Vitals", "Why", "Words", "arguments", "built_in", "cells",
+    "choosing", "clean", "commands", "cycling", "describe", "dig", "drawn", "drawn_for", "envelope",
+    "essence", "expand", "files", "fills", "folders", "form", "formats", "home", "interpreter",
+    "join_blocks", "jsonl", "keys", "lazily", "markers", "modified", "newest_first", "parse_time",
+    "recorded_in", "screens", "shells", "shield", "span", "squeeze", "storage", "tool_input",
+    "tools", "unshield", "with_older",
 ]  # fmt: skip

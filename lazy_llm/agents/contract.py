@@ -227,5 +227,11 @@ def span(lines: tuple[int, int] | None, one: str, several: str = "") -> str:
     )
 
 
+def expand(path: object, folder: Path, env: Mapping[str, str]) -> Path:
+    """A path from an agent's settings. `~` is that agent's home, which may not be ours."""
+    first, _, rest = str(path).partition("/")
+    return home(env) / rest if first == "~" else folder / str(path)
+
+
 def home(env: Mapping[str, str]) -> Path:
     return Path(env.get("HOME") or Path.home())

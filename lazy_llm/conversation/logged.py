@@ -39,6 +39,15 @@ class Note(NamedTuple):
         return self.span.offset
 
 
+def with_older(notes: Iterator[Note]) -> Iterator[tuple[Note, Part]]:
+    """For `in_context`: each with the part of the one before it. Before the first, a turn ended."""
+    note = next(notes, None)
+    while note:
+        older = next(notes, None)
+        yield note, older.part if older else Part(outcome=Outcome.DONE)
+        note = older
+
+
 def _branch(notes: Iterator[Note]) -> Iterator[Note]:
     """Leaves out what lies between a record and its parent, unless that parent is lost."""
     passed: list[Note] = []
@@ -94,6 +103,9 @@ class Logged(Folded[Note], Siftable):
         """From the newest of the recent records whose `facts` have it; else None."""
         recent = (note.part.facts or {} for note in islice(self.notes(), RECENT_NOTES))
         return next((facts[fact] for facts in recent if fact in facts), None)
+
+    def title(self) -> str:
+        return str(self.latest("title") or "")
 
     def open_calls(self) -> list[ToolCall]:
         """The tool calls of the model's last message that have no result yet, oldest first."""

@@ -117,6 +117,20 @@ def test_history_follows_new_the_sidebar_and_a_rewind(world, start, level):
     assert world.received() == ["apples", "more apples", "pears", "held"]
 
 
+def test_with_no_log_and_no_title_its_screen_tells(world, start):
+    write(settings_file(logLevel="none", updateTerminalTitle=False), world.home)
+    editor = start()
+    editor.ask("apples")
+    (apples,) = editor.request("resume.ids")
+    steps.command(editor, "/clear")
+    editor.ask("pears")
+    steps.pull_error(editor, "2", "there is 1 response")
+    steps.command(editor, f"/resume {apples}")
+    editor.until(lambda: "Reply to: apples" in editor.agent_screen())
+    editor.wait_state("READY")
+    assert editor.pull() == "Reply to: apples"
+
+
 def test_its_own_words_stay_text_and_a_hook_can_block(world, start):
     hooks = {"userPromptSubmitted": [{"type": "command", "bash": world.script("hook", HOOK)}]}
     write({".copilot/hooks/own.json": json.dumps({"version": 1, "hooks": hooks})}, world.home)

@@ -5,10 +5,10 @@ import pytest
 
 from lazy_llm.agents.copilot import display, forms, modes, permissions, todos
 from lazy_llm.agents.copilot.adapter import Copilot
+from lazy_llm.agents.copilot.binding import Binding
 from lazy_llm.agents.copilot.manifest import PROCESS
-from lazy_llm.agents.copilot.sessions import Binding
 from lazy_llm.agents.copilot.transcript import Transcript
-from lazy_llm.api import NotUnderstood, Observation, Process, Screen, State, Todo, Vitals, Why
+from lazy_llm.api import NotUnderstood, Observation, Process, Screen, State, Todo, Why
 from tests.harness.fixtures import FIXTURES, PROMPTS, screens
 from tests.harness.sandbox import reply
 from tests.harness.steps import brief
@@ -141,7 +141,7 @@ def test_the_recorded_transcript():
     assert [turn.prompt for turn in turns] == PROMPTS
     assert (turns[0].response, turns[-1].response) == (reply("markers"), reply("rich"))
     assert all(turn.done and turn.time for turn in turns)
-    assert transcript.latest("vitals") == Vitals(tokens=1234, context=0)
+    assert transcript.latest("tokens") == 1234
     assert transcript.asking() == []
 
 
@@ -232,7 +232,7 @@ def test_a_form_becomes_questions():
 
 def test_two_open_sessions_are_told_apart_or_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(Process, "argv", lambda self: ["copilot"])
-    process, screen = Process.current(), SimpleNamespace(title="")
+    process, screen = Process.current(), SimpleNamespace(title="", lines=[])
     for name in ("apples", "pears"):
         (folder := tmp_path / "session-state" / name).mkdir(parents=True)
         (folder / f"inuse.{process.pid}.lock").touch()
@@ -240,7 +240,7 @@ def test_two_open_sessions_are_told_apart_or_refused(tmp_path, monkeypatch):
         (folder / "workspace.yaml").write_text(f"cwd: /{name}\nname: 'on: {name}'\n")
     env, terminal = {"COPILOT_HOME": str(tmp_path)}, SimpleNamespace(screen=lambda: screen)
     binding = Binding(SimpleNamespace(process=process, cwd=tmp_path, env=env, terminal=terminal))
-    with pytest.raises(NotUnderstood, match="fits several"):
+    with pytest.raises(NotUnderstood, match="several fit"):
         binding.current()
     screen.title = "on: pears - GitHub Copilot"
     assert binding.current().parent.name == "pears"

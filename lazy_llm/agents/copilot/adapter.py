@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from lazy_llm.agents.copilot import catalogue, display, forms, modes, permissions, sessions
+from lazy_llm.agents.copilot.binding import Binding
 from lazy_llm.agents.copilot.manifest import PROCESS
 from lazy_llm.agents.copilot.transcript import COMMAND, Transcript
 from lazy_llm.api import (
@@ -21,11 +22,9 @@ from lazy_llm.api import (
     Command,
     Console,
     Conversation,
-    Launch,
     Logged,
     Menu,
     Mode,
-    NotUnderstood,
     Observation,
     Prompt,
     Questions,
@@ -39,7 +38,6 @@ from lazy_llm.api import (
     Verdict,
     Vitals,
     Why,
-    arguments,
     keys,
     shield,
     span,
@@ -65,16 +63,13 @@ class Copilot(Recorded):
     # Esc twice would take back a prompt that has no reply yet.
     defaults: ClassVar[Mapping[Action, bytes]] = {"submit": keys.ENTER, "interrupt": b"\x03"}
     new_command: ClassVar[str] = "/clear"
+    package, process = "@github/copilot", PROCESS
+    resume_flags, continue_flags = ("--resume", "-r", "--session-id"), ("--continue",)
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
-        self._binding = sessions.Binding(seat)
+        self._binding = Binding(seat)
         self._starts_until = seat.process.started_at() + START_SECONDS
-
-    @classmethod
-    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
-        valued = ("--resume", "-r", "--session-id")
-        return Launch(arguments.resuming(command, PROCESS, valued, ("--continue",)))
 
     @classmethod
     def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
@@ -88,15 +83,8 @@ class Copilot(Recorded):
     def logs(cls, project: Path, env: Mapping[str, str]) -> Iterable[Path]:
         return sessions.of_project(project, env)
 
-    @classmethod
-    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
-        return "--resume", conversation.id
-
     def resume_command(self, conversation: Conversation) -> str | None:
         return f"/resume {conversation.id}"
-
-    def version(self) -> str | None:
-        return arguments.npm_version(self.seat.process.argv(), "@github/copilot")
 
     def locate(self) -> Path | None:
         return self._binding.current()
@@ -122,20 +110,12 @@ class Copilot(Recorded):
         return replace(seen, request=request)
 
     def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
-        def is_up(screen: Screen) -> bool:
-            shown = self.read(screen, self.log()).request
-            return shown is not None and shown.id == request.id
-
+        is_up = partial(self.shows, request)
         menus: Callable[..., Menu] = partial(Menu, self.seat.terminal, console, is_up)
         if isinstance(request, Questions):
             forms.answer(menus, request, reply if isinstance(reply, Answers) else None)
         elif isinstance(reply, Verdict):
             permissions.answer(menus(permissions.focus), reply)
-        return None
-
-    def _latest(self, fact: str) -> object:
-        with suppress(NotUnderstood):
-            return log.latest(fact) if (log := self.log()) else None
         return None
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
@@ -148,7 +128,7 @@ class Copilot(Recorded):
             text, caveat = f"`{text.strip()}`", QUOTED
         caveat = caveat or (TABS if "\t" in text else None)
         # The space keeps Enter from completing an @path, or making a new line of a backslash.
-        refusal = partial(self._refusal, self._latest("block"))
+        refusal = partial(self._refusal, self.latest("block"))
         plan = replace(plan, paste=text + " ", caveat=caveat, refusal=refusal)
         # Only an Enter that comes with the paste gets a large one through as it is.
         waits = seen.screen.attended or seen.state is State.BUSY
@@ -157,16 +137,13 @@ class Copilot(Recorded):
         return plan
 
     def _refusal(self, earlier: object, seen: Observation) -> str | None:
-        block = self._latest("block")
+        block = self.latest("block")
         if isinstance(block, tuple) and block != earlier:
             return str(block[1] or "it gave no reason")
         return None
 
     def takes_input(self, seen: Observation) -> bool:
         return display.box(seen.screen) is not None
-
-    def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
-        return self.plan(prompt, seen, console)
 
     def interrupt(self, seen: Observation, console: Console) -> None:
         """At an idle box, Ctrl-C would erase a draft, and a second one would quit."""
@@ -188,9 +165,7 @@ class Copilot(Recorded):
         return display.writing(seen.screen)
 
     def vitals(self, seen: Observation) -> Vitals:
-        used, model = self._latest("vitals"), self._latest("model")
-        found = used if isinstance(used, Vitals) else Vitals()
-        return replace(found, mode=modes.shown(seen), model=str(model) if model else None)
+        return replace(super().vitals(seen), mode=modes.shown(seen))
 
     def modes(self, seen: Observation) -> Sequence[Mode]:
         return list(modes.MODES)

@@ -23,7 +23,6 @@ from lazy_llm.api import (
     Text,
     Thinking,
     ToolResult,
-    Vitals,
     dig,
     parse_time,
     tools,
@@ -44,12 +43,6 @@ PARTS = {
     "system.notification": Part(Role.CUE),
     "tool.user_requested": Part(Role.CUE),
 }
-
-
-def _vitals(usage: Record) -> Vitals:
-    tokens = int(usage["inputTokens"]) + int(usage.get("outputTokens") or 0)
-    window = int(usage.get("maxPromptTokens") or 0)
-    return Vitals(tokens=tokens, context=min(100, 100 * tokens // window) if window else None)
 
 
 def _message(data: Record) -> Part:
@@ -94,11 +87,13 @@ class Transcript(Logged):
             return Part(role, None if goes_on else Outcome.DONE, facts={"todos": listing})
         if kind == "session.usage_record":
             usage = data["usage"]
-            return Part(facts={"vitals": _vitals(usage), "model": usage["model"]})
+            tokens = int(usage["inputTokens"]) + int(usage.get("outputTokens") or 0)
+            window = usage.get("maxPromptTokens")
+            return Part(facts={"model": usage["model"], "tokens": tokens, "window": window})
         if kind == "session.model_change":
             return Part(facts={"model": data["newModel"]})
         if kind == "session.compaction_complete" and data["success"]:
-            return Part(Role.ASIDE, facts={"vitals": Vitals(compacted=True)})
+            return Part(Role.ASIDE, facts={"tokens": 0})
         if kind == "hook.end" and dig(data, "output", "decision") == "block":
             return Part(facts={"block": (data["hookInvocationId"], data["output"].get("reason"))})
         return PARTS.get(kind)

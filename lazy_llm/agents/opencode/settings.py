@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lazy_llm.api import formats, home
+from lazy_llm.api import expand, formats, home
 
 VARIABLE = re.compile(r"\{env:([^}]+)\}")
 INCLUSION = re.compile(r"\{file:([^}]+)\}")
@@ -67,8 +67,7 @@ def _files(project: Path, env: Mapping[str, str]) -> list[Path]:
 
 def _read(path: Path, env: Mapping[str, str]) -> formats.Table:
     def include(match: re.Match[str]) -> str:
-        name = match[1]
-        file = home(env) / name[2:] if name.startswith("~/") else path.parent / name
+        file = expand(match[1], path.parent, env)
         with suppress(OSError):
             return json.dumps(file.read_text("utf-8-sig", "replace").strip())[1:-1]
         return ""

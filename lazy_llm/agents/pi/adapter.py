@@ -54,10 +54,7 @@ START_SECONDS = 15.0  # for how long a missing title is taken to mean that it is
 CLOCK_SECONDS = 1.0  # how far off a process's start time can be
 ACTIONS = {"submit": "tui.input.submit", "interrupt": "app.interrupt"}
 DIALOG_KEYS = {"up": keys.UP, "down": keys.DOWN, "confirm": keys.ENTER, "cancel": keys.ESCAPE}
-PICKS_BY_VALUE = ("--session", "--session-id", "--fork")
-PICKS = ("-c", "--continue", "-r", "--resume", "--no-session")
 MOST_DIALOGS = 10
-PACKAGE = "@earendil-works/pi-coding-agent"
 TABS = "pi turns each tab in a prompt into four spaces"
 
 
@@ -73,6 +70,9 @@ class Pi(Recorded):
     transcript = Transcript
     folded = re.compile(r"\[paste #\d+ [^\]]*\]")
     new_command: ClassVar[str] = "/new"
+    package, process = "@earendil-works/pi-coding-agent", PROCESS
+    resume_flags = "--session", "--session-id", "--fork"
+    continue_flags = "-c", "--continue", "-r", "--resume", "--no-session"
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
@@ -84,7 +84,7 @@ class Pi(Recorded):
 
     @classmethod
     def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
-        command = arguments.resuming(command, PROCESS, PICKS_BY_VALUE, PICKS)
+        command = super().launch(command, shows_styles).argv
         return Launch([*command, "--extension", str(store.EXTENSION)])
 
     @classmethod
@@ -167,14 +167,10 @@ class Pi(Recorded):
         return replace(seen, state=State.BUSY) if busy else seen
 
     def vitals(self, seen: Observation) -> Vitals:
-        model, tokens = (self._log and self._log.latest(fact) for fact in ("model", "tokens"))
-        gauge = display.GAUGE.search(display.footer(seen.screen))
-        return Vitals(
-            model=model if isinstance(model, str) else gauge[2] if gauge else None,
-            tokens=tokens if tokens and isinstance(tokens, int) else None,
-            context=round(float(gauge[1])) if gauge else None,
-            compacted=tokens == 0,
-        )
+        told, gauge = super().vitals(seen), display.GAUGE.search(display.footer(seen.screen))
+        if not gauge:
+            return told
+        return replace(told, model=told.model or gauge[2], context=round(float(gauge[1])))
 
     def writing(self, seen: Observation) -> str:
         with suppress(NotUnderstood):
@@ -185,7 +181,7 @@ class Pi(Recorded):
         """It hides its arguments, so failing a report it is the one that its PATH leads to."""
         path = self.seat.env.get("PATH")
         program = self._report().get("program") or shutil.which("pi", path=path)
-        return arguments.npm_version([str(program)], PACKAGE) if program else None
+        return arguments.npm_version([str(program)], self.package) if program else None
 
     def _bound(self, action: str) -> bytes | None:
         folder = self._report().get("config") or store.user_dir(self.seat.env, self.seat.cwd)
@@ -225,8 +221,7 @@ class Pi(Recorded):
             self.seat.terminal.press(self.key("interrupt"))
 
     def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
-        def is_up(screen: Screen) -> bool:
-            return self.read(screen, self._log).request == request
+        is_up = partial(self.shows, request)
 
         def focus(screen: Screen) -> Focus | None:
             return asked.focus if (asked := display.dialog(screen)) else None

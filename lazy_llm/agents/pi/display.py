@@ -17,6 +17,7 @@ from lazy_llm.api import (
     Text,
     ToolCall,
     Why,
+    drawn_for,
     essence,
     fills,
     screens,
@@ -106,11 +107,6 @@ def conversation(screen: Screen) -> list[str]:
     rows = [row.rstrip("│┃ ") for row in (shown.above if shown else ())]
     rows = rows[max((at for at, row in enumerate(rows) if NEW_RUN.match(row)), default=0) :]
     return list(takewhile(lambda row: not (PENDING.match(row) or STATUS.match(row)), rows))
-
-
-def drawn_for(step: Step) -> str:
-    fields = vars(step)
-    return str(fields.get("text") or fields.get("output") or fields.get("subject") or "")
 
 
 def writing(screen: Screen, steps: Iterable[Step]) -> str:

@@ -9,7 +9,18 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from lazy_llm.api import Command, LlmError, Table, commands, folders, formats, home, jsonl, keys
+from lazy_llm.api import (
+    Command,
+    LlmError,
+    Table,
+    commands,
+    expand,
+    folders,
+    formats,
+    home,
+    jsonl,
+    keys,
+)
 
 Env = Mapping[str, str]
 EXTENSION = Path(__file__).with_name("lazy-llm.js")
@@ -41,12 +52,8 @@ BUILT_IN = {
 }
 
 
-def _path(given: str, base: Path, env: Env) -> Path:
-    return home(env) / given[2:] if given.startswith("~/") else base / given
-
-
 def user_dir(env: Env, project: Path = Path()) -> Path:
-    return _path(env.get("PI_CODING_AGENT_DIR") or "~/.pi/agent", project, env)
+    return expand(env.get("PI_CODING_AGENT_DIR") or "~/.pi/agent", project, env)
 
 
 def report_file(pid: int, env: Env) -> Path:
@@ -63,7 +70,7 @@ def session_dir(project: Path, env: Env) -> Path:
     layers = map(_settings, (project / ".pi", user))
     chosen = env.get("PI_CODING_AGENT_SESSION_DIR") or formats.first(layers, "sessionDir")
     if chosen and isinstance(chosen, str):
-        return _path(chosen, project, env)
+        return expand(chosen, project, env)
     return user / "sessions" / "--{}--".format(re.sub(r"[/\\:]", "-", str(project)[1:]))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain, dropwhile, pairwise
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ from lazy_llm.api import (
     parse_time,
     tools,
     unshield,
+    with_older,
 )
 
 OUTCOMES = {
@@ -72,7 +73,7 @@ def _part(record: Record) -> Part:
         case "model_change", _:
             return Part(facts={"model": record.get("modelId")})
         case "session_info", _:
-            return Part(facts={"name": record.get("name")})
+            return Part(facts={"title": record.get("name")})
     return Part()
 
 
@@ -94,21 +95,16 @@ class Transcript(Logged):
         return notes
 
     def in_context(self, notes: Iterator[Note]) -> Iterator[Note]:
-        notes = (note for note in notes if note.part.role)
-        for note, older in pairwise(chain(notes, [None])):
-            assert note
-            part, idle = note.part, older is None or older.part.outcome is not None
+        for note, older in with_older(note for note in notes if note.part.role):
+            part, idle = note.part, older.outcome is not None
             if part.role is Role.PROMPT and not idle:
-                part = part._replace(joins=bool(older and older.part.role is Role.WORK))
+                part = part._replace(joins=older.role is Role.WORK)
             elif part.role is Role.CUE:
                 yield note._replace(part=Part(Role.ASIDE, Outcome.DONE))  # for its steps
             elif part.role is Role.ASIDE and idle and not part.facts:
                 yield note
                 part = part._replace(role=Role.CUE, outcome=None)  # the model may answer it
             yield note._replace(part=part)
-
-    def title(self) -> str:
-        return str(self.latest("name") or "")
 
     def prompt(self, record: Record) -> tuple[str, float | None]:
         message, time = record.get("message", {}), parse_time(record.get("timestamp"))

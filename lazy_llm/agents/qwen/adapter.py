@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -19,11 +19,9 @@ from lazy_llm.api import (
     Command,
     Console,
     Conversation,
-    Launch,
     Logged,
     Menu,
     Mode,
-    NotUnderstood,
     Observation,
     Permission,
     Process,
@@ -72,6 +70,8 @@ class Qwen(Recorded):
     transcript = Transcript
     folded = re.compile(r"\[Pasted\s+Content\s+\d+\s+chars\](\s+#\d+)?")
     new_command: ClassVar[str] = "/clear"
+    package, process = "@qwen-code/qwen-code", PROCESS
+    resume_flags, continue_flags = ("--resume", "-r", "--session-id"), ("--continue", "-c")
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
@@ -86,11 +86,6 @@ class Qwen(Recorded):
         self._unrecorded = recording is False or bool(flags)
 
     @classmethod
-    def launch(cls, command: Sequence[str], shows_styles: bool) -> Launch:
-        valued = "--resume", "-r", "--session-id"
-        return Launch(arguments.resuming(command, PROCESS, valued, ("--continue", "-c")))
-
-    @classmethod
     def reference(cls, path: str, lines: tuple[int, int] | None) -> str:
         escaped = re.sub(r"[\s,;!?()\[\]{}]", r"\\\g<0>", path)
         return f"@{escaped}{span(lines, ' (line {})', ' (lines {})')}"
@@ -103,17 +98,13 @@ class Qwen(Recorded):
     def commands(cls, project: Path, env: Mapping[str, str]) -> list[Command]:
         return Store(project, env).commands()
 
-    @classmethod
-    def resume_arguments(cls, conversation: Conversation) -> Sequence[str]:
-        return "--resume", conversation.id
-
     def resume_command(self, conversation: Conversation) -> str | None:
         here = conversation.source and conversation.source.parent == self._store.chats()
         return f"/resume {conversation.id}" if here else None
 
     def version(self) -> str | None:
         process = self._runner or self.seat.process  # an update is run from another folder
-        return arguments.npm_version(process.argv(), "@qwen-code/qwen-code")
+        return arguments.npm_version(process.argv(), self.package)
 
     def locate(self) -> Path | None:
         if not (self._runner and self._runner.alive()):
@@ -137,14 +128,11 @@ class Qwen(Recorded):
         seen = display.read(screen)
         if seen.state is None and (not self._runner or "Initializing" in screen.text):
             return Observation(State.OPENING)
-        if seen.state is State.WAITING:
-            return replace(seen, request=self._request(screen, log))
-        return replace(seen, draft="") if self._suggests(screen, seen, log) else seen
-
-    def _request(self, screen: Screen, log: Logged | None) -> Request | None:
-        if display.box(screen) or not isinstance(log, Transcript):
-            return None
-        return dialogs.request(screen, log, self._store.project)
+        if seen.state is State.WAITING and isinstance(log, Transcript) and not display.box(screen):
+            return replace(seen, request=dialogs.request(screen, log, self._store.project))
+        if seen.state is not State.WAITING and self._suggests(screen, seen, log):
+            return replace(seen, draft="")
+        return seen
 
     def _suggests(self, screen: Screen, seen: Observation, log: Logged | None) -> bool:
         """Only colour tells a suggestion from a draft, but a draft is first seen being typed."""
@@ -213,11 +201,7 @@ class Qwen(Recorded):
             console.until_seen(lambda now: now.draft != after.draft)
 
     def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
-        def is_up(screen: Screen) -> bool:
-            shown = self._request(screen, self.log())
-            return shown is not None and shown.id == request.id
-
-        menu = Menu(self.seat.terminal, console, is_up, dialogs.focus)
+        menu = Menu(self.seat.terminal, console, partial(self.shows, request), dialogs.focus)
         if isinstance(request, Questions) and isinstance(reply, Answers):
             dialogs.fill(menu, request, reply)
         elif isinstance(request, Permission) and isinstance(reply, Verdict):
@@ -228,14 +212,7 @@ class Qwen(Recorded):
         return None
 
     def vitals(self, seen: Observation) -> Vitals:
-        model = tokens = size = None
-        with suppress(NotUnderstood):
-            if log := self._log:
-                model, tokens, size = map(log.latest, ("model", "tokens", "size"))
-        used = tokens if isinstance(tokens, int) and tokens else None
-        share = round(100 * used / size) if used and isinstance(size, int) and size else None
-        name = model if isinstance(model, str) else None
-        return Vitals(display.mode(seen), name, used, share, compacted=tokens == 0)
+        return replace(super().vitals(seen), mode=display.mode(seen))
 
     def writing(self, seen: Observation) -> str:
         return display.writing(seen.screen)

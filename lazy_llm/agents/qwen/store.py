@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from lazy_llm.api import Command, Process, built_in, commands, formats, home
+from lazy_llm.api import Command, Process, built_in, commands, expand, formats, home
 
 START_SECONDS = 2.0  # how inexact a process's start time may be
 BUILT_IN = {
@@ -35,12 +35,9 @@ class Store:
     project: Path
     env: Mapping[str, str]
 
-    def _path(self, text: object) -> Path:
-        return self.project / re.sub(r"^~(?=/|$)", lambda _: str(home(self.env)), str(text))
-
     @property
     def folder(self) -> Path:
-        return self._path(self.env.get("QWEN_HOME") or "~/.qwen")
+        return expand(self.env.get("QWEN_HOME") or "~/.qwen", self.project, self.env)
 
     def setting(self, *names: str) -> object:
         layers = (
@@ -54,7 +51,7 @@ class Store:
     def chats(self) -> Path:
         moved = self.env.get("QWEN_RUNTIME_DIR") or self.setting("advanced", "runtimeOutputDir")
         name = re.sub(r"[^a-zA-Z0-9]", _dashes, str(self.project))
-        return self._path(moved or self.folder) / "projects" / name / "chats"
+        return expand(moved or self.folder, self.project, self.env) / "projects" / name / "chats"
 
     def session(self, process: Process) -> tuple[str, str] | None:
         """Its conversation's id and folder. The file holds a token too, which goes no further."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain, pairwise
 from typing import Any
 
 from lazy_llm.api import (
@@ -24,6 +23,7 @@ from lazy_llm.api import (
     dig,
     parse_time,
     tools,
+    with_older,
 )
 
 REMINDERS = re.compile(r"\A(<system-reminder>.*?</system-reminder>\s*)+", re.DOTALL)
@@ -43,7 +43,10 @@ def _reply(record: Record) -> Part:
     outcome = None if called else Outcome.DONE if usage else Outcome.INTERRUPTED
     facts = {"model": record.get("model")}
     if usage:
-        facts |= {"tokens": usage.get("promptTokenCount"), "size": record.get("contextWindowSize")}
+        facts |= {
+            "tokens": usage.get("promptTokenCount"),
+            "window": record.get("contextWindowSize"),
+        }
     return Part(Role.TEXT if spoke else Role.WORK, outcome, facts=facts)
 
 
@@ -89,9 +92,8 @@ class Transcript(Logged):
 
     def in_context(self, notes: Iterator[Note]) -> Iterator[Note]:
         """A reply that was cut off counts no tokens, but nor do some providers' whole ones."""
-        for note, earlier in pairwise(chain(notes, [None])):
-            assert note
-            whole = earlier and "whole" in (earlier.part.facts or {})
+        for note, older in with_older(notes):
+            whole = "whole" in (older.facts or {})
             if whole and note.part.facts and note.part.outcome is Outcome.INTERRUPTED:
                 yield note._replace(part=note.part._replace(outcome=Outcome.DONE))
             else:
@@ -116,9 +118,6 @@ class Transcript(Logged):
             yield Notice(turn, NoticeKind.COMPACTION)
         elif error := dig(record, "systemPayload", "uiEvent", "error_message"):
             yield Notice(turn, NoticeKind.ERROR, str(error))
-
-    def title(self) -> str:
-        return str(self.latest("title") or "")
 
     def delegate(self, call: str) -> Iterator[Transcript]:
         """The log of the subagent that this call began."""
