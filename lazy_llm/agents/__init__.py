@@ -1,1 +1,1 @@
-"""One adapter for each program. doc/agents.md says how to add one."""
+"""One adapter for each program. doc/adapters.md says how to add one."""
