@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from lazy_llm.errors import LlmError
 
@@ -39,6 +40,15 @@ def clean(text: str) -> tuple[str, str | None]:
         raise LlmError("the prompt is empty")
     text, changed = CONTROL.subn(_visible, text.replace("\r\n", "\n"))
     return text, CONTROL_CAVEAT if changed else None
+
+
+def pieces(text: str, size: int) -> Iterator[str]:
+    """None but the last ends in white space, which an agent may trim from a paste."""
+    while len(text) > size:
+        piece = text[:size].rstrip() or text[:size]
+        yield piece
+        text = text[len(piece) :]
+    yield text
 
 
 def essence(text: str) -> str:

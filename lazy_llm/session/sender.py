@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from lazy_llm.agents.contract import Adapter, SendPlan, Steering
 from lazy_llm.agents.observation import Observation
 from lazy_llm.delivery import outbox
 from lazy_llm.delivery.events import AT_WORK, Deferred, Delivered, Failed, Outcome, State
 from lazy_llm.delivery.reasons import Reason, Why
-from lazy_llm.delivery.text import drawn
+from lazy_llm.delivery.text import drawn, pieces
 from lazy_llm.errors import describe
 from lazy_llm.session import steering
 from lazy_llm.session.attachment import Attachment
@@ -41,6 +42,10 @@ Test = Callable[[Observation], bool]
 class _GiveUp(Exception):
     def __init__(self, kind: Why, words: str = "") -> None:
         self.reason = kind(words)
+
+
+def _has_changed(draft: str, seen: Observation) -> bool:
+    return seen.state is State.WAITING or (seen.state is not None and seen.draft != draft)
 
 
 class Sender:
@@ -139,6 +144,9 @@ class Sender:
             self._announce(Sending(now))
         elif prompt.kind != "text":
             return self._command(plan.paste)
+        elif plan.piece:
+            self._paste_pieces(plan.paste, plan.piece)
+            self._submit(self._holds)
         elif self._in_one_step(seen):
             self._paste(plan.paste, plan.key)
             self._announce(Sending(now))  # after it, so that no listener slows the send
@@ -179,6 +187,15 @@ class Sender:
         self._pasted = True
         self._terminal.paste(text, then)
         self._note("pasted and submitted" if then else "pasted")
+
+    def _paste_pieces(self, text: str, size: int) -> None:
+        """Two that are read together would count as one paste, so each must show first."""
+        for piece in pieces(text, size):
+            before = self._attachment.last.draft
+            self._paste(piece)
+            self._attachment.wait(partial(_has_changed, before), RECORD_SECONDS)
+            if (seen := self._attachment.last).state is State.WAITING:
+                raise _GiveUp(Why.UNSUBMITTED, f"{obstacle(seen)} since the paste, {IN_THE_BOX}")
 
     def _holds(self, seen: Observation) -> bool:
         return self.plan.holds(seen, self.plan.paste or self._prompt.text)

@@ -152,9 +152,10 @@ def test_its_own_words_stay_text_and_a_hook_can_block(world, start):
     editor.send("[[hold gate]]")
     world.until(lambda: world.received()[-1] == "[[hold gate]]")
     editor.wait_state("BUSY")
-    editor.scratch(["word " * 20] * 300)
-    editor.command("%LlmSend!")
+    # Pieces of it begin with a line break, a space and a letter, and some are not folded.
+    large = "nine more\n" * 1000 + "four " * 2000 + "naïve 日本語\n\n" * 4000 + "end"
+    editor.lua("require('lazy_llm').send(..., { now = true })", large)
     editor.until(lambda: "pending" in editor.agent_screen())
     steps.open_gate(world, "gate")
-    editor.wait_kind("prompt.altered", naming="20 KB")
-    editor.until(lambda: "<pasted_content" in world.received()[-1] and len(editor.queue()) == 2)
+    editor.until(lambda: world.received()[-1] != "[[hold gate]]" and len(editor.queue()) == 2)
+    assert world.received()[-1] == large

@@ -38,6 +38,7 @@ from lazy_llm.api import (
     Verdict,
     Vitals,
     Why,
+    drawn,
     keys,
     shield,
     span,
@@ -45,16 +46,23 @@ from lazy_llm.api import (
 )
 
 START_SECONDS = 20.0
-LARGE_BYTES = 20 * 1024
+PIECE_CHARS = 5000  # it saves a paste of 20 KB as a file, and a character or a tab can be 4 bytes
+LABEL = re.compile(r"\[\s*Paste\s+#[^\]]*\]")
 IMAGE = re.compile(r"\s*.+\.(png|jpe?g|gif|webp|heic|pdf)\s*", re.IGNORECASE)
 QUOTED = "Copilot CLI would attach this file in place of its path, so the path goes in backticks"
 TABS = "Copilot CLI turns each tab into four spaces"
-FILED = "Copilot CLI saves a paste of over 20 KB as a file, and gives the model its path"
 
 
 def _is_settled(seen: Observation) -> bool:
     passing = re.search("Cancelling|again to exit", display.footer(seen.screen))
     return not passing and (seen.working or seen.state in (State.READY, State.WAITING))
+
+
+def _holds_pieces(seen: Observation, text: str) -> bool:
+    """Each shows as a label, or as itself. A tall box may begin inside a label."""
+    shown = LABEL.split(re.sub(r"\A[^\[]{,30}?lines?\]", "", seen.draft))
+    ours = drawn(text)
+    return bool(seen.draft) and all(drawn(part) in ours for part in shown)
 
 
 class Copilot(Recorded):
@@ -130,10 +138,9 @@ class Copilot(Recorded):
         # The space keeps Enter from completing an @path, or making a new line of a backslash.
         refusal = partial(self._refusal, self.latest("block"))
         plan = replace(plan, paste=text + " ", caveat=caveat, refusal=refusal)
-        # Only an Enter that comes with the paste gets a large one through as it is.
-        waits = seen.screen.attended or seen.state is State.BUSY
-        if waits and len(text.replace("\t", "    ").encode()) >= LARGE_BYTES:
-            return replace(plan, caveat=FILED, words="<pasted_content")
+        # An Enter that comes with a large paste gets it through whole, but cannot always go.
+        if len(text) >= PIECE_CHARS and (seen.screen.attended or seen.state is State.BUSY):
+            return replace(plan, piece=PIECE_CHARS, holds=_holds_pieces)
         return plan
 
     def _refusal(self, earlier: object, seen: Observation) -> str | None:
