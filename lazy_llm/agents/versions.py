@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lazy_llm.agents.contract import Adapter
 from lazy_llm.agents.manifest import INTERPRETER, Manifest
+from lazy_llm.agents.unusable import Unusable
 from lazy_llm.system.processes import Process
 
 PATIENCE_SECONDS = 20
@@ -28,12 +29,14 @@ def printed_by(argv: Sequence[str], env: Mapping[str, str] | None = None) -> str
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    match = re.search(rb"\d+\.\d+[\w.]*", result.stdout)
+    match = re.search(rb"\d+\.\d+\w*(\.\w+)*", result.stdout)
     return match[0].decode() if match else None
 
 
 def drift(manifest: Manifest, adapter: Adapter, problem: str) -> str:
     """An adapter reads the version from the screen or a file, which may be what has changed."""
+    if isinstance(adapter, Unusable):
+        return problem
     running = adapter.version() or (manifest.tested and _asked(adapter.seat.process))
     tested = f", tested with {manifest.tested}" if manifest.tested else ""
     return f"{problem} ({manifest.title} {running or 'of unknown version'}{tested}). {WAY_OUT}"

@@ -10,6 +10,7 @@ from lazy_llm.conversation import steps
 from lazy_llm.conversation.activity import one_line
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.delivery.reasons import Why, why
 
 WORDS_CHARS = 400
 
@@ -23,7 +24,8 @@ def state(now: State, hold: str | None, queued: bool) -> Iterator[Block]:
     if now is State.BUSY:
         yield from remark("state", "• Working", "Running")
     elif now is State.WAITING:
-        yield from remark("state", f"? It waits for you: {hold}", "Waiting")
+        cause = "its reply asks a question (:Llm answer)" if why(hold) is Why.ANSWER else hold
+        yield from remark("state", f"? It waits for you: {cause}", "Waiting")
     elif now is State.OPENING:
         yield from remark("state", f"• Starting: {hold}", "Running")
     elif now is State.CLOSED:

@@ -133,7 +133,8 @@ class DrawnTurn:
         results = [piece for piece in under if isinstance(piece, Result)]
         edits = [piece for piece in under if isinstance(piece, Changed)]
         look = RESULTS[results[-1].ok] if results else pending
-        own = edits[0] if len(edits) == 1 and edits[0].path == call.path else None
+        named = call.path and self._folder / call.path
+        own = edits[0] if len(edits) == 1 and self._folder / edits[0].path == named else None
         lines, marks = line(
             (f"{look.sign} ", look.group),
             (call.tool, "Tool"),

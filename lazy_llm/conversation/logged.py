@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -142,18 +143,24 @@ class Logged(Folded[Note], Siftable):
         if note is None and self.log.unread() > SUSPECT_BYTES:
             raise self._unknown()
 
+    def _misread(self, error: Exception) -> NotUnderstood:
+        """The fault may be the adapter's, so its author is told where to look."""
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{type(error).__name__} at {Path(frame.filename).name}, line {frame.lineno}"
+        return NotUnderstood(f"{self._unknown()}: {place}")
+
     def _opening(self, note: Note) -> Opening:
         try:
             text, time = self.prompt(self.log.load(note.span))
             return str(note.part.id or f"{self.id}:{note.key}"), storable("" + text), time
-        except MISSHAPEN:
-            raise self._unknown() from None
+        except MISSHAPEN as error:
+            raise self._misread(error) from None
 
     def _texts(self, note: Note) -> list[str]:
         try:
             return ["" + step.text for step in self._steps(note, "") if isinstance(step, Text)]
-        except MISSHAPEN:
-            raise self._unknown() from None
+        except MISSHAPEN as error:
+            raise self._misread(error) from None
 
     def _steps(self, note: Note, turn: str) -> Iterable[Step]:
         return self.read(self.log.load(note.span), turn)

@@ -6,7 +6,7 @@ import re
 
 SHIELD = "\u200b"
 COMMAND = re.compile(r"\s*(!|/[^\s/]*(\s|\Z))")  # a path such as /usr/bin is none
-CAVEAT = "it would run this text as a command, so a zero-width space goes before it"
+CAVEAT = "the agent would run this text as a command, so a zero-width space goes before it"
 
 
 def shield(text: str, command: re.Pattern[str] = COMMAND) -> tuple[str, str | None]:

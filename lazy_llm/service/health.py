@@ -14,6 +14,7 @@ from typing import Any
 from lazy_llm import __version__, config
 from lazy_llm.agents import registry, versions
 from lazy_llm.agents.registry import Spec
+from lazy_llm.agents.unusable import Unusable
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.service import imports
 from lazy_llm.service.caller import Caller
@@ -100,7 +101,7 @@ def _outside() -> Iterator[Finding]:
             one.manifest.load()
             one.manifest.process([one.name], config.AgentOptions())
         if one.problem:
-            yield "error", one.complaint, "Mend, move or remove it: see :help lazy-llm-adapters."
+            yield "error", one.complaint, "See :help lazy-llm-adapters to mend it."
         elif private := imports.beyond_api(one.module):
             problem = f"the adapter {one.name} ({one.origin}) imports {', '.join(private)}"
             yield "warn", problem, "Only lazy_llm.api will stay as it is."
@@ -140,7 +141,7 @@ def health(caller: Caller, options: dict[str, Any]) -> dict[str, list[Finding]]:
     )
     try:
         parsed = config.parse(options)
-        specs = registry.specs(parsed).values()
+        specs = [s for s in registry.specs(parsed).values() if not issubclass(s.adapter, Unusable)]
         if parsed.agent:
             registry.named(parsed, parsed.agent)
     except LlmError as error:

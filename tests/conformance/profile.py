@@ -95,7 +95,9 @@ class Profile:
 
     def reason_to_skip(self, test):
         missing = [name for name in NEEDS.get(test, ()) if not getattr(self, name)]
-        return self.skips.get(test) or (missing and f"its profile has no `{missing[0]}`") or None
+        return (
+            self.skips.get(test) or (missing and f"its profile leaves `{missing[0]}` empty") or None
+        )
 
 
 # The fields without which a test cannot run.

@@ -14,4 +14,4 @@ def test_the_documented_adapter_passes_the_main_cases(tmp_path):
     argv = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "tests/conformance", *cases]
     done = subprocess.run(argv, env=env, cwd=own.ROOT, capture_output=True, text=True)
     assert re.search(r"\b2 passed, 1 skipped", done.stdout), done.stdout + done.stderr
-    assert "tiny: its profile has no `commands`" in done.stdout
+    assert "tiny: its profile leaves `commands` empty" in done.stdout

@@ -153,11 +153,13 @@ def health(editor):
 
 def test_checkhealth_reports_and_names_fixes(world):
     world.script("claude", "echo '9.9.9 (Claude Code)'")
+    world.script("copilot", "echo 'GitHub Copilot CLI 8.8.8.'")
     report = health(world.editor(options={"agents": {"mine": {"cmd": ["missing"]}}}))
     for words in (
         "round trip",
         "Neovim is inside it",
         "9.9.9 (tested with",
+        "8.8.8 (tested with",
         "agents.mine.cmd",
         "options are valid",
     ):

@@ -127,7 +127,15 @@ def test_broken_ones_are_named_and_harm_no_other(world, plugin, folder):
     for name, (*_, cause) in FAULTS.items():
         assert any(f"adapter {name} (" in row and cause in row for row in report), name
     assert any("adapter nosy" in row and "imports lazy_llm.config" in row for row in report)
+    assert not any("OK needy" in row for row in report)
     assert any("claude: claude is not installed" in row for row in report)
+
+
+def test_a_slip_in_reading_a_record_is_placed(world, plugin, folder):
+    replace(folder / "adapter.py", 'api.Text(turn, record["text"])', 'api.Text(turn, record["x"])')
+    editor = add(world.editor(options={"agent": "tiny"}), plugin)
+    editor.send("hello")
+    editor.until(lambda: "KeyError at adapter.py, line" in editor.status().get("hold", ""))
 
 
 def test_a_broken_entry_point_leaves_the_shell_working(world, folder):

@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lazy_llm.chat import blocks, colours, markdown
-from lazy_llm.conversation import code
+from lazy_llm.chat.turn import DrawnTurn, Now
+from lazy_llm.conversation import code, steps
+from lazy_llm.conversation.following import LazyTurn, Source
 
 BLOCKS = st.lists(
     st.builds(blocks.Block, st.sampled_from("abcdef"), st.sampled_from([["x"], ["y"]]))
@@ -47,3 +49,14 @@ def test_code_has_the_colours_of_its_language():
         *(("```python", "Dim"), ("```", "Dim"), ("if", "Keyword"), ("# **no**", "Comment")),
         *(("```nonesuch", "Dim"), ("```", "Dim"), ("if", "Code")),
     ]
+
+
+def test_a_call_and_its_edit_are_one_line_however_each_spells_the_path(tmp_path):
+    made = [
+        steps.ToolCall("t", "c", "edit", "a.py", {"path": "a.py"}),
+        steps.ToolResult("t", "c", True, "Updated"),
+        steps.Edit("t", "c", str(tmp_path / "a.py"), "old", "new"),
+    ]
+    turn = DrawnTurn("t", tmp_path)
+    turn.update(LazyTurn(steps.Prompt("t", "go"), [Source(1, 1, lambda: made)], None), Now())
+    assert [one.lines for one in turn.blocks if one.kind == "call"] == [["✓ edit `a.py` +1 -1"]]
