@@ -15,6 +15,7 @@ from lazy_llm.conversation.following import MISSHAPEN, storable
 from lazy_llm.conversation.jsonl import Log, Record, Span
 from lazy_llm.conversation.sieve import Outline, Siftable
 from lazy_llm.conversation.steps import End, Outcome, Prompt, Step, Text, ToolCall, ToolResult
+from lazy_llm.conversation.turns import NotUnderstood
 
 SUSPECT_BYTES = 256 * 1024  # no log grows this large without a record that we know
 RECENT_NOTES = 200

@@ -94,10 +94,9 @@ class Profile:
     skips: dict[str, str] = field(default_factory=dict)
 
     def reason_to_skip(self, test):
-        missing = [name for name in NEEDS.get(test, ()) if not getattr(self, name)]
-        return (
-            self.skips.get(test) or (missing and f"its profile leaves `{missing[0]}` empty") or None
-        )
+        missing = (name for name in NEEDS.get(test, ()) if not getattr(self, name))
+        reasons = (f"its profile leaves `{name}` empty" for name in missing)
+        return self.skips.get(test) or next(reasons, None)
 
 
 # The fields without which a test cannot run.

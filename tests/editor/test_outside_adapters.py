@@ -135,7 +135,8 @@ def test_a_slip_in_reading_a_record_is_placed(world, plugin, folder):
     replace(folder / "adapter.py", 'api.Text(turn, record["text"])', 'api.Text(turn, record["x"])')
     editor = add(world.editor(options={"agent": "tiny"}), plugin)
     editor.send("hello")
-    editor.until(lambda: "KeyError at adapter.py, line" in editor.status().get("hold", ""))
+    editor.terminal()
+    editor.until(lambda: "KeyError at adapter.py, line" in editor.agents()["tiny"].get("hold", ""))
 
 
 def test_a_broken_entry_point_leaves_the_shell_working(world, folder):
