@@ -19,6 +19,8 @@ def identify(terminal: Terminal, config: Config) -> tuple[Spec, Process] | None:
     known = registry.specs(config)
     if tagged := Spec.from_tag(terminal.tag):
         spec = known.get(tagged.name, tagged)
+        if spec.name not in config.agents and spec.manifest.name != tagged.manifest.name:
+            spec = tagged  # its editor had an agent of its own under an adapter's name
         return spec, locate(spec, terminal) or terminal.root
     # Outermost first, as an agent may run another as a tool.
     for route in relays.reachable(terminal.root, terminal.tty):
