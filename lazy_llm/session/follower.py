@@ -10,6 +10,7 @@ from lazy_llm.conversation import following
 from lazy_llm.conversation.activity import Activity
 from lazy_llm.conversation.following import GOES_ON
 from lazy_llm.conversation.steps import Cursor, End, Prompt, Step
+from lazy_llm.conversation.turns import Conversation
 from lazy_llm.errors import LlmError
 from lazy_llm.session.events import Stepped
 from lazy_llm.session.loop import Loop
@@ -35,6 +36,7 @@ class Follower:
         replays: bool = False,
     ) -> None:
         self._replays = replays
+        self.since: float | None = None  # when the agent was opened or found
         self._clock, self._adapter, self._tell = clock, adapter, tell
         self._loop = Loop(f"steps-{name}", clock)
         self._due = threading.Event()
@@ -72,15 +74,22 @@ class Follower:
     def _read(self, adapter: Adapter) -> list[Step]:
         conversation, now = adapter.conversation(), self._clock.wall()
         if adapter is not self._followed:
-            self._cursor = (
-                following.before_newest(conversation.unloaded()) if self._replays else None
-            )
+            self._cursor = self._beginning(conversation)
             self._activity = Activity.of(conversation)
         elif conversation.id != self._id and self._cursor:
             self._cursor = conversation.cursor_at(self._read_at - CLOCK_SECONDS, self._cursor)
         steps, self._cursor = conversation.follow(self._cursor, MOST_TURNS)
         self._followed, self._id, self._read_at = adapter, conversation.id, now
         return steps
+
+    def _beginning(self, conversation: Conversation) -> Cursor | None:
+        """A turn may have begun, and even ended, before this thread got to its first read."""
+        if self._replays:
+            return following.before_newest(conversation.unloaded())
+        newest = next(conversation.unloaded(), None)
+        if newest and self.since is not None and (newest.prompt.time or 0) > self.since:
+            return conversation.cursor_at(self.since, Cursor())
+        return None
 
     def _settle(self, new: list[Step], idle: bool) -> list[Step]:
         """A turn can seem over between a reply and its tool calls, so an End waits for proof."""

@@ -332,7 +332,7 @@ class Session:
         attachment = Attachment(
             self.spec, self.cwd, self._clock, lambda: self._loop.post(lambda: None)
         )
-        attachment.written = self._follower.poke
+        attachment.written, self._follower.since = self._follower.poke, self._clock.wall()
         settle = self.attaching is not None  # its caller is about to use its state
 
         def work() -> Callable[[], None]:

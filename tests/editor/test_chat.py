@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import time
 
 import pytest
 
@@ -243,13 +244,13 @@ def test_it_follows_a_rewind_and_another_conversation(world):
 def test_each_step_is_an_event_with_no_chat_open(world):
     story = Story(world, past(2))
     editor = story.editor
-    story.begin("go")
+    story.begin("go", now := time.time())
     story.add(ToolCall, "1", "Bash", "ls", {"command": "ls", "big": 10**30})
     story.add(ToolResult, "1", True, "x" * 100_000)
     story.end()
     editor.until(lambda: len(editor.events("Step")) == 4)
     prompt, call, result, end = editor.events("Step")
-    assert prompt == {"agent": "stepper", "type": "prompt", "turn": "t2", "text": "go"}
+    assert prompt == {"agent": "stepper", "type": "prompt", "turn": "t2", "text": "go", "time": now}
     assert (call["type"], call["subject"], call["input"]["big"]) == ("tool_call", "ls", str(10**30))
     assert (result["ok"], result["cut"], len(result["output"])) == (True, True, 65536)
     assert (end["type"], end["outcome"]) == ("end", "done")

@@ -80,9 +80,9 @@ class Story:
         (self.world.home / "next").write_bytes(pickle.dumps(self.told))
         (self.world.home / "next").replace(self.world.home / "story")
 
-    def begin(self, prompt):
+    def begin(self, prompt, time=None):
         self.turn = f"t{len(self.told['turns'])}"
-        self.tell(turns=[*self.told["turns"], [Prompt(self.turn, prompt)]], state="BUSY")
+        self.tell(turns=[*self.told["turns"], [Prompt(self.turn, prompt, time)]], state="BUSY")
 
     def add(self, kind, *fields, **named):
         self.told["turns"][-1].append(kind(self.turn, *fields, **named))
