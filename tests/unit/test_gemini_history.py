@@ -16,6 +16,7 @@ from lazy_llm.conversation.turns import NotUnderstood
 from lazy_llm.delivery.events import State
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Screen
+from tests.harness.fixtures import FIXTURES
 from tests.unit.test_gemini import EMPTY, RULE, copy, history, prompt, said, write
 
 CALLS = [{"id": "c", "status": "success"}]
@@ -227,3 +228,13 @@ def test_a_size_from_before_a_compaction_is_not_told(tmp_path):
     assert Transcript(path).usage().tokens == 60_000
     usage = Transcript(write(path, *COPIES)).usage()
     assert (usage.model, usage.tokens) == ("m", None)
+
+
+def test_copies_are_no_turns_even_before_the_patch_that_tells_so(tmp_path):
+    lines = (FIXTURES / "gemini" / "compressed.jsonl").read_bytes().splitlines(keepends=True)
+    thanks = next(at for at, line in enumerate(lines) if b"Thanks for the additional" in line)
+    path = tmp_path / "s.jsonl"
+    for end in range(thanks + 1, thanks + 7):
+        path.write_bytes(b"".join(lines[:end]))
+        prompts = [turn.prompt for turn in Transcript(path).turns()]
+        assert prompts == ["four", "three", "two [[say rich]]", "one"], end

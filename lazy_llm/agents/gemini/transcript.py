@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from lazy_llm.agents.gemini import endings, metadata, records, steps
@@ -73,7 +73,17 @@ class Transcript(Folded[Note]):
         """
         removed: frozenset[str] = frozenset()
         run: list[Note] = []
-        for note in in_order(self._log.newest_first()):
+        notes = in_order(self._log.newest_first())
+        tail: list[Note] = []  # if it has the thanks for a summary, its patch is yet to be written
+        for note in notes:
+            if note.kind not in MESSAGES or note.streamed:
+                notes = chain([note], notes)
+                break
+            tail.append(note)
+        appended = isinstance(self._log, Log)  # a document is written whole
+        compressing = appended and any(note.kind is Kind.THANKS for note in tail)
+        yield from ((note, compressing) for note in tail)
+        for note in notes:
             if removed and note.kind in MESSAGES and not note.streamed and note.id not in removed:
                 run.append(note)
                 continue
