@@ -24,7 +24,9 @@ def test_an_agent_in_tmux_is_found_and_used(world, zellij):
     assert "from the shell" in shell.ok("llm-send", "--wait", text="from the shell", env=env)
 
     editor = world.editor(tmux=False, env=zellij)
-    assert "from Neovim" in editor.ask("from Neovim")
+    # If the screen moves as we attach, the turn before counts as under way, and is announced too.
+    editor.send("from Neovim")
+    editor.until(lambda: any("from Neovim" in one["text"] for one in editor.events("Response")))
     pane = editor.terminal()
     assert world.tmux("display", "-p", "-t", pane, "#{session_name}") == session
     editor.command("Llm toggle")
