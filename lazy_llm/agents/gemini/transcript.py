@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from pathlib import Path
 
 from lazy_llm.agents.gemini import endings, metadata, records, steps
@@ -13,7 +13,6 @@ from lazy_llm.agents.gemini.document import Document
 from lazy_llm.agents.gemini.ordering import in_order
 from lazy_llm.agents.gemini.records import MESSAGES, OPENERS, TURN_PARTS, Kind, Note
 from lazy_llm.api import (
-    Cursor,
     Entry,
     Folded,
     Log,
@@ -139,17 +138,6 @@ class Transcript(Folded[Note]):
             raise self._unknown()
         if unopened:  # its beginning is lost
             yield Role.CUE, Note(Kind.CUE, Span(0, 0), f"{self.id}-start"), None
-
-    def _is_compressing(self) -> bool:
-        """Whether the file ends in copies, which the patch that tells so has yet to follow."""
-        notes = self._log.newest_first()
-        tail = takewhile(lambda note: note.kind in MESSAGES and not note.streamed, notes)
-        return any(note.kind is Kind.THANKS for note in tail)
-
-    def follow(self, cursor: Cursor | None, most: int | None = None) -> tuple[list[Step], Cursor]:
-        was_compressing = self._is_compressing()
-        found = super().follow(cursor, most)
-        return ([], cursor) if cursor and (was_compressing or self._is_compressing()) else found
 
     def written(self) -> Iterator[Turn]:
         """With the summary and the copies that compressing adds, which a resumed session shows."""
