@@ -65,9 +65,7 @@ class SendPlan:
     words: str | None = None  # by default, the prompt's text
     refusal: Callable[[Observation], str | None] | None = None  # a hook's reason for blocking it
     erase: bytes = b""  # empties the box, where a blocked prompt comes back to it
-    piece: int | None = (
-        None  # the most characters in one paste, where a longer one would be altered
-    )
+    piece: int | None = None  # the most characters in one paste, if it would alter a longer one
 
 
 @dataclass(frozen=True)

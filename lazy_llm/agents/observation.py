@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Reason, Why, why
@@ -49,14 +50,14 @@ class Vitals:
     context: int | None = None  # how full that is, in percent
     compacted: bool = False  # so the last `tokens` and `context` no longer hold
 
-    def values(self) -> dict[str, str | int | None]:
+    def values(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "compacted"}
 
     def over(self, earlier: Vitals) -> Vitals:
         if self.compacted:
             earlier = replace(earlier, tokens=None, context=None)
-        told = {name: value for name, value in vars(self).items() if value is not None}
-        return replace(replace(earlier, **told), compacted=False)
+        told = {name: value for name, value in self.values().items() if value is not None}
+        return replace(earlier, **told)
 
 
 @dataclass(frozen=True)

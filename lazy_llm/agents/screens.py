@@ -18,7 +18,6 @@ class Box(NamedTuple):
     above: list[str]
     top: str  # the upper rule
     rows: list[str]
-    typed: list[str]  # `rows` without dim text
     below: list[str]
 
 
@@ -31,9 +30,8 @@ def box(screen: Screen, rule: re.Pattern[str] = NAMED_RULE) -> Box | None:
     if len(rules) < 2:
         return None
     top, bottom = rules[-2:]
-    typed = [line.rstrip() for line in screen.typed[top + 1 : bottom]]
     below = "\n".join(lines[bottom + 1 :]).rstrip().splitlines()
-    return Box(lines[:top], lines[top], lines[top + 1 : bottom], typed, below)
+    return Box(lines[:top], lines[top], lines[top + 1 : bottom], below)
 
 
 def last_block(rows: Sequence[str], margin: int) -> list[str]:

@@ -44,6 +44,11 @@ class _GiveUp(Exception):
         self.reason = kind(words)
 
 
+def _stop_at_dialog(seen: Observation) -> None:
+    if seen.state is State.WAITING:
+        raise _GiveUp(Why.UNSUBMITTED, f"{obstacle(seen)} since the paste, {IN_THE_BOX}")
+
+
 def _has_changed(draft: str, seen: Observation) -> bool:
     return seen.state is State.WAITING or (seen.state is not None and seen.draft != draft)
 
@@ -194,8 +199,7 @@ class Sender:
             before = self._attachment.last.draft
             self._paste(piece)
             self._attachment.wait(partial(_has_changed, before), RECORD_SECONDS)
-            if (seen := self._attachment.last).state is State.WAITING:
-                raise _GiveUp(Why.UNSUBMITTED, f"{obstacle(seen)} since the paste, {IN_THE_BOX}")
+            _stop_at_dialog(self._attachment.last)
 
     def _holds(self, seen: Observation) -> bool:
         return self.plan.holds(seen, self.plan.paste or self._prompt.text)
@@ -231,8 +235,7 @@ class Sender:
         if delay := max(self.plan.delay or 0.0, TYPING_SECONDS if seen.screen.attended else 0.0):
             self._clock.sleep(delay)
             seen = self._await_box(holds)
-        if seen.state is State.WAITING:
-            raise _GiveUp(Why.UNSUBMITTED, f"{obstacle(seen)} since the paste, {IN_THE_BOX}")
+        _stop_at_dialog(seen)
         self._was_in_box = holds(seen)
         self._enter(seen)
 

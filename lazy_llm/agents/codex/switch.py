@@ -10,12 +10,11 @@ from typing import NoReturn
 from lazy_llm.agents.codex import display, sidebar
 from lazy_llm.agents.codex.keymap import Keymap
 from lazy_llm.agents.codex.modes import FULL, LABELS, PLAN
-from lazy_llm.api import Console, LlmError, Observation, Screen, State, Terminal, Why
+from lazy_llm.api import Console, LlmError, Observation, Screen, State, Terminal, Why, cycling
 
 COMMAND, MENU = "/permissions", "Update Model Permissions"
 HIGHLIGHT = re.compile(r"^› \d\. ", re.MULTILINE)
 CONFIRMATION = "› 1. Yes, continue anyway"
-SHIFT_TAB = b"\x1b[Z"  # it cannot be rebound
 
 
 def _menu(screen: Screen) -> str:
@@ -51,7 +50,7 @@ class Switch:
         elif display.has_popup(seen.screen):
             raise LlmError("a list of completions is open for the draft in its input box")
         else:
-            self.terminal.press(SHIFT_TAB)
+            self.terminal.press(cycling.SHIFT_TAB)  # it cannot be rebound
         self.console.until_seen(lambda seen: self.state(seen)[0] == mode)
 
     def _run(self, command: str) -> None:

@@ -251,7 +251,7 @@ class Gemini(Adapter):
         shown, recorded = status.read(seen), Vitals()
         with suppress(NotUnderstood):
             recorded = self._transcript.usage() if self._transcript else recorded
-        return replace(shown.over(recorded), compacted=recorded.compacted)
+        return shown.over(recorded)
 
     def writing(self, seen: Observation) -> str:
         return writing.read(seen.screen)

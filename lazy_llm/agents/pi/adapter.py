@@ -137,14 +137,14 @@ class Pi(Recorded):
                 self._report_file.unlink()
 
     def observe(self, screen: Screen, context: Context) -> Observation:
-        self._context = context
+        self._context, report = context, self._report()
         # With no shell behind it Ctrl-Z does not stop it, but it still waits to be continued.
-        if (self._report() or "π" in screen.title) and self.seat.terminal.reads_lines():
+        if (report or "π" in screen.title) and self.seat.terminal.reads_lines():
             return Observation(None, Why.SUSPENDED())
-        seen = display.read(screen, context.sent)
-        in_menu = seen.state not in (State.READY, State.BUSY) and not display.dialog(screen)
-        if not (self._report() or in_menu):
-            self._binding.update(screen, seen.state is not State.READY, context.sent)
+        if not report:
+            state = display.read(screen, context.sent).state
+            if state in (State.READY, State.BUSY) or display.dialog(screen):  # not in a menu
+                self._binding.update(screen, state is not State.READY, context.sent)
         return super().observe(screen, context)
 
     def read(self, screen: Screen, log: Logged | None) -> Observation:

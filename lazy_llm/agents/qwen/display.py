@@ -37,7 +37,7 @@ def box(screen: Screen) -> screens.Box | None:
     for top, bottom in reversed(list(pairwise(rules))):
         if lines[top + 1][:1] in (">", "*", "!", "("):
             inside = lines[top + 1 : bottom]
-            return screens.Box(lines[:top], lines[top], inside, inside, lines[bottom + 1 :])
+            return screens.Box(lines[:top], lines[top], inside, lines[bottom + 1 :])
     return None
 
 
