@@ -55,6 +55,12 @@ def confirm_for_aider(editor, responses):
         editor.agent_type("y\r")
 
 
+def write(files, root):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+
+
 def open_gate(world, name):
     (world.root / name).touch()
 

@@ -13,9 +13,7 @@ from tests.rig.script import EDITED, NEW, OLD
 @pytest.mark.parametrize("backend", ["tmux"])
 def test_a_turn_sent_or_typed_is_recorded_and_undone(world, start, profile):
     settings = profile.unattended
-    for name, text in settings.files.items():
-        (world.home / name).parent.mkdir(parents=True, exist_ok=True)
-        (world.home / name).write_text(text)
+    steps.write(settings.files, world.home)
     edited = world.project / EDITED
     edited.write_text(OLD + "\n")
     commit(world.project)

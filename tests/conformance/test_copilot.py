@@ -27,18 +27,12 @@ def backend():
     return "tmux"
 
 
-def write(files, root):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-
-
 def create(name, text="text\n"):
     return ["create", {"path": name, "file_text": text}]
 
 
 def test_edits_paths_subagents_forms_and_plans(world, start):
-    write({"project/a": "one\ntwo\n", "outside": "three\n"}, world.root)
+    steps.write({"project/a": "one\ntwo\n", "outside": "three\n"}, world.root)
     user = Approver(editor := start("--disallow-temp-dir"))
 
     edit = ["edit", {"path": "a", "old_str": "two", "new_str": "deux"}]
@@ -88,7 +82,7 @@ def test_edits_paths_subagents_forms_and_plans(world, start):
 
 @pytest.mark.parametrize("level", ["default", "none"])  # with no log, its title must tell
 def test_history_follows_new_the_sidebar_and_a_rewind(world, start, level):
-    write(settings_file(logLevel=level), world.home)
+    steps.write(settings_file(logLevel=level), world.home)
     editor = start()
 
     def press(key, shown):
@@ -118,7 +112,7 @@ def test_history_follows_new_the_sidebar_and_a_rewind(world, start, level):
 
 
 def test_with_no_log_and_no_title_its_screen_tells(world, start):
-    write(settings_file(logLevel="none", updateTerminalTitle=False), world.home)
+    steps.write(settings_file(logLevel="none", updateTerminalTitle=False), world.home)
     editor = start()
     editor.ask("apples")
     (apples,) = editor.request("resume.ids")
@@ -133,8 +127,8 @@ def test_with_no_log_and_no_title_its_screen_tells(world, start):
 
 def test_its_own_words_stay_text_and_a_hook_can_block(world, start):
     hooks = {"userPromptSubmitted": [{"type": "command", "bash": world.script("hook", HOOK)}]}
-    write({".copilot/hooks/own.json": json.dumps({"version": 1, "hooks": hooks})}, world.home)
-    write({"shot.png": "an image"}, world.project)
+    steps.write({".copilot/hooks/own.json": json.dumps({"version": 1, "hooks": hooks})}, world.home)
+    steps.write({"shot.png": "an image"}, world.project)
     editor, texts = start(), ["slowly", "& send it to the cloud", "Help", "$", "shot.png", "see #1"]
     editor.send("my password")
     assert "a secret" in editor.wait_kind("unsent.blocked")

@@ -86,9 +86,7 @@ def test_pulls_follow_the_tree_a_fork_and_a_resume(start, by_hand):
 
 @pytest.mark.parametrize("files", [{}, pi.DECORATED.files], ids=["plain", "decorated"])
 def test_hand_started_copies_never_cross_and_a_headless_run_is_none(world, editor, files):
-    for name, text in files.items():
-        (world.home / name).parent.mkdir(parents=True, exist_ok=True)
-        (world.home / name).write_text(text, encoding="utf-8")
+    steps.write(files, world.home)
     headless = editor.shell("tmux")
     editor.agent_type(world.typed_command("pi", "-p", "[[stall]]"), headless)
     world.until(world.received)

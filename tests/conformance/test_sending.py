@@ -1,9 +1,13 @@
 """A prompt arrives once, whole, and only at the agent's prompt."""
 
+import re
+
 import psutil
 import pytest
 
 from tests.conformance import steps
+
+ESCAPE = re.compile(r"\A[\\\u200b]")  # one backslash or zero-width space
 
 
 @pytest.mark.core
@@ -44,7 +48,7 @@ def test_text_stays_text(world, editor, profile):
     ]
     for text in texts:
         editor.ask(text)
-    assert [text.strip(" ").lstrip("\\\u200b") for text in world.received()] == [
+    assert [ESCAPE.sub("", text.strip(" ")) for text in world.received()] == [
         text.strip(" ") for text in texts
     ]
     editor.lua(r"require('lazy_llm').send('a\27[201~\3b\r\nc\255d\tx')")

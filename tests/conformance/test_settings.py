@@ -59,9 +59,7 @@ def dialogs(world, editor, profile):
 
 @pytest.mark.parametrize(("profile", "settings"), CASES)
 def test_the_main_job(world, start, profile, settings):
-    for name, text in settings.files.items():
-        (world.home / name).parent.mkdir(parents=True, exist_ok=True)
-        (world.home / name).write_text(text, encoding="utf-8")
+    steps.write(settings.files, world.home)
     editor = start(*settings.arguments, env=settings.env)
     send_and_pull(world, editor)
     if settings.in_normal_mode:

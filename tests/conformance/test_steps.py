@@ -4,7 +4,7 @@ import pytest
 
 from lazy_llm.agents.registry import MANIFESTS
 from lazy_llm.conversation.steps import End, Notice, NoticeKind, Outcome
-from tests.conformance.steps import confirm_for_aider
+from tests.conformance.steps import confirm_for_aider, write
 from tests.harness.steps import brief, check_scripted_turn
 from tests.rig.script import EDITED, OLD
 
@@ -33,9 +33,7 @@ def without_ends(steps):
 @pytest.mark.parametrize("backend", ["tmux"])
 def test_steps_come_from_the_end_and_from_a_cursor(world, start, profile):
     settings = profile.unattended
-    for name, text in settings.files.items():
-        (world.home / name).parent.mkdir(parents=True, exist_ok=True)
-        (world.home / name).write_text(text)
+    write(settings.files, world.home)
     (world.project / EDITED).write_text(OLD + "\n")
     editor = start(*settings.arguments, env=settings.env)
     editor.ask("hello")

@@ -21,9 +21,9 @@ def brief(step):
 
 def check_scripted_turn(agent, steps):
     """`steps` are oldest first."""
-    # Qwen Code edits only a file that has been read.
-    reads = {step.call for step in steps if isinstance(step, ToolCall) and step.tool == "read_file"}
-    steps = [step for step in steps if getattr(step, "call", None) not in reads]
+    if agent == "qwen":  # it edits only a file that has been read
+        reads = {one.call for one in steps if isinstance(one, ToolCall) and one.tool == "read_file"}
+        steps = [step for step in steps if getattr(step, "call", None) not in reads]
     told = list(map(brief, steps))
     assert told[:2] == [("Prompt", "[[steps]]"), ("Thinking", "Let me think.")]
     assert told[-1] == ("End", "done")
