@@ -3,13 +3,14 @@
 ---@field desc string
 ---@field key? string its default key, after `<leader>llm`
 ---@field visual? boolean whether it is mapped in Visual mode too
----@field complete? "agent"|"file"|"command"|"scope"|"mode"|"past" what its argument is
+---@field complete? "agent"|"file"|"files"|"command"|"scope"|"mode"|"past" what its argument is
 ---@field call? string its function, where that has another name
 ---@field command? false where another command does its job
 
 ---@type table<string, lazy_llm.Action>
 return {
   send = { desc = "Send the buffer or selection", key = "s", visual = true, command = false },
+  instruct = { desc = "Send the selection with an instruction", key = "S", visual = true },
   pull = { desc = "Pull responses", key = "p", command = false },
   scrape = { desc = "Pull the agent's screen" },
   open = { desc = "Open an agent", complete = "agent" },
@@ -49,6 +50,8 @@ return {
   },
   prompt = { desc = "Open the prompt buffer", key = "o" },
   reference = { desc = "Add a reference to the prompt buffer", key = "r", visual = true },
+  add = { desc = "Add files to the prompt buffer", complete = "files" },
+  image = { desc = "Attach an image", complete = "files" },
   operator = { desc = "Send the text of a motion", key = "m", command = false },
   history = { desc = "Browse the history", key = "P" },
   code = { desc = "Pull or yank a code block" },

@@ -46,8 +46,16 @@ function M.run(command)
   if name == "" or name == "status" then
     require("lazy_llm.agents").report()
   elseif vim.list_contains(subcommands(), name) then
+    ---@type string|string[]?, string?
+    local argument, problem = rest ~= "" and rest or nil, nil
+    if argument and actions[name].complete == "files" then
+      argument, problem = require("lazy_llm.ui.arguments").files(rest)
+      if not argument then
+        return require("lazy_llm.notify").error(tostring(problem), "argument.no_file")
+      end
+    end
     require("lazy_llm")[actions[name].call or name](
-      rest ~= "" and rest or nil,
+      argument,
       { bang = command.bang or bang == "!", range = range(command), placeholders = true }
     )
   else
@@ -61,6 +69,12 @@ end
 ---What a key does, where that is not just to call the action's function.
 ---@type table<string, fun()>
 local PRESSES = {
+  send = function()
+    require("lazy_llm").send(nil, { range = require("lazy_llm.source").counted() })
+  end,
+  instruct = function()
+    require("lazy_llm").instruct(nil, { range = require("lazy_llm.source").counted() })
+  end,
   pull = function()
     require("lazy_llm.pull").ask(vim.v.count)
   end,
@@ -95,6 +109,9 @@ local ARGUMENTS = {
   file = function(lead)
     return vim.fn.getcompletion(lead, "file")
   end,
+  files = function(lead)
+    return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(lead, "file"))
+  end,
 }
 
 ---@param lead string
@@ -109,7 +126,7 @@ function M.complete(lead, line, column)
   end
   local candidates = not name and subcommands() or source and source(lead) or {}
   return vim.tbl_filter(function(candidate)
-    return source == ARGUMENTS.file or vim.startswith(candidate, lead)
+    return source == ARGUMENTS.file or source == ARGUMENTS.files or vim.startswith(candidate, lead)
   end, candidates)
 end
 

@@ -28,6 +28,13 @@ function M.send(text, options)
   require("lazy_llm.send").send(text, options)
 end
 
+---Send the range, the selection or the buffer, after an instruction.
+---@param instruction? string without it, one is asked for
+---@param options? lazy_llm.TextOptions
+function M.instruct(instruction, options)
+  require("lazy_llm.send").instruct(instruction, options)
+end
+
 ---@param text? string
 ---@param options? lazy_llm.TextOptions
 function M.broadcast(text, options)
@@ -187,6 +194,17 @@ end
 ---@param options? lazy_llm.CallOptions
 function M.reference(_, options)
   require("lazy_llm.prompt").reference(_, options)
+end
+
+---@param items? lazy_llm.Item|lazy_llm.Item[] by default the current file, or an explorer's entry
+---@param options? lazy_llm.CallOptions
+function M.add(items, options)
+  require("lazy_llm.prompt.add").add(items, options)
+end
+
+---@param files? string|string[] by default the clipboard's image
+function M.image(files)
+  require("lazy_llm.image").attach(files)
 end
 
 function M.operator()

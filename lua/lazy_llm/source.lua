@@ -65,6 +65,16 @@ function M.selection()
   return { buffer = vim.api.nvim_get_current_buf(), lines = lines, first = first, last = last }
 end
 
+---The lines that a key's count stands for, from the cursor's.
+---@return [integer, integer]?
+function M.counted()
+  if vim.v.count == 0 or M.selecting() then
+    return nil
+  end
+  local row = vim.fn.line(".")
+  return { row, math.min(row + vim.v.count - 1, vim.fn.line("$")) }
+end
+
 ---The range that a command was given, else the selection if there is one.
 ---@param options? lazy_llm.CallOptions|lazy_llm.TextOptions
 ---@return lazy_llm.Source?
