@@ -35,6 +35,26 @@ def _json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="write JSON")
 
 
+def _delivery(parser: ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "-t", "--target", metavar="PANE", help=f"a tmux pane or an agent's name; {default}"
+    )
+    parser.add_argument(
+        "-w", "--wait", action="store_true", help="wait for the response, and print it"
+    )
+    parser.add_argument(
+        "--now", action="store_true", help="join a running turn, or else go first in line"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_amount,
+        metavar="SECONDS",
+        help="give up after this long, with status 124",
+    )
+    ready = "for a program without an adapter: a Python regular expression for its input prompt"
+    parser.add_argument("--ready", action="append", metavar="PATTERN", help=ready)
+
+
 def pull() -> ArgumentParser:
     parser = _parser(
         "llm-pull", "Print an agent's responses, exactly as :LlmPull inserts them. 1 is the newest."
@@ -67,23 +87,7 @@ def send() -> ArgumentParser:
     parser.add_argument(
         "-m", "--message", metavar="TEXT", help="words that go before the prompt, such as a request"
     )
-    parser.add_argument(
-        "-t", "--target", metavar="PANE", help=f"a tmux pane or an agent's name; {NEAREST}"
-    )
-    parser.add_argument(
-        "-w", "--wait", action="store_true", help="wait for the response, and print it"
-    )
-    parser.add_argument(
-        "--now", action="store_true", help="join a running turn, or else go first in line"
-    )
-    parser.add_argument(
-        "--timeout",
-        type=_amount,
-        metavar="SECONDS",
-        help="give up after this long, with status 124",
-    )
-    ready = "for a program without an adapter: a Python regular expression for its input prompt"
-    parser.add_argument("--ready", action="append", metavar="PATTERN", help=ready)
+    _delivery(parser, NEAREST)
     return parser
 
 
@@ -135,6 +139,11 @@ def state() -> ArgumentParser:
     undo.add_argument("-y", "--yes", action="store_true", help="do not ask, even at a terminal")
     redo = action("redo", "reverse the last undo")
     redo.add_argument("-f", "--force", action="store_true", help="even after later turns")
+    resend = action("resend", "send an unsent prompt, as llm-send would")
+    _delivery(resend, "by default, the agent that it was meant for")
+    resend.add_argument("-f", "--force", action="store_true", help="even if it may have arrived")
+    for taker in (resend, action("drop", "print an unsent prompt, and remove it")):
+        taker.add_argument("id", metavar="ID", help="from `llm-state list`, or its beginning")
     clean = action(
         "clean", "remove turns' changes and the state of gone panes, but no unsent prompt or draft"
     )

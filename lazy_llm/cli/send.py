@@ -9,7 +9,8 @@ import sys
 import threading
 import time
 from argparse import Namespace
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -73,9 +74,9 @@ def _prompt(options: Namespace) -> Prompt:
     )
 
 
-def _session(options: Namespace, listeners: list[Listener]) -> Session:
+def _session(target: str | None, options: Namespace, listeners: list[Listener]) -> Session:
     """Attached to the agent, or else about to open it beside this pane."""
-    tmux, target = Tmux(), options.target
+    tmux = Tmux()
     found = locate.named(tmux, target, notify)
     if found is None and not tmux.home:
         raise LlmError(
@@ -114,7 +115,8 @@ def _session(options: Namespace, listeners: list[Listener]) -> Session:
 def _unsent(prompt: Prompt) -> str:
     return (
         f"the prompt is unsent: {prompt.reason}. "
-        f"It is kept in :Llm queue; `llm-state show {prompt.id}` prints it"
+        f"It is kept in :Llm queue; `llm-state show {prompt.id}` prints it, "
+        "and `llm-state resend` or `drop` takes the same id"
     )
 
 
@@ -141,32 +143,51 @@ def _respond(session: Session, dispatch: Dispatch) -> None:
         raise LlmError(f"the prompt arrived, but {session.name} wrote no response; {why}")
 
 
-def run(options: Namespace) -> None:
+def check_patterns(options: Namespace) -> None:
     try:
         options.ready = [config.pattern(source) for source in options.ready or ()]
     except ValueError as error:
         raise LlmError(f"--ready: {error}") from None
-    prompt = _prompt(options)
-    dispatch, started = Dispatch(prompt, notify), time.monotonic()
 
-    def in_time(event: threading.Event) -> bool:
-        return event.wait(
-            None
-            if options.timeout is None
-            else max(0, started + options.timeout - time.monotonic())
-        )
 
-    # What a turn has changed is not for standard error, which scripts take for trouble.
-    recorder = Recorder(lambda one: notify(one) if one.kind == "changes.failed" else None)
-    outbox.save(prompt)  # a pipe cannot be read twice
-    try:
-        session = _session(options, [*([recorder.hear] if options.wait else []), dispatch.hear])
-    except (LlmError, OSError) as error:
-        outbox.shelve(prompt, describe(error))
-        raise LlmError(_unsent(prompt)) from None
-    try:
+class Sending:
+    """One prompt's way from this command to an agent."""
+
+    def __init__(self, prompt: Prompt, options: Namespace) -> None:
+        self._prompt, self._options = prompt, options
+        self._dispatch, self._started = Dispatch(prompt, notify), time.monotonic()
+        # What a turn has changed is not for standard error, which scripts take for trouble.
+        self._recorder = Recorder(lambda one: notify(one) if one.kind == "changes.failed" else None)
+        self._begun = False
+
+    def reach(self, target: str | None) -> Session:
+        recording = [self._recorder.hear] if self._options.wait else []
+        return _session(target, self._options, [*recording, self._dispatch.hear])
+
+    @contextmanager
+    def following(self, session: Session) -> Iterator[None]:
+        command = os.path.basename(sys.argv[0])
+        try:
+            yield
+        except Stopped:
+            session.close(Why.DETACHED(f"{command} was interrupted"), patiently=True)
+            if self._begun and self._prompt.status == "unsent":
+                say(_unsent(self._prompt))
+            raise
+        finally:
+            session.close(Why.DETACHED(f"{command} ended"), patiently=True)
+            self._recorder.settle(session.cwd)
+
+    def _in_time(self, event: threading.Event) -> bool:
+        if (seconds := self._options.timeout) is None:
+            return event.wait()
+        return event.wait(max(0, self._started + seconds - time.monotonic()))
+
+    def deliver(self, session: Session) -> None:
+        dispatch, options, prompt = self._dispatch, self._options, self._prompt
+        self._begun = True
         dispatch.start(session, options.now)
-        if not in_time(dispatch.landed):
+        if not self._in_time(dispatch.landed):
             # This lets a paste that is under way finish, so the prompt may yet arrive.
             hold = f" ({session.status.hold})" if session.status.hold else ""
             late = Why.STALE(f"{session.name} did not take it within {options.timeout:g} s{hold}")
@@ -176,18 +197,25 @@ def run(options: Namespace) -> None:
             dispatch.ended.clear()
         if not dispatch.arrived:
             raise LlmError(_unsent(prompt))
-        if options.wait and not in_time(dispatch.ended):
+        if not options.wait or prompt.kind == "insert":  # that is left for the user to submit
+            return
+        if not self._in_time(dispatch.ended):
             raise TimedOut(
                 f"the prompt arrived, but {session.name} "
                 f"did not finish within {options.timeout:g} s"
             )
-        if options.wait:
-            _respond(session, dispatch)
-    except Stopped:
-        session.close(Why.DETACHED("llm-send was interrupted"), patiently=True)
-        if prompt.status == "unsent":
-            say(_unsent(prompt))
-        raise
-    finally:
-        session.close(Why.DETACHED("llm-send ended"), patiently=True)
-        recorder.settle(session.cwd)
+        _respond(session, dispatch)
+
+
+def run(options: Namespace) -> None:
+    check_patterns(options)
+    prompt = _prompt(options)
+    sending = Sending(prompt, options)
+    outbox.save(prompt)  # a pipe cannot be read twice
+    try:
+        session = sending.reach(options.target)
+    except (LlmError, OSError) as error:
+        outbox.shelve(prompt, describe(error))
+        raise LlmError(_unsent(prompt)) from None
+    with sending.following(session):
+        sending.deliver(session)

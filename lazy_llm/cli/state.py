@@ -9,20 +9,32 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from lazy_llm.cli import changes, listing, steps
+from lazy_llm.cli import changes, listing, steps, unsent
 from lazy_llm.cli.main import notify, say
 from lazy_llm.conversation import export, search, selectors
-from lazy_llm.delivery import outbox
+from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.errors import LlmError
 from lazy_llm.service import archive, housekeeping, pull, sources
 
 
+def _source(target: str | None) -> pull.Source | Prompt:
+    """The mere beginning of a prompt's id comes last, as it may name a tmux window too."""
+    prompts = unsent.matching(target or "")
+    if prompts and prompts[0].id == target:
+        return prompts[0]
+    try:
+        return sources.find(target, notify)
+    except LlmError:
+        if not (target and prompts):
+            raise
+        return unsent.named(target)
+
+
 def _show(options: Namespace) -> None:
-    target = options.id or options.target
-    if prompt := next((prompt for prompt in outbox.unsent() if prompt.id == target), None):
-        print(prompt.model_dump_json(exclude={"owner", "typed"}) if options.json else prompt.text)
+    source = _source(options.id or options.target)
+    if isinstance(source, Prompt):
+        print(source.model_dump_json(exclude={"owner", "typed"}) if options.json else source.text)
         return
-    source = sources.find(target, notify)
     with source.reading() as conversation:
         if options.steps:
             steps.show(source.name, conversation, options.json)
@@ -96,6 +108,8 @@ ACTIONS: dict[str, Callable[[Namespace], None]] = {
     "changes": changes.show,
     "undo": changes.undo,
     "redo": changes.redo,
+    "resend": unsent.resend,
+    "drop": unsent.drop,
     "clean": lambda options: print(housekeeping.clean(options.days)),
 }
 

@@ -13,12 +13,14 @@ import threading
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from lazy_llm import config
 from lazy_llm.agents import registry
 from lazy_llm.errors import LlmError
+from lazy_llm.session import discovery
 from lazy_llm.system import storage
-from lazy_llm.terminals.tmux.backend import EDITOR_VARIABLES, LAUNCH_SECONDS, LAUNCHER
+from lazy_llm.terminals.tmux.backend import EDITOR_VARIABLES, LAUNCH_SECONDS, LAUNCHER, Tmux
 from lazy_llm.terminals.tmux.server import Server, TmuxError, literal
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -40,16 +42,48 @@ def _neovim(function: str, *flags: str) -> list[str]:
     return ["nvim", *flags, "--cmd", f"lua {SCRIPT}.prepare()", "-c", f"lua {SCRIPT}.{function}()"]
 
 
-def _check(agent: str, env: dict[str, str]) -> None:
-    """Only the user's Neovim config knows the user's own agents."""
+def _report(folder: Path, env: dict[str, str]) -> dict[str, Any] | None:
+    """Only the user's Neovim config knows the user's own agents, commands and PATH."""
     with suppress(subprocess.TimeoutExpired):
-        argv = _neovim("names", "--headless", "-n", "-i", "NONE")
         done = subprocess.run(
-            argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=CONFIG_SECONDS
+            _neovim("report", "--headless", "-n", "-i", "NONE"),
+            cwd=folder,
+            env=env | {"PWD": str(folder)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=CONFIG_SECONDS,
         )
-        listed = re.search(r"^agents: (.*)$", done.stdout.decode("utf-8", "replace"), re.MULTILINE)
-        if listed and agent not in (names := json.loads(listed[1])):
-            raise LlmError(f"no agent is named {agent!r}: choose from {', '.join(names)}")
+        if line := re.search(r"^lazy-llm: (\{.*)$", os.fsdecode(done.stdout), re.MULTILINE):
+            return dict(json.loads(line[1]))
+    return None
+
+
+def _check(agent: str, folder: Path, env: dict[str, str]) -> None:
+    """Fails where Neovim would find no agent to open. A config that gives no answer passes."""
+    if (report := _report(folder, env)) is None:
+        return
+    folders, own = ([Path(path) for path in report[name]] for name in ("folders", "own"))
+    registry.add_folders(folders, folder, own)
+    settings = config.parse(report["options"])
+    specs = registry.specs(settings)
+    agent = agent or settings.agent or ""
+    if agent and agent not in specs and not registry.is_outside(agent):
+        raise LlmError(f"no agent is named {agent!r}: choose from {', '.join(sorted(specs))}")
+    real = [spec for spec in specs.values() if spec.manifest.name != registry.DEMO]
+    wanted = [registry.named(settings, agent)] if agent else real
+    for program in (spec.command[0] for spec in wanted):
+        if shutil.which(folder / program if "/" in program else program, path=report["path"]):
+            return
+    for found in discovery.search([Tmux()], settings, folder):
+        if not found.foreign and agent in ("", found.spec.name):
+            return
+    if not agent:
+        names = ", ".join(spec.name for spec in wanted)
+        raise LlmError(f"no agent is installed (looked for {names}); -t demo needs none")
+    raise LlmError(
+        f"{agent} is not installed: {wanted[0].command[0]!r} is not an executable. "
+        f"Install it, or set agents.{agent}.cmd in your Neovim config"
+    )
 
 
 def _digest(text: object) -> str:
@@ -76,6 +110,12 @@ def _panes(server: Server, folder: Path) -> list[tuple[Place, str, bool]]:
     ]
 
 
+def _fitting(panes: list[tuple[Place, str, bool]], agent: str) -> list[tuple[Place, bool]]:
+    return [
+        (place, editor) for place, digest, editor in panes if not agent or digest == _digest(agent)
+    ]
+
+
 def _start(server: Server, how: list[str], folder: Path, env: dict[str, str]) -> Place:
     """Through the launcher, so Neovim and its agent get this shell's variables, not tmux's."""
     order = json.dumps(
@@ -98,9 +138,7 @@ def _start(server: Server, how: list[str], folder: Path, env: dict[str, str]) ->
 
 def _open(server: Server, folder: Path, agent: str, env: dict[str, str]) -> Place:
     panes = _panes(server, folder)
-    fitting = [
-        (place, editor) for place, digest, editor in panes if not agent or digest == _digest(agent)
-    ]
+    fitting = _fitting(panes, agent)
     if place := next((place for place, editor in fitting if editor), None):
         return place
     if fitting:  # Neovim has quit, and the agent is still there
@@ -142,8 +180,9 @@ def run(options: Namespace) -> None:
         "LAZY_LLM_PYTHON": sys.executable,
         "LAZY_LLM_AGENT": agent,
     }
-    if agent and agent not in registry.MANIFESTS:
-        _check(agent, env)
+    is_open = any(editor for _, editor in _fitting(_panes(server, folder), agent))
+    if (agent or options.detach) and not is_open:  # else Neovim can say what is missing
+        _check(agent, folder, env)
     with storage.locked("workspace"):
         place = _open(server, folder, agent, env)
     server.run(["select-window", "-t", place.window], ["select-pane", "-t", place.pane])

@@ -114,10 +114,15 @@ def _still_unsent(prompt: Prompt | None) -> Prompt:
     return prompt
 
 
-def claim(prompt_id: str) -> Prompt:
-    """Take an unsent prompt back as waiting. Of two editors that try, one gets it."""
+def claim(prompt_id: str, listed: Prompt | None = None) -> Prompt:
+    """Take an unsent prompt back as waiting. Of two that try, one gets it.
+
+    With `listed`, only if nobody has edited it or tried to send it since.
+    """
     with storage.locked("outbox"):
         prompt = _still_unsent(_find(prompt_id))
+        if listed and prompt != listed:
+            raise Taken("that prompt has just been edited or resent elsewhere")
         prompt = prompt.model_copy(update={"status": "waiting", "reason": ""})
         save(prompt)
         return prompt

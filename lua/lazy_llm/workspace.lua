@@ -22,9 +22,14 @@ local function load()
   require("lazy_llm").setup(options)
 end
 
-function M.names()
+---Prints what decides which agents there are, and their commands.
+function M.report()
   load()
-  io.write("\nagents: " .. vim.json.encode(require("lazy_llm.config").agent_names()) .. "\n")
+  local options = require("lazy_llm.host").options()
+  local report = require("lazy_llm.adapters").offer() --[[@as table<string, any>]]
+  report.options = next(options) and options or vim.empty_dict()
+  report.path = vim.env.PATH or ""
+  io.write("\nlazy-llm: " .. vim.json.encode(report) .. "\n")
   vim.cmd("qall!")
 end
 

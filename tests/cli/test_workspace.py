@@ -66,9 +66,7 @@ def test_outside_tmux_it_starts_a_server_and_attaches(world, shell):
 
 def test_the_users_config_and_this_shells_variables_apply(world, shell):
     world.script("mine", 'echo "colour $COLOUR"; exec cat')
-    config = world.home / ".config/nvim/init.lua"
-    config.parent.mkdir(parents=True)
-    config.write_text("require('lazy_llm').setup({ agents = { mine = { cmd = { 'mine' } } } })")
+    configure(world, "require('lazy_llm').setup({ agents = { mine = { cmd = { 'mine' } } } })")
     assert "no agent is named 'mien': choose from aider, claude" in shell.fails(
         "lazy-llm", "-t", "mien"
     )
@@ -78,6 +76,38 @@ def test_the_users_config_and_this_shells_variables_apply(world, shell):
         shell.ok("lazy-llm", "-t", "mine", env=shell.env | {"COLOUR": "teal"}).strip(),
         "colour teal",
     )
+
+
+def configure(world, source):
+    config = world.home / ".config/nvim/init.lua"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(source)
+
+
+def test_an_agent_that_is_not_installed_leaves_no_session(world, shell):
+    for flags in ([], ["--detach"]):
+        assert "claude is not installed" in shell.fails("lazy-llm", "-t", "claude", *flags)
+    assert "no agent is installed" in shell.fails("lazy-llm", "--detach")
+    world.script("codex", "exec cat")
+    configure(
+        world,
+        "require('lazy_llm').setup({ agents = "
+        "{ mine = { cmd = { './mine' } }, codex = { cmd = { 'wrapper' } } } })",
+    )
+    assert "'./mine' is not an executable" in shell.fails("lazy-llm", "-t", "mine")
+    assert "'wrapper' is not an executable" in shell.fails("lazy-llm", "-t", "codex")
+    assert world.tmux("list-sessions", "-F", "#{session_name}") == "main"
+
+
+def test_a_command_or_a_path_from_the_config_counts_as_installed(world, shell):
+    (tools := world.home / "tools").mkdir()
+    Path(world.script("wrapper", "echo wrapped; exec cat")).rename(tools / "wrapper")
+    configure(
+        world,
+        "vim.env.PATH = vim.env.HOME .. '/tools:' .. vim.env.PATH\n"
+        "require('lazy_llm').setup({ agents = { claude = { cmd = { 'wrapper' } } } })",
+    )
+    opened(world, shell.ok("lazy-llm", "-t", "claude", "--detach").strip(), "wrapped")
 
 
 def run(*argv, cwd=None):
