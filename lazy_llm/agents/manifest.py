@@ -6,8 +6,8 @@ import importlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 
 from lazy_llm.agents.contract import Adapter
 from lazy_llm.config import AgentOptions
@@ -16,6 +16,13 @@ from lazy_llm.terminals.base import Terminal
 
 API_VERSION = 1  # rises with each addition to lazy_llm.api, from which nothing is taken away
 INTERPRETER = re.compile(r"(node|nodejs|bun|deno|[Pp]ython[\d.]*)")
+
+
+def _program_at(argv: Sequence[str]) -> int:
+    """The place of the program, which may follow an interpreter and its flags."""
+    if not (argv and INTERPRETER.fullmatch(argv[0].rpartition("/")[2])):
+        return 0
+    return next((at for at, word in enumerate(argv) if at and word[:1] != "-"), len(argv))
 
 
 @dataclass(frozen=True)
@@ -27,13 +34,14 @@ class ProcessRule:
     subcommands: str = ""  # those that are not interactive, between spaces
     valued: str | None = None  # a pattern for flags with a value; None if subcommands come first
 
+    @cached_property
+    def _named(self) -> re.Pattern[str]:
+        return re.compile(rf"(^|/)({self.program})(\.(exe|[cm]?js|py))?$")
+
     def arguments(self, argv: Sequence[str]) -> list[str] | None:
         """None unless `argv` runs the program, directly or through an interpreter."""
-        start = 0
-        if argv and INTERPRETER.fullmatch(Path(argv[0]).name):
-            start = next((at for at, word in enumerate(argv) if at and word[:1] != "-"), len(argv))
-        named = rf"(^|/)({self.program})(\.(exe|[cm]?js|py))?$"
-        if start < len(argv) and re.search(named, argv[start]):
+        start = _program_at(argv)
+        if start < len(argv) and self._named.search(argv[start]):
             return [word for word in argv[start + 1 :] if word]
         return None
 

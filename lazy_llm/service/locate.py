@@ -57,7 +57,7 @@ def in_pane(tmux: Tmux, label: str, any_program: bool) -> Found | None:
         return None
     if any_program:
         terminal.hint = terminal.hint or ""
-    identity = identify(terminal, CONFIG)
+    identity = identify(terminal, CONFIG, registry.specs(CONFIG))
     if identity is None:
         return None
     spec, process = identity

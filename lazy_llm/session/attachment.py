@@ -19,6 +19,7 @@ from lazy_llm.session.identity import locate
 from lazy_llm.session.keyboard import Keyboard
 from lazy_llm.system import log
 from lazy_llm.system.clock import Clock
+from lazy_llm.system.processes import one_table
 from lazy_llm.system.watcher import Watcher
 from lazy_llm.terminals.base import Screen, Terminal, TerminalGone
 
@@ -89,6 +90,7 @@ class Attachment:
         self._bind()
         self.wake()
 
+    @one_table()
     def _bind(self) -> None:
         terminal = self.terminal
         if (process := locate(self.spec, terminal)) is None:

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
+from lazy_llm.agents import registry
 from lazy_llm.agents.registry import Spec
 from lazy_llm.config import Config
 from lazy_llm.errors import LlmError
 from lazy_llm.session.identity import identify
 from lazy_llm.system import log
 from lazy_llm.system.folders import project_root
-from lazy_llm.system.processes import Process
+from lazy_llm.system.processes import Process, one_table
 from lazy_llm.terminals.base import Backend, Terminal
 
 
@@ -42,6 +43,7 @@ def _nearness(terminal: Terminal, foreign: bool) -> Nearness:
     return Nearness.ELSEWHERE if foreign else Nearness.PROJECT
 
 
+@one_table()
 def search(backends: Iterable[Backend], config: Config, cwd: Path) -> list[Found]:
     """Nearest first, and then oldest first."""
     terminals: list[Terminal] = []
@@ -49,8 +51,9 @@ def search(backends: Iterable[Backend], config: Config, cwd: Path) -> list[Found
         with log.swallowing("listing terminals", LlmError):
             terminals += backend.terminals()
     found, root = [], project_root(cwd)
+    known = registry.specs(config) if terminals else {}
     for terminal in terminals:
-        identity = identify(terminal, config)
+        identity = identify(terminal, config, known)
         terminal.mark(identity is not None)
         if identity:
             spec, process = identity

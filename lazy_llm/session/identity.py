@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from lazy_llm.agents import registry
+from collections.abc import Mapping
+
 from lazy_llm.agents.registry import Spec
 from lazy_llm.config import AgentOptions, Config
 from lazy_llm.system import relays
@@ -15,17 +16,20 @@ def _reads_keys(route: relays.Route) -> bool:
     return route.process.in_foreground() and not relays.reads_lines(route.tty)
 
 
-def identify(terminal: Terminal, config: Config) -> tuple[Spec, Process] | None:
-    known = registry.specs(config)
-    if tagged := Spec.from_tag(terminal.tag):
+def identify(
+    terminal: Terminal, config: Config, known: Mapping[str, Spec]
+) -> tuple[Spec, Process] | None:
+    """`known` is `registry.specs(config)`, which a search works out once for all terminals."""
+    if terminal.tag and (tagged := Spec.from_tag(terminal.tag)):
         spec = known.get(tagged.name, tagged)
         if spec.name not in config.agents and spec.manifest.name != tagged.manifest.name:
             spec = tagged  # its editor had an agent of its own under an adapter's name
         return spec, locate(spec, terminal) or terminal.root
+    rules = [(spec, spec.manifest.process) for spec in known.values()]
     # Outermost first, as an agent may run another as a tool.
     for route in relays.reachable(terminal.root, terminal.tty):
         argv = route.process.argv()
-        found = next((s for s in known.values() if s.manifest.process(argv, s.options)), None)
+        found = next((spec for spec, rule in rules if rule(argv, spec.options)), None)
         if found and route.process.reads_from(route.tty):
             if found.manifest.hides_arguments and not _reads_keys(route):
                 return None

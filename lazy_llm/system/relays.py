@@ -11,10 +11,10 @@ import re
 import termios
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from lazy_llm.system.processes import Process, children_by_parent
+from lazy_llm.system.processes import Process, one_table
 
 # Kiro, Amazon Q and Fig take the shell's name, as in "zsh (kiro-cli-term)".
 KNOWN = re.compile(r"script|(.* \()?(figterm|cwterm|qterm|kiro-cli-term)\)?")
@@ -98,13 +98,16 @@ def _relays(host: Route, inner: str) -> bool:
 
 def _walk(start: Route, enters: Callable[[Route, str], bool]) -> list[Route]:
     """Breadth first, and into only those inner terminals that `enters` accepts."""
-    children, routes = children_by_parent(), [start]
-    for route in routes:
-        for child in filter(None, map(Process.find, children.pop(route.process.pid, []))):
-            if not (child.leads_session() and child.leads_terminal()):
-                routes.append(replace(route, process=child))
-            elif enters(route, tty := child.input()):
-                routes.append(Route(child, tty, (*route.hops, Hop(route.process, child))))
+    routes = [start]
+    with one_table():
+        for route in routes:
+            for child in route.process.children():
+                if child.pid == start.process.pid:  # a loop, from ids reused as they were listed
+                    continue
+                if not (child.leads_session() and child.leads_terminal()):
+                    routes.append(Route(child, route.tty, route.hops))
+                elif enters(route, tty := child.input()):
+                    routes.append(Route(child, tty, (*route.hops, Hop(route.process, child))))
     return routes
 
 

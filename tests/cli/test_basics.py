@@ -18,7 +18,7 @@ def test_help_and_version_import_no_dependency(shell, name):
     output, modules = imported(shell, name, "--help")
     assert output.startswith(f"usage: {name}")
     assert "argparse" in modules
-    assert not modules & {"pynvim", "pydantic", "libtmux", "psutil", "markdown_it"}
+    assert not modules & {"pynvim", "pydantic", "psutil", "markdown_it"}
     assert shell.ok(name, "--version") == f"{name} {__version__}\n"
     assert "usage:" in shell.fails(name, "--no-such-flag", status=2)
 

@@ -54,7 +54,7 @@ def test_a_copy_with_something_to_lose_is_left_running(agent, editor, state, mon
         vars(agent).update(state)  # too late for the session to have seen
     else:
         editor.terminal.tag = ""  # started by hand
-        monkeypatch.setattr(discovery, "identify", lambda terminal, _: (SPEC, terminal.root))
+        monkeypatch.setattr(discovery, "identify", lambda terminal, *_: (SPEC, terminal.root))
     resume.resume(editor.caller, "old")
     editor.send("more")
     editor.until(editor.sent)

@@ -15,6 +15,7 @@ from lazy_llm.agents.aider.settings import writers
 from lazy_llm.config import AgentOptions
 from lazy_llm.delivery import outbox
 from lazy_llm.service import panes
+from lazy_llm.system import process_macos, processes
 from lazy_llm.system.processes import Process
 from lazy_llm.system.watcher import Watcher
 from tests.harness import records
@@ -30,6 +31,7 @@ from tests.harness import macos
 def clock(monkeypatch):
     clock = SimpleNamespace(step=0)
     macos.pretend(lambda *what: monkeypatch.setattr(*what, raising=False), lambda: clock.step)
+    monkeypatch.setattr(processes, "kernel", process_macos)
     return clock
 
 

@@ -10,8 +10,6 @@ from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
-import psutil
-
 from lazy_llm.agents.aider.manifest import PROCESS
 from lazy_llm.api import Process, folders, formats, home
 
@@ -150,7 +148,7 @@ def numbered(history: Path, number: int) -> Path:
 def writers(history: Path) -> list[Process]:
     """Every running Aider, headless ones too, that appends to this file."""
     found = []
-    for process in filter(None, map(Process.find, psutil.pids())):
+    for process in Process.all():
         words = PROCESS.arguments(process.argv())
         if (
             words is not None

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
+import subprocess
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-
-from libtmux.common import tmux_cmd
 
 from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
@@ -72,13 +71,19 @@ class Server:
                 ";",
             ]
         with nullcontext() if all(command[0] in LOOKS for command in commands) else turn():
-            result = tmux_cmd(*self.flags, *arguments[:-1], tmux_bin=self.program)
+            result = subprocess.run(
+                [self.program, *self.flags, *arguments[:-1]],
+                capture_output=True,
+                encoding="utf-8",
+                errors="backslashreplace",
+            )
         if result.returncode:
-            problem = " ".join(result.stderr) or "the command failed"
+            problem = " ".join(filter(None, result.stderr.split("\n"))) or "the command failed"
             hint = (
                 f"; if it still runs, {self.program} is of another version"
                 if problem == DROPPED
                 else ""
             )
             raise TmuxError(f"tmux: {problem}{hint}")
-        return result.stdout
+        output = result.stdout.rstrip("\n")
+        return output.split("\n") if output else []
