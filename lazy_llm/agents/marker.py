@@ -101,13 +101,14 @@ class Marker(Adapter):
     scraped = True
     name: ClassVar[str] = NAME
     submit_seconds: ClassVar[float | None] = SUBMIT_SECONDS
+    history: ClassVar[type[PaneCache]] = PaneCache
 
     def __init__(self, seat: Seat) -> None:
         super().__init__(seat)
         self._ready = seat.options.ready or patterns.DEFAULT_READY
         self._settle = OWN_PATTERN_SETTLE_SECONDS if seat.options.ready else SETTLE_SECONDS
         terminal = seat.terminal
-        self._cache = PaneCache(
+        self._cache = self.history(
             terminal.key, terminal.label, terminal.scrollback, self._ready, str(seat.cwd), self.name
         )
         self._osc = OscReader()

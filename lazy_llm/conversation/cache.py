@@ -13,9 +13,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from lazy_llm.conversation import markers, patterns
+from lazy_llm.conversation import following, markers, patterns
 from lazy_llm.conversation.steps import Cursor, Step
-from lazy_llm.conversation.turns import Conversation, Fixed, Turn, parse_time
+from lazy_llm.conversation.turns import Conversation, Turn, parse_time
 from lazy_llm.errors import LlmError
 from lazy_llm.system import log, storage
 
@@ -134,7 +134,7 @@ class PaneCache(Conversation):
             answered = settled and bool(turns[0].response)
             sealed = any(entry.sealed for entry in self._file.conversations[-1:])
             turns[0] = replace(turns[0], done=ended or answered or sealed)
-        return Fixed(turns).follow(cursor, most)
+        return following.follow(map(self._lazy_turn, turns), cursor)
 
     def _known(self) -> Iterator[Turn]:
         with self._lock:

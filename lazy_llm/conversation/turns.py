@@ -86,13 +86,14 @@ class Conversation(ABC):
         return following.cursor_at(self._lazy_turns(), time, other)
 
     def _lazy_turns(self) -> Iterator[LazyTurn]:
-        """Newest first. Text waits for its turn's end, as a screen may yet draw it differently."""
-        for turn in self.turns():
-            text = Source(turn.id, turn.response, partial(list, [Text(turn.id, turn.response)]))
-            prompt = Prompt(turn.id, turn.prompt, turn.time)
-            yield (
-                LazyTurn(prompt, [text], Outcome.DONE) if turn.done else LazyTurn(prompt, [], None)
-            )
+        """Newest first."""
+        return map(self._lazy_turn, self.turns())
+
+    def _lazy_turn(self, turn: Turn) -> LazyTurn:
+        """Text waits for its turn's end, as a screen may yet draw it differently."""
+        text = Source(turn.id, turn.response, partial(list, [Text(turn.id, turn.response)]))
+        prompt = Prompt(turn.id, turn.prompt, turn.time)
+        return LazyTurn(prompt, [text], Outcome.DONE) if turn.done else LazyTurn(prompt, [], None)
 
 
 class Fixed(Conversation):

@@ -4,26 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from lazy_llm.agents.contract import Seat
-from lazy_llm.agents.manifest import Manifest
-from lazy_llm.agents.marker import Marker, locate
+from lazy_llm.agents.manifest import Manifest, lazily
+from lazy_llm.agents.marker import locate
 from lazy_llm.config import AgentOptions
 
 COMMAND = (sys.executable, "-SI", str(Path(__file__).parents[2] / "demo.py"))
-
-
-class Demo(Marker):
-    name = "demo"
-    submit_seconds = None
-
-    def __init__(self, seat: Seat) -> None:
-        super().__init__(
-            replace(seat, options=seat.options.model_copy(update={"ready": ["^demo>"]}))
-        )
 
 
 def _recognises(argv: Sequence[str], options: AgentOptions) -> bool:
@@ -35,5 +23,11 @@ def _recognises(argv: Sequence[str], options: AgentOptions) -> bool:
 
 TITLE = "the offline demo (no model)"
 MANIFEST = Manifest(
-    Demo.name, TITLE, None, _recognises, lambda: Demo, COMMAND, partial(locate, rule=_recognises)
+    "demo",
+    TITLE,
+    None,
+    _recognises,
+    lazily(__package__, "Demo"),
+    COMMAND,
+    partial(locate, rule=_recognises),
 )
