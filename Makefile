@@ -14,7 +14,7 @@ LINT := .tools/lint/bin
 .PHONY: try test test-agents soak bench lint format tools
 
 try: tools
-	@$(BIN)/python scripts/try.py $(TOOLS) $(AGENT)
+	@$(BIN)/python -m scripts.try $(TOOLS) $(AGENT)
 
 test: tools
 	$(PYTEST) -n 3 --ignore tests/conformance --ignore tests/soak $(ARGS)
