@@ -7,12 +7,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lazy_llm.system import formats
 
 MAX_FILE_BYTES = 64 * 1024
+BODY_CHARS = 2000
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 FIELD_START = re.compile(r"^(?=[\w-]+[ \t]*:)", re.MULTILINE)
 FIELDS = ("name", "description", "argument-hint", "user-invocable")
@@ -25,6 +26,11 @@ class Command:
     description: str
     source: str  # "built-in", "user", "project", "user skill" or "project skill"
     hint: str | None = None  # set where it takes arguments: what to ask for
+    body: str = field(default="", compare=False)  # the text that defines it, for a preview
+
+    def __post_init__(self) -> None:
+        if len(self.body) > BODY_CHARS:
+            object.__setattr__(self, "body", self.body[:BODY_CHARS] + "…")
 
 
 def built_in(table: Mapping[str, str]) -> list[Command]:
@@ -66,13 +72,13 @@ def read(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def _value(field: str) -> str:
+def _value(written: str) -> str:
     """Where YAML refuses it or sees a list, as in `a: b` or `[file]`, agents take it as written."""
     value = None
     with suppress(ValueError, RecursionError):
-        (value,) = formats.yaml("value: " + field).values()
+        (value,) = formats.yaml("value: " + written).values()
     if not isinstance(value, str):
-        value = " ".join(line for line in field.split("\n") if not line.startswith("#"))
+        value = " ".join(line for line in written.split("\n") if not line.startswith("#"))
     return " ".join(value.split())
 
 
@@ -84,8 +90,8 @@ def front_matter(text: str) -> tuple[dict[str, str], str]:
     else:
         head, body = (text.partition("\n\n")[0] if text.startswith("---") else ""), text
     fields: dict[str, str] = {}
-    for field in FIELD_START.split(head):
-        key, _, value = field.partition(":")
+    for entry in FIELD_START.split(head):
+        key, _, value = entry.partition(":")
         if (key := key.strip().lower()) in FIELDS and key not in fields:
             fields[key] = _value(value.strip(" \t"))
     return fields, body
@@ -98,7 +104,8 @@ def _defined(path: Path, source: str) -> Command | None:
         return None
     opening = next(filter(None, (line.strip("#- \t") for line in body.split("\n"))), "")
     hint = fields.get("argument-hint") or ("arguments" if PLACEHOLDER.search(body) else None)
-    return Command(fields.get("name", ""), fields.get("description") or opening, source, hint)
+    description = fields.get("description") or opening
+    return Command(fields.get("name", ""), description, source, hint, body.strip())
 
 
 def markdown_commands(folder: Path, source: str, separator: str) -> Iterator[Command]:

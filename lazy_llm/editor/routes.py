@@ -51,6 +51,7 @@ LANES: dict[Lane, dict[str, Any]] = {
         "pull": history.pull,
         "scrape": history.scrape,
         "hidden": target.hidden,
+        "glimpse": target.glimpse,
         "queue.list": queue.list_prompts,
         "questions.pages": answer.pages,
         "questions.output": answer.output,

@@ -134,6 +134,16 @@ def hidden(caller: Caller, name: str) -> bool:
     return not caller.sessions.named[name].terminal.visible()
 
 
+def glimpse(caller: Caller, label: str) -> str:
+    """The screen of an agent that `list_agents` gave, which need not be followed."""
+    sessions = caller.sessions
+    terminals = [session.status.terminal for session in sessions.running()]
+    if not any(one and one.label == label for one in terminals):
+        terminals = [found.terminal for found in sessions.search(caller.cwd)]
+    terminal = next((one for one in terminals if one and one.label == label), None)
+    return terminal.screen().text if terminal else "It has gone."
+
+
 def use(caller: Caller, name: str) -> dict[str, object]:
     return summary(caller.sessions.choose(caller.cwd, caller.target(name)))
 

@@ -22,20 +22,30 @@ local function announce(agent)
   notify.info("the target is " .. describe(agent), "agent.target")
 end
 
+---Its screen, which tells two copies of one agent apart.
+---@param agent lazy_llm.AgentState
+---@param show lazy_llm.Show
+local function preview(agent, show)
+  if agent.terminal then
+    host.request("glimpse", { label = agent.terminal }, show, host.quietly)
+  else
+    show(agent.agent .. " is not running. It starts at the first prompt.")
+  end
+end
+
 ---@param agents lazy_llm.AgentState[]
 ---@param done? fun(chosen: boolean)
 ---@param cwd? string the project to choose for
 function M.choose(agents, done, cwd)
   cwd = cwd or project.folder()
-  vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
-    vim.ui.select(agents, { prompt = "Which agent?", format_item = describe }, function(agent)
-      if agent then
-        host.request("use", { name = agent.terminal or agent.agent }, announce, nil, cwd)
-      end
-      if done then
-        done(agent ~= nil)
-      end
-    end)
+  local choice = { prompt = "Which agent?", format = describe, preview = preview }
+  require("lazy_llm.ui.select")(agents, choice, function(agent)
+    if agent then
+      host.request("use", { name = agent.terminal or agent.agent }, announce, nil, cwd)
+    end
+    if done then
+      done(agent ~= nil)
+    end
   end)
 end
 

@@ -52,8 +52,8 @@ local function pick(listing)
     local current = mode.name == listing.mode and "  [current]" or ""
     return mode.name .. (" "):rep(width - #mode.name + 2) .. mode.description .. current
   end
-  local style = { prompt = "Mode for " .. listing.agent, kind = "lazy_llm", format_item = format }
-  vim.ui.select(listing.modes, style, function(mode)
+  local choice = { prompt = "Mode for " .. listing.agent, kind = "lazy_llm", format = format }
+  require("lazy_llm.ui.select")(listing.modes, choice, function(mode)
     if mode then
       M.mode(mode.name)
     end
@@ -65,8 +65,7 @@ function M.mode(name)
   if name then
     M.request("mode", { name = tostring(name) })
   else
-    -- The built-in picker blocks, which a call from the host must not.
-    host.request("modes", {}, vim.schedule_wrap(pick))
+    host.request("modes", {}, pick)
   end
 end
 

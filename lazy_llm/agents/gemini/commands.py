@@ -61,9 +61,8 @@ def _custom(folder: Path, source: str) -> Iterator[commands.Command]:
             for part in path.relative_to(folder).with_suffix("").parts
         )
         name = ":".join(part if len(part) <= 50 else part[:47] + "..." for part in parts)
-        yield commands.Command(
-            f"/{name}", description, source, "arguments" if "{{args}}" in prompt else None
-        )
+        hint = "arguments" if "{{args}}" in prompt else None
+        yield commands.Command(f"/{name}", description, source, hint, prompt.strip())
 
 
 def find(project: Path, user: Path) -> list[commands.Command]:

@@ -57,7 +57,7 @@ def _configured(layer: object, source: str) -> Iterator[commands.Command]:
         if isinstance(template := formats.dig(entry, "template"), str):
             hint = "arguments" if commands.PLACEHOLDER.search(template) else None
             description = entry.get("description") or template.partition("\n")[0]
-            yield commands.Command(f"/{name}", str(description), source, hint)
+            yield commands.Command(f"/{name}", str(description), source, hint, template)
 
 
 def find(project: Path, env: Mapping[str, str]) -> list[commands.Command]:

@@ -41,13 +41,14 @@ function M.take(selector, yank)
       chosen(blocks[1])
       return
     end
-    vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
-      vim.ui.select(
-        blocks,
-        { prompt = "Which block?", format_item = describe, kind = "lazy_llm.code" },
-        chosen
-      )
-    end)
+    require("lazy_llm.ui.select")(blocks, {
+      prompt = "Which block?",
+      kind = "lazy_llm.code",
+      format = describe,
+      preview = function(block, show)
+        show(block.code, block.language)
+      end,
+    }, chosen)
   end, function(message, kind)
     pull.release(spot)
     require("lazy_llm.notify").error(message, kind)

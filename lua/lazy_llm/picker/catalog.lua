@@ -6,6 +6,7 @@ local M = {}
 ---@field description string
 ---@field source string
 ---@field hint? string set where it takes arguments
+---@field body? string the start of the text that defines it
 
 ---@type lazy_llm.Command[]
 M.known = {}

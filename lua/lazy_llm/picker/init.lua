@@ -47,6 +47,13 @@ local function formatter(entries)
   end
 end
 
+---@param entry lazy_llm.Command
+---@param show lazy_llm.Show
+local function preview(entry, show)
+  local usage = "# " .. entry.name .. (entry.hint and " " .. entry.hint or "")
+  show(vim.trim(table.concat({ usage, entry.description, entry.body }, "\n\n")), "markdown")
+end
+
 ---@param entry? lazy_llm.Command
 ---@param origin lazy_llm.Origin
 local function chosen(entry, origin)
@@ -72,15 +79,14 @@ function M.command(line, options)
   end
   require("lazy_llm.picker.catalog").refresh(function(listing)
     local entries = vim.list_extend(library.list(), listing.commands)
-    local style = {
+    local choice = {
       prompt = "Command for " .. listing.agent,
       kind = "lazy_llm",
-      format_item = formatter(entries),
+      format = formatter(entries),
+      preview = preview,
     }
-    vim.schedule(function() -- the built-in picker blocks, which a call from the host must not
-      vim.ui.select(entries, style, function(entry)
-        chosen(entry, origin)
-      end)
+    require("lazy_llm.ui.select")(entries, choice, function(entry)
+      chosen(entry, origin)
     end)
   end)
 end
