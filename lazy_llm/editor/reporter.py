@@ -23,6 +23,7 @@ class Reporter:
     def __init__(self, bridge: Bridge, sessions: Sessions) -> None:
         self._bridge, self._sessions = bridge, sessions
         self._said: set[Notice] = set()
+        self._held: dict[str, str] = {}  # each agent's last prompt that was said to be held
         self._lock = threading.Lock()
 
     def publish(self) -> None:
@@ -30,13 +31,21 @@ class Reporter:
             agents = list(map(summary, self._sessions.all()))
             self._bridge.tell("state", "update", agents, self._sessions.projects.names())
 
-    def notify(self, one: Notice) -> None:
+    def notify(self, one: Notice, agent: str | None = None) -> None:
         if one not in self._said:
             self._said |= {one} if one.once else set()
-            self._bridge.tell("notify", one.level, one.text, one.kind)
+            self._bridge.tell("notify", one.level, one.text, one.kind, agent)
+
+    def _doubles_dialog(self, session: Session, reason: str) -> bool:
+        """The user knows that the prompt is held, and our dialog shows by what."""
+        newest = session.status.queue[-1].id if session.status.queue else ""
+        told, self._held[session.name] = self._held.get(session.name), newest
+        return told == newest and (session.request is not None or why(reason) is Why.ANSWER)
 
     def hear(self, session: Session, event: events.Event) -> None:
         name, tell = session.name, self._bridge.tell
+        if isinstance(event, events.Held) and self._doubles_dialog(session, event.reason):
+            return
         match event:
             case events.Status():
                 self.publish()
@@ -47,14 +56,15 @@ class Reporter:
                     else ""
                 )
                 words = f"{name} is starting{place}; the prompt goes once it is ready"
-                self.notify(Notice(kind("held", reason), words, "info"))
+                self.notify(Notice(kind("held", reason), words, "info"), name)
             case events.Unsent(prompts, reason):
                 count = "1 prompt is" if len(prompts) == 1 else f"{len(prompts)} prompts are"
                 self.notify(
                     Notice(
                         kind("unsent", reason),
                         f"{name}: {count} unsent and kept in :Llm queue: {reason}",
-                    )
+                    ),
+                    name,
                 )
             case events.TurnStarted(prompt):
                 tell("state", "turn", "Start", {"agent": name, "prompt": prompt})
@@ -65,7 +75,7 @@ class Reporter:
                     "state", "responded", _ended(name, turn.prompt, turn.response, ending), goes_on
                 )
         if common := notice(session, event):
-            self.notify(with_way_in(common, event))
+            self.notify(with_way_in(common, event), name)
         if isinstance(event, events.Adjusted):
             tell("steer", "settle", event.adjustment.ticket.id)
         if isinstance(event, events.Unsent | events.TurnedUp):

@@ -1,4 +1,5 @@
 ---What the host last said of each agent.
+local news = require("lazy_llm.news")
 local project = require("lazy_llm.project")
 
 local M = {}
@@ -106,22 +107,6 @@ function M.line(detail)
   return ((line or ""):gsub("%%", "%%%%"))
 end
 
----@param name string
----@param news string
----@param kind string
-local function tell_if_unseen(name, news, kind)
-  local in_chat = kind ~= "agent.waiting"
-    and package.loaded["lazy_llm.chat"]
-    and require("lazy_llm.chat").shows(name)
-  if require("lazy_llm.config").options.notices and not in_chat then
-    require("lazy_llm.host").request("hidden", { name = name }, function(hidden)
-      if hidden then
-        require("lazy_llm.notify").info(name .. " " .. news, kind)
-      end
-    end, require("lazy_llm.host").quietly)
-  end
-end
-
 ---@return boolean
 local function any_working()
   return vim.iter(M.agents):any(function(agent)
@@ -158,9 +143,8 @@ function M.update(agents, names)
   M.agents, announced = agents, target
   for _, change in ipairs(changes) do
     M.emit("State", change)
-    if change.state == "WAITING" and change.previous ~= "WAITING" then
-      local hold = (M.get(change.agent) or {}).hold
-      tell_if_unseen(change.agent, "needs you" .. (hold and ": " .. hold or ""), "agent.waiting")
+    if change.state ~= change.previous then
+      news.moved(change.agent, change.previous, change.state)
     end
   end
   if moved then -- and not at each step, as a reload looks at every buffer's file
@@ -196,7 +180,7 @@ function M.responded(response, goes_on)
   if require("lazy_llm.config").options.show_responses then
     require("lazy_llm.response").show(response)
   elseif response.outcome == "done" and not goes_on then
-    tell_if_unseen(response.agent, "has finished", "agent.finished")
+    news.tell(response.agent, "has finished", "agent.finished")
   end
   M.emit("Response", response)
 end
@@ -205,7 +189,7 @@ end
 ---@param data { agent: string, prompt: string }|lazy_llm.Ended
 function M.turn(phase, data)
   if data.outcome == "interrupted" then -- the host warns of a failure, seen or not
-    tell_if_unseen(data.agent, "was interrupted", "agent.interrupted")
+    news.tell(data.agent, "was interrupted", "agent.interrupted")
   end
   M.emit("Turn" .. phase, data)
 end

@@ -329,7 +329,7 @@ def test_its_title_follows_the_state_and_no_notice_covers_it(world):
     editor.command("Llm chat")
     story.begin("go")
     editor.until(lambda: "stepper BUSY" in world.screen(editor.pane))
-    editor.lua("require('lazy_llm.ui.toast').show(string.rep('word ', 30), 2)")
+    editor.lua("require('lazy_llm.ui.toast').show(...)", {"id": "", "message": "word " * 30})
     story.end()
     top = editor.until(lambda: "word" in (screen := world.screen(editor.pane)) and screen)
     assert "stepper" in top.partition("\n")[0]

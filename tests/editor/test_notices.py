@@ -1,5 +1,8 @@
 import pytest
 
+from tests.editor.composing import open_editor
+from tests.harness.asker import Asker
+
 
 def test_long_notices_show_without_a_hit_enter_prompt(world, scripted):
     editor = scripted("terminal", screen=True)
@@ -9,7 +12,7 @@ def test_long_notices_show_without_a_hit_enter_prompt(world, scripted):
         editor.lua(
             "local level, words = ...; require('lazy_llm.notify')[level](words)",
             level,
-            "word " * 60 + level,
+            "word " * 62 + level,
         )
     editor.until(
         lambda: all(
@@ -71,3 +74,65 @@ def test_where_a_prompt_is_kept_is_added_unless_the_host_has_said(world):
         answer(world, "LlmSend hi", failure | {"kept": True}).wait_kind("error.Some")
         == "lazy-llm: see :Llm queue"
     )
+
+
+def raise_all(editor, *notices):
+    for kind, agent in notices:
+        editor.lua("require('lazy_llm.notify').warn(...)", f"{kind} of {agent}", kind, agent)
+
+
+def test_a_state_gives_way_to_the_next_but_a_failure_stays(world):
+    editor = world.editor(screen=True)
+    editor.lua("vim.notify = Seen.built_in_notify")
+    raise_all(editor, ("held.starting", "a"), ("held.draft", "a"), ("unsent.exited", "a"))
+    raise_all(editor, ("held.trust", "b"), ("agent.waiting", "a"), ("agent.finished", "a"))
+    screen = world.until(lambda: "agent.finished" in (all := world.screen(editor.pane)) and all)
+    shown = [row.split("│")[1].strip() for row in screen.split("\n") if "│" in row]
+    assert shown == ["unsent.exited of a", "held.trust of b", "agent.finished of a"]
+    assert " lazy-llm " in screen.partition("\n")[0]
+
+
+def test_a_notifier_gets_a_title_and_replaces_only_what_it_still_shows(world):
+    """Like nvim-notify, this one is a table."""
+    editor = world.editor()
+    editor.lua("""
+        Calls = {}
+        vim.notify = setmetatable({}, { __call = function(_, message, _, options)
+          table.insert(Calls, { message, options.title, options.id, options.replace or 0 })
+          Last = options
+          return #Calls
+        end })
+        package.loaded.notify = vim.notify
+    """)
+    for count, then in enumerate(("Last.on_open()", "Last.on_close()", ""), 1):
+        raise_all(editor, ("held.draft", "a" * 40))
+        editor.until(lambda count=count: editor.lua("return #Calls") == count)
+        editor.lua(then)
+    messages, titles, ids, replaced = zip(*editor.lua("return Calls"), strict=True)
+    assert messages[0].split("\n") == ["held.draft of", "a" * 28, "a" * 12]
+    assert (set(titles), len(set(ids)), replaced) == ({"lazy-llm"}, 1, (0, 1, 0))
+
+
+def test_a_hold_is_taken_down_once_it_is_over(world):
+    editor = open_editor(world, screen=True)
+    editor.lua("vim.notify = Seen.built_in_notify; vim.defer_fn = function() end")
+    editor.send("hold")
+    editor.wait_state("BUSY")
+    editor.send("next")
+    world.until(lambda: "is held" in world.screen(editor.pane))
+    (world.home / "go").touch()
+    world.until(lambda: "is held" not in world.screen(editor.pane))
+
+
+def test_no_notice_doubles_a_dialog(world):
+    asker = Asker(world)
+    editor = asker.editor
+    editor.command("Llm toggle")
+    editor.until(lambda: editor.request("hidden", name="asker"))
+    editor.lua("vim.defer_fn = function(later) Later = later end")
+    asker.ask()
+    editor.until(lambda: editor.lua("return Later ~= nil"))
+    editor.lua("Later()")
+    editor.send("behind it")
+    editor.wait_kind("held")
+    assert [kind for kind in editor.kinds() if not kind.startswith("held")] == []

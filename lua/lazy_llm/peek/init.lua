@@ -183,6 +183,12 @@ function M.gone(id)
   end
 end
 
+---@param agent string
+---@return boolean
+function M.shows(agent)
+  return view ~= nil and view.frame.agent == agent and not view.frame.command
+end
+
 ---@param name? string
 function M.open(name)
   host.request("peek.open", { name = name })

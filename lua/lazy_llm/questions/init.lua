@@ -114,6 +114,14 @@ function M.answer()
   end)
 end
 
+---@param agent string
+---@return boolean found whether it has a dialog, if only one that the user has hidden
+function M.shows(agent)
+  return vim.iter(dialogs.waiting):any(function(dialog)
+    return dialog.agent == agent
+  end)
+end
+
 function M.teach()
   host.request("questions.teach", {})
 end

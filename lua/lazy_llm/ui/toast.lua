@@ -4,10 +4,13 @@ local api = vim.api
 local M = {}
 
 local SHOWN_MS, MOST, WIDTH, LEAST_WIDTH = 8000, 3, 60, 36
+local TITLE = " lazy-llm "
 local GROUPS = { [vim.log.levels.WARN] = "WarningMsg", [vim.log.levels.ERROR] = "ErrorMsg" }
 local namespace = api.nvim_create_namespace("lazy_llm.toast")
 
----@type { message: string, level: integer }[]
+---@alias lazy_llm.Toast { id: string, message: string, level: integer }
+
+---@type lazy_llm.Toast[]
 local shown = {}
 ---@type integer?
 local window
@@ -31,7 +34,7 @@ local function draw()
   if #shown == 0 then
     return
   end
-  local buffer, row, width = api.nvim_create_buf(false, true), 0, 1
+  local buffer, row, width = api.nvim_create_buf(false, true), 0, #TITLE
   vim.bo[buffer].bufhidden = "wipe"
   for _, notice in ipairs(shown) do
     local lines = vim.split(notice.message, "\n", { plain = true })
@@ -58,6 +61,7 @@ local function draw()
     height = 1,
     style = "minimal",
     border = "rounded",
+    title = TITLE,
     focusable = false,
     noautocmd = true,
     zindex = 49, -- under a dialog, whose question must be read
@@ -78,25 +82,39 @@ local function covered()
   end)
 end
 
----@param message string
----@param level integer
-function M.show(message, level)
-  local notice = { message = message, level = level }
-  shown = vim.tbl_filter(function(other)
-    return other.message ~= message
+---@param goes fun(notice: lazy_llm.Toast): boolean
+local function remove(goes)
+  local before = #shown
+  shown = vim.tbl_filter(function(notice)
+    return not goes(notice)
   end, shown)
+  if #shown < before then
+    pcall(draw)
+  end
+end
+
+---@param id string
+function M.hide(id)
+  remove(function(other)
+    return other.id == id
+  end)
+end
+
+---It takes the place of one with its id.
+---@param notice lazy_llm.Toast
+function M.show(notice)
+  M.hide(notice.id)
   shown = vim.list_slice(shown, math.max(1, #shown - MOST + 2))
   shown[#shown + 1] = notice
   pcall(draw) -- the command-line window allows no other, and :messages has the text
   if vim.o.cmdheight > 0 and covered() then -- cut to one line, or it would ask for Enter
-    local line = vim.fn.printf("%." .. vim.v.echospace .. "S", vim.fn.strtrans(message))
-    api.nvim_echo({ { line, GROUPS[level] } }, false, {})
+    local line = vim.fn.printf("%." .. vim.v.echospace .. "S", vim.fn.strtrans(notice.message))
+    api.nvim_echo({ { line, GROUPS[notice.level] } }, false, {})
   end
   vim.defer_fn(function()
-    shown = vim.tbl_filter(function(other)
-      return other ~= notice
-    end, shown)
-    pcall(draw)
+    remove(function(other)
+      return other == notice
+    end)
   end, SHOWN_MS)
 end
 
