@@ -44,7 +44,8 @@ lint: $(VENV)/.installed
 		--checklevel Warning
 
 format: $(VENV)/.installed
-	$(BIN)/python -m scripts.fetch lint
+	$(BIN)/python -m scripts.fetch lint newest
+	.tools/newest/bin/nvim --clean --headless '+helptags doc' +quit
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 	$(LINT)/stylua lua plugin scripts tests

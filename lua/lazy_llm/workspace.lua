@@ -13,7 +13,7 @@ end
 ---After the config, whose plugin manager may have reset 'runtimepath'.
 local function load()
   M.prepare()
-  vim.cmd("runtime plugin/lazy_llm.lua")
+  vim.cmd("runtime! plugin/lazy_llm.vim plugin/lazy_llm.lua")
   local options = vim.deepcopy(require("lazy_llm.config").options)
   -- The user's own copy of the plugin may have been loaded instead.
   if vim.uv.fs_realpath(require("lazy_llm.venv").root) == root then
@@ -36,9 +36,6 @@ end
 function M.start()
   local agent = vim.env.LAZY_LLM_AGENT
   load()
-  if not vim.uv.fs_stat(root .. "/doc/tags") then
-    pcall(vim.cmd.helptags, vim.fn.fnameescape(root .. "/doc")) -- the folder may be read-only
-  end
   require("lazy_llm").open(agent ~= "" and agent or nil)
 end
 

@@ -30,11 +30,20 @@ def test_every_command_key_function_and_event_is_there(world):
     assert [word for word in words if word not in HELP] == []
 
 
-def test_every_link_leads_somewhere(world):
-    shutil.copytree(ROOT / "doc", world.root / "doc")
+def test_the_tags_are_those_of_the_help(world):
+    """They are committed, as not every way to install makes them. `make format` renews them."""
+    (world.root / "doc").mkdir()
+    shutil.copy(ROOT / "doc/lazy-llm.txt", world.root / "doc")
     editor = world.editor()
     editor.command(f"helptags {world.root}/doc")
-    files = [world.root / "doc/tags", f"{editor.nvim.eval('$VIMRUNTIME')}/doc/tags"]
+    assert (ROOT / "doc/tags").read_bytes() == (world.root / "doc/tags").read_bytes()
+    editor.command("help lazy-llm")
+    assert editor.buffer_name() == str(ROOT / "doc/lazy-llm.txt")
+
+
+def test_every_link_leads_somewhere(world):
+    editor = world.editor()
+    files = [ROOT / "doc/tags", f"{editor.nvim.eval('$VIMRUNTIME')}/doc/tags"]
     tags = {
         line.split("\t")[0]
         for file in files
