@@ -30,7 +30,8 @@ M.declared = {
   view = { default = "pane", choices = { "pane", "chat" }, host = true },
   focus_on_send = { default = false, check = "boolean", host = true },
   stale_after = { default = 30, check = "positive", host = true },
-  keys = { default = true, check = "boolean" },
+  keys = { default = true, switch = true, fields = { prefix = { check = "key" } } },
+  window_keys = { default = false, check = "boolean" },
   question_timeout = { check = "positive" },
   submit_commands = { default = true, check = "boolean" },
   prompts = { default = {}, each = { check = "string" } },
@@ -48,7 +49,8 @@ M.declared = {
 local function defaults_of(declared)
   local defaults = {}
   for name, option in pairs(declared) do
-    defaults[name] = option.fields and defaults_of(option.fields) or option.default
+    defaults[name] = option.fields and not option.switch and defaults_of(option.fields)
+      or option.default
   end
   return defaults
 end

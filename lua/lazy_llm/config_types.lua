@@ -19,7 +19,8 @@
 ---@field view? "pane"|"chat" with "chat" the agent starts hidden, and the chat takes its place
 ---@field focus_on_send? boolean whether a send moves to the agent
 ---@field stale_after? number seconds that a prompt waits for an agent to come up
----@field keys? boolean false binds no default keys
+---@field keys? boolean|{ prefix?: string } false binds no default keys; `prefix` moves them
+---@field window_keys? boolean CTRL-W and CTRL-H, J, K and L leave an agent's :terminal
 ---@field question_timeout? number seconds until a question closes unanswered
 ---@field submit_commands? boolean false only types a picked command
 ---@field prompts? table<string, string> more for the prompt library
@@ -38,5 +39,6 @@
 ---@field check? lazy_llm.CheckName
 ---@field choices? string[]
 ---@field fields? table<string, lazy_llm.Option> a table with these names, which hold its defaults
+---@field switch? true true or false will do in place of its fields
 ---@field each? lazy_llm.Option a table with any names
 ---@field host? true Python acts on it, so `Config` in lazy_llm/config.py has it too

@@ -42,6 +42,9 @@ local function check(value, option)
   elseif CHECKS[option.check] then
     return CHECKS[option.check](value)
   end
+  if option.switch then
+    return type(value) ~= "table" and type(value) ~= "boolean" and "a boolean or a table" or nil
+  end
   local wanted = option.check or "table"
   return type(value) ~= wanted and "a " .. wanted or nil
 end
@@ -59,11 +62,11 @@ local function merge(value, default, option, name, problems)
     local given = vim.inspect(value, { newline = " ", indent = "" })
     problems[#problems + 1] = ("%s: expected %s, got %s"):format(subject, expected, given)
     return default
-  elseif not (option.fields or option.each) then
+  elseif type(value) ~= "table" or not (option.fields or option.each) then
     return value
   end
   local merged = vim.empty_dict() -- so that an empty section reaches Python as a dictionary
-  for key, item in pairs(default or {}) do
+  for key, item in pairs(type(default) == "table" and default or {}) do
     merged[key] = item
   end
   for key, item in pairs(value) do

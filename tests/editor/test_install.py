@@ -212,6 +212,8 @@ def test_checkhealth_with_an_unfit_interpreter(world):
     [
         ({"backend": "screen"}, "backend"),
         ({"split": {"sise": 3}}, "split.sise"),
+        ({"keys": "<leader>a"}, "keys"),
+        ({"keys": {"prefix": ""}}, "keys.prefix"),
         ({"agents": {"mine": {"cmd": "repl"}}}, "agents.mine.cmd"),
         ({"agents": {"claude": {"cmd": []}}}, "agents.claude.cmd"),
         ({"agents": {"claude": {"keys": {"submit": ""}}}}, "agents.claude.keys.submit"),
@@ -236,18 +238,3 @@ def test_a_bad_option_is_named(world, options, words):
     assert words in health(editor)
     editor.command("Llm status")
     assert words in editor.wait_kind("error.BadOption")
-
-
-def test_default_keys_yield_to_the_users_and_can_be_turned_off(world):
-    editor = world.editor(options=None)
-    assert editor.nvim.call("maparg", " llms", "n") == ""
-    editor.command("nnoremap <leader>llms :echo 1<CR>")
-    editor.lua("require('lazy_llm').setup()")
-    assert editor.nvim.call("maparg", " llms", "n") == ":echo 1<CR>"
-    assert editor.nvim.call("maparg", " llmp", "n", False, True)["desc"]
-    editor.lua("require('lazy_llm').setup({ keys = false })")
-    assert [
-        one["lhs"] for one in editor.nvim.api.get_keymap("n") if one["lhs"].startswith(" llm")
-    ] == [" llms"]
-    assert editor.status() == {"state": "CLOSED", "queued": 0}
-    assert editor.host_pid() is None

@@ -52,7 +52,7 @@ class Command:
 def with_way_in(notice: Notice, event: events.Event) -> Notice:
     """A shell command tells of the same holds, but has no float to offer."""
     if isinstance(event, events.Held) and why(event.reason) in (*MENUS, Why.DRAFT):
-        way = "<leader>llma or " * (why(event.reason) in MENUS) + ":Llm peek"
+        way = ":Llm answer or " * (why(event.reason) in MENUS) + ":Llm peek"
         return replace(notice, text=f"{notice.text}; {way} goes there")
     return notice
 

@@ -84,7 +84,7 @@ end
 ---@param rows integer how many there are to see
 ---@return string
 function M.invitation(place, rows)
-  local way_in = require("lazy_llm.questions.layout").way_to("answer")
+  local way_in = require("lazy_llm.keys").way_to("answer")
   local hint = way_in .. (place.rows < rows and (" shows all %d rows"):format(rows) or " enters")
   return vim.iter({ hint .. ", Esc hides", hint }):find(function(words)
     return #words + 2 <= place.columns

@@ -1,6 +1,7 @@
 ---What one page looks like at a given size. It touches no window.
 local preview = require("lazy_llm.questions.preview")
 local wrap = require("lazy_llm.questions.wrap")
+local way_to = require("lazy_llm.keys").way_to
 
 local M = {}
 
@@ -146,26 +147,18 @@ local function fitted(keys, width)
   return footer
 end
 
----@param action string
----@return string its default key if that is bound, or else its command
-function M.way_to(action)
-  local key = "<leader>llm" .. require("lazy_llm.actions")[action].key
-  local bound = vim.fn.maparg(key, "n") == ("<Plug>(lazy-llm-%s)"):format(action)
-  return bound and key or ":Llm " .. action
-end
-
 ---The footer while the user is elsewhere.
 ---@param progress lazy_llm.Progress
 ---@param width integer
 ---@return string
 function M.invitation(progress, width)
-  local way_in = M.way_to("answer")
+  local way_in = way_to("answer")
   if progress:current().kind ~= "permission" then
     return way_in == ":Llm answer" and " :Llm answer " or (" %s or :Llm answer "):format(way_in)
   end
   return fitted({
-    { M.way_to("allow") .. " allow", 2 },
-    { M.way_to("deny") .. " deny", 2 },
+    { way_to("allow") .. " allow", 2 },
+    { way_to("deny") .. " deny", 2 },
     { way_in .. " enter", 1 },
   }, width)
 end

@@ -2,8 +2,8 @@
 ---Every buffer here is a copy, so no key can change a file or the user's buffer of it.
 local api = vim.api
 local colours = require("lazy_llm.questions.colours")
-local layout = require("lazy_llm.questions.layout")
 local preview = require("lazy_llm.questions.preview")
+local way_to = require("lazy_llm.keys").way_to
 
 local M = {}
 
@@ -114,7 +114,7 @@ local function show_plan(lines)
   local options = vim.wo[0][0]
   options.wrap, options.linebreak, options.breakindent = true, true, true
   options.conceallevel, options.foldenable, options.diff = 0, false, false
-  label("Write comments between the lines", layout.way_to("deny") .. " send back", "q choices")
+  label("Write comments between the lines", way_to("deny") .. " send back", "q choices")
   return { buffer }
 end
 
@@ -140,7 +140,7 @@ local function show_diff(file, lines, several)
     return vim.startswith(line, "\t")
   end)
   vim.cmd.diffthis()
-  local allow = layout.way_to("allow") .. " allow"
+  local allow = way_to("allow") .. " allow"
   if file.amendable then
     label("Editable", "q back", "do drop a hunk", allow)
   else

@@ -63,6 +63,9 @@ function M.watch(buffer)
     return nil
   end
   require("lazy_llm.ui.side").admit(buffer)
+  if require("lazy_llm.config").options.window_keys then
+    require("lazy_llm.terminal.window_keys").bind(buffer)
+  end
   local group = api.nvim_create_augroup("lazy_llm.terminal." .. buffer, {})
   watched[buffer] = { armed = false, group = group }
   local events = { "TermClose", "TermRequest", "TextChanged", "TextChangedT", "BufUnload" }
