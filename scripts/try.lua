@@ -11,11 +11,12 @@ require("lazy_llm").setup({
   view = agent == "demo" and "chat" or "pane", -- a real one first asks to trust the folder
 })
 
-local FIRST = agent == "demo" and { ":LlmSend fix", "the demo (no model) proposes" }
+local FIRST = agent == "demo" and { ":LlmSend fix", "ask the demo (no model)" }
   or { ":LlmSend fix a bug", "ask " .. agent }
 local STEPS = {
   FIRST,
-  { "Space l l m a", "answer; 1 Enter allows" },
+  { "Space llmy", "allow it; llmn denies" },
+  { "Space llma", "go into the dialog" },
   { ":Llm changes", "review the edit; q closes" },
   { ":Llm undo", "take it back; :Llm redo" },
   { ":Llm chat", "show or hide the chat" },

@@ -152,3 +152,10 @@ def test_the_prompt_buffer_opens_beneath_and_closes_with_it(world, scripted):
     editor.keys("idraft<Esc><C-w>kq")
     editor.until(lambda: len(editor.nvim.windows) == 1)
     assert editor.prompt_text() == "draft"
+
+
+def test_a_folds_line_is_cut_at_the_windows_edge_even_in_a_long_word(world):
+    story, editor = opened(world)
+    story.begin("go")
+    run(story, "1", "make", "-" * 5 + "é" * 300 + "\nOK")
+    chat.wait(editor, "(2 lines) -----é", "é…")

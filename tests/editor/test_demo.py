@@ -96,3 +96,31 @@ def test_it_leaves_the_users_files_alone(world, monkeypatch):
     assert "not mine" in demo.propose(1, iter("y\r"))
     assert "not mine" in demo.reply(1, "edit")
     assert not (world.project / "elsewhere").exists()
+
+
+def test_the_chat_stays_beside_a_review_where_there_is_room(world):
+    editor = world.editor(options={"agent": "demo", "view": "chat"}, screen=True)
+
+    def resize(columns):
+        world.tmux("resize-window", "-t", editor.pane, "-x", columns)
+        editor.until(lambda: editor.nvim.options["columns"] == columns)
+
+    def review(command, widths):
+        editor.command(command)
+        measure = "map(range(1, winnr('$')), {_, n -> win_gettype(n) == '' ? winwidth(n) : 0})"
+        editor.until(lambda: list(filter(None, editor.nvim.eval(measure))) == widths)
+
+    resize(140)
+    editor.ask("edit")
+    chat.wait(editor, "Changed 1 file")
+    review("Llm changes", [83, 41, 41, 56])
+    editor.until(lambda: editor.buffer_name().endswith("demo.txt"))
+    review("Llm chat", [140, 69, 70])
+    review("Llm chat", [83, 41, 41, 56])
+    editor.ask("still live")
+    chat.wait(editor, "still live")
+    editor.keys("q")
+    editor.until(lambda: len(editor.nvim.tabpages) == 1)
+    chat.wait(editor, "still live")
+    resize(90)
+    review("Llm changes", [90, 44, 45])

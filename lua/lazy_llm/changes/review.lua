@@ -196,6 +196,17 @@ function Review:watch()
       end)
     end),
   })
+  local list = self.tab.windows.list
+  local width = api.nvim_win_get_width(list)
+  api.nvim_create_autocmd("WinResized", {
+    group = group,
+    callback = function()
+      if api.nvim_win_is_valid(list) and api.nvim_win_get_width(list) ~= width then
+        width = api.nvim_win_get_width(list)
+        self.tab:balance()
+      end
+    end,
+  })
   api.nvim_create_autocmd("WinClosed", {
     group = group,
     pattern = vim.tbl_map(tostring, vim.tbl_values(self.tab.windows)),

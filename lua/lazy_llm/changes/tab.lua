@@ -1,5 +1,6 @@
 ---The review's tab page: the list of files, above one file's two sides in diff mode.
 local api = vim.api
+local chats = require("lazy_llm.changes.chat")
 local listing = require("lazy_llm.changes.listing")
 
 local namespace = api.nvim_create_namespace("lazy_llm.changes.tab")
@@ -36,10 +37,14 @@ end
 ---@return lazy_llm.Tab
 function Tab.open(hint)
   local self = { origin = api.nvim_get_current_win(), scrollopt = vim.o.scrollopt }
+  local chat = chats.in_sight()
   self.list = scratch("changes")
   require("lazy_llm.ui.tab").open(self.list)
   vim.cmd.diffoff() -- or it may have been split from a diff
   local list = api.nvim_get_current_win()
+  if chat then
+    chats.bring(chat)
+  end
   local before = api.nvim_open_win(scratch("before"), false, { split = "below", win = list })
   local now = api.nvim_open_win(scratch("now"), true, { split = "right", win = before })
   self.page, self.windows =
@@ -71,6 +76,17 @@ function Tab:fill(rows)
   listing.draw(self.list, rows)
   local needed = api.nvim_win_text_height(window, {}).all + 1 -- and the hint
   api.nvim_win_set_height(window, math.min(needed, math.max(2, math.floor(vim.o.lines / 3))))
+end
+
+---A window that opens beside the review, such as the chat, takes its room from one side only.
+function Tab:balance()
+  local windows, width = self.windows, api.nvim_win_get_width
+  if vim.iter(vim.tbl_values(windows)):all(api.nvim_win_is_valid) then
+    api.nvim_win_set_width(
+      windows.before,
+      math.floor((width(windows.before) + width(windows.now)) / 2)
+    )
+  end
 end
 
 ---@param row integer of the list

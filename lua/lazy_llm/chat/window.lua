@@ -68,10 +68,11 @@ end
 ---@return string
 function M.fitted(text)
   local room = api.nvim_win_get_width(0) - vim.fn.getwininfo(api.nvim_get_current_win())[1].textoff
-  if vim.fn.strdisplaywidth(text) <= room then
+  -- Not by screen columns, in which 'linebreak' would count a long word as on the next row.
+  if api.nvim_strwidth(text) <= room then
     return text
   end
-  return vim.fn.matchstr(text, ([[^.*\%%<%dv]]):format(room + 1)) .. "…"
+  return vim.fn.printf("%." .. math.max(0, room - 1) .. "S", text) .. "…"
 end
 
 return M
