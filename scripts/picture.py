@@ -1,5 +1,6 @@
-"""Draw doc/screen.svg from a real Neovim and real Claude Code, answered by the scripted model.
+"""Draw doc/screen.svg: the chat beside a review.
 
+It runs a real Neovim and real Claude Code, answered by the scripted model.
 Usage: python -m scripts.picture
 """
 
@@ -18,22 +19,68 @@ from tests.harness import chat
 from tests.harness.sandbox import Sandbox
 from tests.harness.world import ROOT
 
-COLUMNS, ROWS, CELL, LINE = 132, 37, 8, 17
+COLUMNS, ROWS, CELL, LINE = 130, 27, 8, 17
+COLOURS = {  # as a colour scheme would set them
+    "DiffAdd": {"bg": "#1d3b2a"},
+    "DiffChange": {"bg": "#1f2a3d"},
+    "DiffText": {"bg": "#34507f"},
+    "LineNr": {"fg": "#646a78"},
+    "Statement": {"fg": "#d3aaff"},
+    "StatusLine": {"fg": "#e0e2ea", "bg": "#2a2e38"},
+    "Visual": {"bg": "#2a3550"},
+    "WinSeparator": {"fg": "#454a57"},
+}
 INK, PAPER = "#e0e2ea", "#14161b"
 PALETTE = ["#07080d", "#ffc0b9", "#b3f6c0", "#fce094", "#a6dbff", "#ffcaff", "#8cf8f7", "#eef1f8"]
-BEFORE = """def fetch(url, tries=30):
-    for _ in range(tries):
+FILES = {
+    "fetch.py": """from time import sleep
+
+from client import get
+
+
+def fetch(url, tries=30):
+    for attempt in range(tries):
         try:
             return get(url)
         except Exception:
             sleep(2)
+
+
+def fetch_all(urls):
+    return [fetch(u) for u in urls]
+""",
+    "client.py": """def get(url):
+    if "://" not in url:
+        raise ValueError(url)
+    raise TimeoutError(url)
+""",
+}
+OLD = """        except Exception:
+            sleep(2)
 """
-WHY = "The loop at `fetch.py:5` retries **every** error, even a bad URL."
-CALLS = [
-    ["Read", {"file_path": "fetch.py"}],
-    ["Edit", {"file_path": "fetch.py", "old_string": "Exception", "new_string": "TimeoutError"}],
-    ["Bash", {"command": "grep -c Timeout fetch.py"}],
-    ["Bash", {"command": "ls tests"}],
+NEW = """        except TimeoutError:
+            sleep(2**attempt)
+    raise TimeoutError(url)
+"""
+TEST = """import unittest
+
+from fetch import fetch
+
+
+class Fetch(unittest.TestCase):
+    def test_a_bad_url_fails_at_once(self):
+        self.assertRaises(ValueError, fetch, "nowhere")
+"""
+PROMPT = "Why is fetch() so slow to fail? Fix it."
+EDIT = {"file_path": "fetch.py", "old_string": OLD, "new_string": NEW}
+FEWER = {"file_path": "fetch.py", "old_string": "tries=30", "new_string": "tries=4"}
+PLAY = [
+    ["", [["Read", {"file_path": "fetch.py"}]]],
+    ["It retries **every** error 30 times, even a bad URL.", [["Edit", EDIT]]],
+    ["", [["Edit", FEWER]]],
+    ["", [["Write", {"file_path": "test_fetch.py", "content": TEST}]]],
+    ["", [["Bash", {"command": "python3 -Bm unittest 2>&1 | tail -1"}]]],
+    ["Now only a timeout is retried, with a longer wait each time. The new test passes.", []],
 ]
 
 
@@ -98,21 +145,24 @@ def shapes(screen: str) -> Iterator[str]:
 
 def capture() -> str:
     with closing(Sandbox()) as world:
-        (world.project / "fetch.py").write_text(BEFORE)
-        (world.root / "mend.json").write_text(json.dumps(CALLS))
-        (world.root / "why.md").write_text(WHY)
-        command = world.command("claude", "--allowedTools", "Bash,Edit,Read")
-        options = {"view": "chat", "split": {"size": 0.5}, "agents": {"claude": {"cmd": command}}}
+        for name, text in FILES.items():
+            (world.project / name).write_text(text)
+        (world.root / "plays.json").write_text(json.dumps({PROMPT: PLAY}))
+        command = world.command("claude", "--allowedTools", "Bash,Edit,Read,Write")
+        options = {"view": "chat", "split": {"size": 47}, "agents": {"claude": {"cmd": command}}}
         editor = world.editor(options=options)
         world.tmux("resize-window", "-t", editor.pane, "-x", COLUMNS, "-y", ROWS)
         editor.until(lambda: editor.nvim.options["columns"] == COLUMNS)
-        editor.command("edit fetch.py | set termguicolors number laststatus=3")
+        editor.command("set termguicolors number laststatus=3 cmdheight=0 diffopt+=foldcolumn:0")
+        editor.command("set fillchars+=diff:\\ ,eob:\\ ")
+        for group, colours in COLOURS.items():
+            editor.nvim.api.set_hl(0, group, colours)
+        editor.command("edit fetch.py")
         editor.nvim.options["statusline"] = " fetch.py%=%{%v:lua.require'lazy_llm'.statusline()%} "
-        editor.ask("Why is fetch.py so slow to fail? [[say why]]")
-        editor.ask("Mend it [[call mend]]")
-        chat.go(editor, "Edit")
-        editor.keys("zaG")
-        editor.until(lambda: all(words in world.screen(editor.pane) for words in ("@@", "Changed")))
+        editor.ask(PROMPT)
+        chat.wait(editor, "Changed 2 files")
+        editor.command("Llm changes")
+        editor.until(lambda: all(word in world.screen(editor.pane) for word in ("Before", "=30")))
         return str(world.tmux("capture-pane", "-peN", "-t", editor.pane))
 
 
@@ -120,9 +170,9 @@ if __name__ == "__main__":
     size = f"{COLUMNS * CELL + 16} {ROWS * LINE + 16}"
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 -8 {size}" '
-        'font-family="monospace" font-size="13">'
+        'font-family="monospace" font-size="13" shape-rendering="crispEdges">'
     )
-    back = f'<rect x="-8" y="-8" width="100%" height="100%" rx="6" fill="{PAPER}"/>'
+    back = f'<rect x="-8" y="-8" width="100%" height="100%" fill="{PAPER}"/>'
     (ROOT / "doc" / "screen.svg").write_text(
         "\n".join([head, back, *shapes(capture()), "</svg>\n"]), encoding="utf-8"
     )

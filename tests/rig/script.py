@@ -12,6 +12,8 @@
 [[fail]]       answer with HTTP 400
 none           answer "Reply to: <the first line that is neither empty nor a marker>"
 
+Without a directive, plays.json can map a prompt's words to its turn: a list of [text, calls].
+
 A file is looked for beside $RIG_LOG, and then in replies/ (or $RIG_REPLIES). So a test can write
 its own: `(world.root / "NAME.json").write_text(json.dumps([[tool, input]]))`.
 """
@@ -95,11 +97,23 @@ def record(kind: str, text: str) -> None:
 def on_prompt(prompt: str) -> Move:
     """The answer to a user's prompt. Call it for the main conversation only."""
     record("prompt", prompt)
+    if play := played(prompt):
+        to_come[:] = play[1:]
+        return play[0]
     to_come[:] = STEPS[1:] if "[[steps]]" in prompt else []
     hold = re.search(r"\[\[hold (\w+)\]\]", prompt)
     return replace(
         choose(prompt), gate=Path(os.environ["RIG_LOG"]).with_name(hold[1]) if hold else None
     )
+
+
+def played(prompt: str) -> list[Move]:
+    try:
+        plays = json.loads(read("plays.json"))
+    except FileNotFoundError:
+        return []
+    moves = next((moves for words, moves in plays.items() if words in prompt), ())
+    return [Move(text, calls=tuple(calls)) for text, calls in moves]
 
 
 def read(name: str) -> str:
