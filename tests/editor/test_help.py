@@ -50,3 +50,10 @@ def test_every_link_leads_somewhere(world):
         for line in Path(file).read_text(encoding="utf-8").split("\n")
     }
     assert set(re.findall(r"(?<![\w`])\|([^\s|]+)\|", HELP)) - tags == set()
+
+
+def test_every_function_is_public(world):
+    keys = "return vim.tbl_keys((require(...)))"
+    editor = world.editor()
+    inner = editor.lua(keys, "lazy_llm.functions")
+    assert set(editor.lua(keys, "lazy_llm")) == {"setup", *inner}
