@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+import secrets
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from typing import Any, NamedTuple
 
 from lazy_llm import config
 from lazy_llm.agents import registry
+from lazy_llm.cli.main import say
 from lazy_llm.errors import LlmError
 from lazy_llm.session import discovery
 from lazy_llm.system import storage
@@ -30,6 +32,7 @@ WINDOW_TAG, EDITOR_TAG = "@lazy_llm_workspace", "@lazy_llm_editor"
 PLACE = "#{session_id} #{window_id} #{pane_id}"
 SCRIPT = "dofile(vim.env.LAZY_LLM_ROOT .. '/lua/lazy_llm/workspace.lua')"
 CONFIG_SECONDS = 10
+OPENED, OPENING_SECONDS = "LAZY_LLM_OPENED", 20
 
 
 class Place(NamedTuple):
@@ -116,6 +119,20 @@ def _fitting(panes: list[tuple[Place, str, bool]], agent: str) -> list[tuple[Pla
     ]
 
 
+def _editor(server: Server, folder: Path, agent: str) -> Place | None:
+    fitting = _fitting(_panes(server, folder), agent)
+    return next((place for place, editor in fitting if editor), None)
+
+
+def _await_agent(server: Server, channel: str) -> None:
+    """So that an llm-send which follows finds it, and does not open a second one."""
+    argv = [server.program, *server.flags, "wait-for", channel]
+    try:
+        subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=OPENING_SECONDS)
+    except subprocess.TimeoutExpired:
+        say("Neovim has yet to open the agent; it may be waiting for a key")
+
+
 def _start(server: Server, how: list[str], folder: Path, env: dict[str, str]) -> Place:
     """Through the launcher, so Neovim and its agent get this shell's variables, not tmux's."""
     order = json.dumps(
@@ -139,8 +156,6 @@ def _start(server: Server, how: list[str], folder: Path, env: dict[str, str]) ->
 def _open(server: Server, folder: Path, agent: str, env: dict[str, str]) -> Place:
     panes = _panes(server, folder)
     fitting = _fitting(panes, agent)
-    if place := next((place for place, editor in fitting if editor), None):
-        return place
     if fitting:  # Neovim has quit, and the agent is still there
         return _start(
             server, ["split-window", "-fhb", "-l", "60%", "-t", fitting[0][0].window], folder, env
@@ -180,11 +195,17 @@ def run(options: Namespace) -> None:
         "LAZY_LLM_PYTHON": sys.executable,
         "LAZY_LLM_AGENT": agent,
     }
-    is_open = any(editor for _, editor in _fitting(_panes(server, folder), agent))
-    if (agent or options.detach) and not is_open:  # else Neovim can say what is missing
+    # With neither, Neovim opens all the same, and says what is missing.
+    if (agent or options.detach) and not _editor(server, folder, agent):
         _check(agent, folder, env)
     with storage.locked("workspace"):
-        place = _open(server, folder, agent, env)
+        place = _editor(server, folder, agent)
+        awaited = options.detach and not place
+        if awaited:
+            env[OPENED] = f"lazy-llm-{secrets.token_hex(8)}"
+        place = place or _open(server, folder, agent, env)
+    if awaited:
+        _await_agent(server, env[OPENED])
     server.run(["select-window", "-t", place.window], ["select-pane", "-t", place.pane])
     if not options.detach and os.environ.get("TMUX"):
         with suppress(TmuxError):  # nobody is attached

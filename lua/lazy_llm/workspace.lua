@@ -34,9 +34,16 @@ function M.report()
 end
 
 function M.start()
-  local agent = vim.env.LAZY_LLM_AGENT
+  local agent, channel = vim.env.LAZY_LLM_AGENT, vim.env.LAZY_LLM_OPENED
+  vim.env.LAZY_LLM_OPENED = nil
   load()
   require("lazy_llm").open(agent ~= "" and agent or nil)
+  if channel then -- `lazy-llm --detach` waits. This request is answered after the one above.
+    local function signal()
+      vim.system({ "tmux", "wait-for", "-S", channel })
+    end
+    require("lazy_llm.host").request("list", {}, signal, signal)
+  end
 end
 
 return M

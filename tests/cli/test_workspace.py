@@ -78,6 +78,34 @@ def test_the_users_config_and_this_shells_variables_apply(world, shell):
     )
 
 
+def test_a_send_straight_after_a_detached_start_finds_the_agent(world, shell):
+    status, session, errors = shell.finish(shell.start("lazy-llm", "-t", "demo", "--detach"))
+    assert (status, errors, len(panes(world, session.strip()))) == (0, "", 2)
+    assert "at once" in shell.ok("llm-send", "--wait", text="at once")
+
+
+def use_the_rest(world, editor):
+    """The chat, an approval, the review, undo, completion and the help, by keys alone."""
+
+    def press(keys, words):
+        world.type(editor, keys)
+        world.until(lambda: words in world.screen(editor))
+
+    code = world.project / "demo_cart.py"
+    press(":Llm chat\r", "# You")
+    press(":LlmSend fix\r", "Allow once")
+    press("\\llmy", "Changed 1 file")
+    press(":Llm changes\r", "def total(cart):")
+    press("q:Llm! undo\r", "undone")
+    world.until(lambda: not code.exists())
+    world.type(editor, ":Llm redo\r")
+    world.until(code.exists)
+    (world.project / "zebra_crossing.md").touch()
+    press(":Llm prompt\r", ":w send")
+    press("i@crossing", "zebra_crossing.md")
+    press("\x1c\x0e:help lazy-llm\r", "lazy-llm.txt")
+
+
 def configure(world, source):
     config = world.home / ".config/nvim/init.lua"
     config.parent.mkdir(parents=True, exist_ok=True)
@@ -170,6 +198,7 @@ def test_an_install_does_the_main_job_away_from_the_checkout(world, shell, packa
     (world.bin / "python3").unlink()
     editor, _ = opened(world, shell.ok("lazy-llm", "-t", "demo").strip())
     send_and_pull(world, shell, editor, "installed")
+    use_the_rest(world, editor)
     assert "piped" in shell.ok("llm-send", "--wait", text="piped")
     assert not [
         process
