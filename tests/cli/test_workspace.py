@@ -102,7 +102,7 @@ def use_the_rest(world, editor):
     world.until(code.exists)
     (world.project / "zebra_crossing.md").touch()
     press(":Llm prompt\r", ":w send")
-    press("i@crossing", "zebra_crossing.md")
+    press("Go@zebra\x18\x0f", "zebra_crossing.md")
     press("\x1c\x0e:help lazy-llm\r", "lazy-llm.txt")
 
 
@@ -147,7 +147,7 @@ def run(*argv, cwd=None):
 def copy_of_checkout(folder):
     for name in ("lazy_llm", "lua", "plugin", "rplugin", "doc"):
         shutil.copytree(
-            ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "tags")
+            ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
         )
     for name in (
         "pyproject.toml",
