@@ -1,5 +1,7 @@
 """All that an adapter imports. agents/contract.py says what it must give."""
 
+from typing import TYPE_CHECKING
+
 from lazy_llm.agents import arguments, commands, cycling, screens
 from lazy_llm.agents.commands import Command, built_in
 from lazy_llm.agents.contract import (
@@ -58,12 +60,12 @@ from lazy_llm.conversation.turns import (
     join_blocks,
     parse_time,
 )
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.reasons import Reason, Why
 from lazy_llm.delivery.shielding import shield, unshield
+from lazy_llm.delivery.state import State
 from lazy_llm.delivery.text import clean, drawn, essence, fills, recorded_in, squeeze
 from lazy_llm.errors import LlmError, describe
+from lazy_llm.lazy import exports
 from lazy_llm.questions import envelope, form, tool_input
 from lazy_llm.questions.request import (
     Answers,
@@ -80,6 +82,7 @@ from lazy_llm.questions.request import (
     ShellCommand,
     Verdict,
 )
+from lazy_llm.shapes import Shape
 from lazy_llm.system import files, folders, formats, interpreter, shells, storage
 from lazy_llm.system.files import modified, newest_first
 from lazy_llm.system.formats import Table, dig
@@ -87,6 +90,11 @@ from lazy_llm.system.processes import Process
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen, Terminal, TerminalGone
 from lazy_llm.terminals.cells import cells
+
+if TYPE_CHECKING:
+    from lazy_llm.delivery.outbox import Prompt
+else:  # only a send needs it, and it brings in pydantic
+    __getattr__ = exports(__name__, {"lazy_llm.delivery.outbox": "Prompt"})
 
 __all__ = [
     "Action", "Adapter", "Answers", "Choice", "Command", "Commands", "Console", "Context",
@@ -96,7 +104,8 @@ __all__ = [
     "Observation", "Offer", "Opening", "Outcome", "Outline", "Part", "Permission", "Pick", "Plan",
     "Process", "ProcessRule", "Prompt", "PromptStep", "Questions", "Reason", "Record", "Recorded",
     "Replacement", "Reply", "Request", "Resume", "Role", "Screen", "Seat", "SendPlan", "Setup",
-    "ShellCommand", "Siftable", "SinceEnter", "Source", "Span", "State", "Steering", "Step",
+    "Shape", "ShellCommand", "Siftable", "SinceEnter", "Source", "Span", "State", "Steering",
+    "Step",
     "Table", "Terminal", "TerminalGone", "Text", "Thinking", "Todo", "ToolCall", "ToolResult",
     "Turn", "Unrecorded", "Verdict", "Vitals", "Why", "Words", "arguments", "built_in", "cells",
     "choosing", "clean", "commands", "cycling", "describe", "dig", "drawn", "drawn_for", "envelope",

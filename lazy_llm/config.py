@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sized
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
-
 from lazy_llm.errors import LlmError
+from lazy_llm.shapes import Misshapen, Shape
 
 
 class BadOption(LlmError):
@@ -24,22 +24,31 @@ def pattern(source: str) -> str:
     return source
 
 
-Pattern = Annotated[str, AfterValidator(pattern)]
+def _filled(value: Sized) -> Sized:
+    if not value:
+        raise ValueError("must not be empty")
+    return value
 
 
-class Keys(BaseModel):
+def _positive(number: float) -> float:
+    if not number > 0:
+        raise ValueError("must be greater than 0")
+    return number
+
+
+Pattern = Annotated[str, pattern]
+Positive = Annotated[float, _positive]
+
+
+class Keys(Shape):
     """As on the left of a Neovim mapping. They overrule the agent's own settings."""
 
-    model_config = ConfigDict(frozen=True)
-
-    submit: str | None = Field(default=None, min_length=1)
-    interrupt: str | None = Field(default=None, min_length=1)
+    submit: Annotated[str, _filled] | None = None
+    interrupt: Annotated[str, _filled] | None = None
 
 
-class AgentOptions(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    cmd: list[str] | None = Field(default=None, min_length=1)
+class AgentOptions(Shape):
+    cmd: Annotated[list[str], _filled] | None = None
     adapter: str | None = None
     ready: list[Pattern] | None = None
     busy: list[Pattern] = []
@@ -47,32 +56,26 @@ class AgentOptions(BaseModel):
     keys: Keys = Keys()
 
 
-class Split(BaseModel):
+class Split(Shape):
     side: Literal["left", "right", "above", "below"] = "right"
-    size: float = Field(default=0.4, gt=0)
+    size: Positive = 0.4
 
 
-class Config(BaseModel):
+class Config(Shape):
     agent: str | None = None
     backend: Literal["auto", "tmux", "terminal"] = "auto"
     agents: dict[str, AgentOptions] = {}
     split: Split = Split()
     view: Literal["pane", "chat"] = "pane"
     focus_on_send: bool = False
-    stale_after: float = Field(default=30, gt=0)
+    stale_after: Positive = 30.0
     changes: bool = True
-    keep_days: float = Field(default=30, gt=0)
+    keep_days: Positive = 30.0
     log_level: Literal["info", "debug"] = "info"
 
 
 def parse(options: dict[str, Any]) -> Config:
     try:
         return Config.model_validate(options)
-    except ValidationError as error:
-        first = error.errors()[0]
-        name = "".join(
-            f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"]
-        )
-        raise BadOption(
-            f"option {name[1:]}: {first['msg'].removeprefix('Value error, ')}"
-        ) from None
+    except Misshapen as error:
+        raise BadOption(f"option {error}") from None

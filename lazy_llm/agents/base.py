@@ -14,7 +14,7 @@ from lazy_llm.agents.contract import Action, Look, Seat, home, span
 from lazy_llm.agents.manifest import INTERPRETER, ProcessRule
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import Conversation, latest_exchange
-from lazy_llm.delivery.events import State
+from lazy_llm.delivery.state import State
 from lazy_llm.delivery.text import fills, recorded_in
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Reply, Request

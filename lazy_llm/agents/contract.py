@@ -7,18 +7,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, ClassVar, Literal, Protocol, runtime_checkable
 
 from lazy_llm.agents.commands import Command
 from lazy_llm.agents.observation import Context, Observation, Vitals
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation.turns import Conversation
-from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.text import fills
 from lazy_llm.questions.request import Reply, Request
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen, Terminal
+
+if TYPE_CHECKING:
+    from lazy_llm.delivery.outbox import Prompt
 
 Action = Literal["submit", "interrupt"]
 Look = Callable[[Callable[[Screen], bool]], Screen]  # Console.until

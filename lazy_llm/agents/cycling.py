@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from lazy_llm.agents.contract import Console
 from lazy_llm.agents.observation import Observation
-from lazy_llm.delivery.events import State
+from lazy_llm.delivery.state import State
 from lazy_llm.errors import LlmError
 from lazy_llm.terminals.base import Terminal
 

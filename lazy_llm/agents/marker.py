@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lazy_llm.agents.contract import Action, Adapter, Console, Seat, SendPlan
 from lazy_llm.agents.manifest import INTERPRETER, Manifest
@@ -18,9 +18,8 @@ from lazy_llm.agents.observation import Context, Observation
 from lazy_llm.config import AgentOptions
 from lazy_llm.conversation import markers, patterns
 from lazy_llm.conversation.cache import PaneCache
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.delivery.reasons import Why
+from lazy_llm.delivery.state import State
 from lazy_llm.errors import LlmError
 from lazy_llm.system import relays
 from lazy_llm.system.processes import Process
@@ -28,6 +27,9 @@ from lazy_llm.system.shells import SHELLS
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen, Terminal
 from lazy_llm.terminals.escapes import OscReader
+
+if TYPE_CHECKING:
+    from lazy_llm.delivery.outbox import Prompt
 
 NAME = "marker"
 SETTLE_SECONDS = 0.3  # the default patterns are loose enough to match a response in passing

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Reason, Why, why
+from lazy_llm.delivery.state import State
 from lazy_llm.questions.request import Request
 from lazy_llm.terminals.base import Screen
 

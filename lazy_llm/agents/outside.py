@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import os
 import re
 import sys
-import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import metadata
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -80,6 +79,8 @@ class Outside:
 
 def _described(error: BaseException) -> str:
     """With the last line of its own code that ran."""
+    import traceback
+
     frames = traceback.extract_tb(error.__traceback__)
     own = [one for one in frames if not one.filename.startswith((PACKAGE, "<", sys.base_prefix))]
     named = own and not isinstance(error, SyntaxError)  # which names its own place
@@ -143,8 +144,26 @@ def _library_path() -> Iterator[str]:
     return (entry for entry in sys.path if not in_project(Path(entry), cwd, own))
 
 
+def _may_offer(library: str) -> bool:
+    """Whether a package there names our group. As a rule none does, which spares a slow import."""
+    try:
+        names = os.listdir(library)
+    except OSError:
+        return os.path.isfile(library)  # an archive
+    for name in names:
+        if name.lower().endswith("-info"):
+            with suppress(OSError), open(f"{library}/{name}/entry_points.txt", "rb") as file:
+                if GROUP.encode() in file.read():
+                    return True
+    return False
+
+
 def from_entry_points() -> Iterator[Outside]:
-    for package in metadata.distributions(path=list(_library_path())):
+    if not (libraries := list(filter(_may_offer, _library_path()))):
+        return
+    from importlib import metadata
+
+    for package in metadata.distributions(path=libraries):
         try:
             entries = package.entry_points.select(group=GROUP)
         except (OSError, TypeError, ValueError):  # damaged metadata, most likely not an adapter's

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lazy_llm.agents import arguments
 from lazy_llm.agents.contract import Adapter, Console, Seat, SendPlan
@@ -16,12 +16,14 @@ from lazy_llm.agents.manifest import ProcessRule
 from lazy_llm.agents.observation import Context, Observation, Vitals
 from lazy_llm.conversation.logged import Logged
 from lazy_llm.conversation.turns import Conversation, Fixed, NotUnderstood
-from lazy_llm.delivery.events import State
-from lazy_llm.delivery.outbox import Prompt
+from lazy_llm.delivery.state import State
 from lazy_llm.errors import LlmError
 from lazy_llm.questions.request import Request
 from lazy_llm.system import files
 from lazy_llm.terminals.base import Launch, Screen, TerminalGone
+
+if TYPE_CHECKING:
+    from lazy_llm.delivery.outbox import Prompt
 
 
 class Recorded(Adapter):

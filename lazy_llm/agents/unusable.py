@@ -9,8 +9,8 @@ from lazy_llm.agents.contract import Adapter
 from lazy_llm.agents.manifest import Manifest
 from lazy_llm.agents.observation import Context, Observation
 from lazy_llm.conversation.turns import Conversation, NotUnderstood
-from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Why
+from lazy_llm.delivery.state import State
 from lazy_llm.errors import LlmError
 from lazy_llm.terminals.base import Launch, Screen
 

@@ -11,7 +11,7 @@ from typing import Any
 from lazy_llm.cli.main import notify, say
 from lazy_llm.conversation.export import JSON_VERSION
 from lazy_llm.errors import LlmError
-from lazy_llm.service import accounts, locate
+from lazy_llm.service import accounts, housekeeping, locate
 from lazy_llm.service.review import Review, at_work
 
 
@@ -53,3 +53,7 @@ def _conclude(result: dict[str, Any]) -> None:
         print(result["message"])
     if result["left"]:
         raise LlmError(f"{accounts.counted(len(result['left']), 'file')} left alone")
+
+
+def clean(options: Namespace) -> None:
+    print(housekeeping.clean(options.days))

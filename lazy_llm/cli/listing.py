@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from lazy_llm.service import archive, locate, sources
 from lazy_llm.service.titles import title
 from lazy_llm.session.discovery import Nearness
 from lazy_llm.system.folders import project_root
+from lazy_llm.system.processes import one_table
 
 Row = dict[str, str]
 COLUMNS = ("id", "agent", "state", "time", "prompt", "title")
@@ -37,7 +39,7 @@ def _last(conversation: Conversation) -> tuple[float | None, str, str] | None:
 
 def _rows() -> Iterator[Row]:
     shown = set()
-    for found in locate.running():
+    for found in (running := locate.running()):
         if found.nearness is not Nearness.ELSEWHERE:
             state, last = None, None
             try:
@@ -57,7 +59,7 @@ def _rows() -> Iterator[Row]:
             )
     pasts = [
         _row(past.conversation.id, past.agent, "past", *last)
-        for past in archive.drain(sources.on_record(notify))
+        for past in archive.drain(sources.on_record(notify, running))
         if past.conversation.id not in shown and (last := _last(past.conversation))
     ]
     yield from sorted(pasts, key=lambda row: row["time"], reverse=True)
@@ -67,9 +69,10 @@ def _rows() -> Iterator[Row]:
             yield _row(prompt.id, prompt.agent, "unsent", prompt.created, prompt.text)
 
 
-def show(in_json: bool) -> None:
+@one_table()
+def run(options: Namespace) -> None:
     rows = list(_rows())
-    if in_json:
+    if options.json:
         print(json.dumps({"version": export.JSON_VERSION, "rows": rows}, ensure_ascii=False))
         return
     rows.insert(0, {column: column.upper() for column in COLUMNS})

@@ -9,17 +9,18 @@ import io
 import os
 import signal
 import sys
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from lazy_llm.cli import arguments
 from lazy_llm.errors import LlmError, describe
+from lazy_llm.system import log
 
 if TYPE_CHECKING:
-    from lazy_llm.service.caller import Notice
+    from lazy_llm.service.notices import Notice
 
 TIMED_OUT = 124  # as timeout(1)
 SIGNALLED = 128
+YOUNG_OBJECTS = 200_000  # imports make no garbage, and looking for it took a fifth of a short run
 
 
 class TimedOut(LlmError):
@@ -46,20 +47,6 @@ def notify(notice: Notice) -> None:
     say(notice.text)
 
 
-def _load(module: str) -> ModuleType:
-    """Imports make no garbage.
-
-    Looking for it among them, then and at exit, takes a fifth of a short run.
-    """
-    gc.disable()
-    try:
-        importlib.import_module("lazy_llm.system.log").start()
-        return importlib.import_module(f"lazy_llm.cli.{module}")
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 def _fill_closed_streams() -> None:
     """As after `>&-`. In this order, each takes the number that it lacks."""
     for name in ("stdin", "stdout", "stderr"):
@@ -78,8 +65,11 @@ def _run(parser: argparse.ArgumentParser, module: str) -> int:
     try:
         try:
             options = parser.parse_args()
-            _load(module).run(options)
+            log.start_when_needed()
+            gc.set_threshold(YOUNG_OBJECTS)
+            importlib.import_module(f"lazy_llm.cli.{module}").run(options)
         finally:
+            gc.freeze()  # spares a last collection at exit
             sys.stdout.flush()
     except BrokenPipeError:
         _discard_output()
@@ -90,7 +80,7 @@ def _run(parser: argparse.ArgumentParser, module: str) -> int:
         _discard_output()
         say(describe(error))
         if not isinstance(error, LlmError):
-            importlib.import_module("lazy_llm.system.log").failure(parser.prog, error)
+            log.failure(parser.prog, error)
         return TIMED_OUT if isinstance(error, TimedOut) else 1
     return 0
 

@@ -11,12 +11,11 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from pydantic import BaseModel, Field
-
 from lazy_llm.conversation import following, markers, patterns
 from lazy_llm.conversation.steps import Cursor, Step
 from lazy_llm.conversation.turns import Conversation, Turn, parse_time
 from lazy_llm.errors import LlmError
+from lazy_llm.shapes import Shape
 from lazy_llm.system import log, storage
 
 FIRST_SCAN_LINES = 400
@@ -27,7 +26,7 @@ GAP = "its beginning had left the scrollback before it could be read"
 Scrollback = Callable[[int], tuple[list[str], bool]]
 
 
-class Entry(BaseModel):
+class Entry(Shape):
     id: int
     timestamp: str
     # In the scan that last saw them; never used to find text.
@@ -42,13 +41,14 @@ class Entry(BaseModel):
     sealed: bool = False  # a command came next, and has no marker to end this response
 
 
-class PaneFile(storage.Stored):
+class PaneFile(Shape):
+    version: int = 1
     target_pane: str
     project: str = ""
     agent: str = ""
     last_scan_line: int = 0
     last_updated: float = 0.0
-    conversations: list[Entry] = Field(default_factory=list)
+    conversations: list[Entry] = []
 
 
 def _squash(text: str) -> str:

@@ -10,7 +10,6 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from lazy_llm.conversation.spool import Spool
 from lazy_llm.conversation.turns import Conversation, Turn
 from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
@@ -50,6 +49,8 @@ def record(number: int | None, turn: Turn) -> dict[str, object]:
 
 
 def _oldest_first(conversation: Conversation) -> Iterator[Numbered]:
+    from lazy_llm.conversation.spool import Spool  # a pull spares the import of tempfile
+
     spool, count = Spool(), 0
     for turn in conversation.turns():
         spool.add(turn)

@@ -13,13 +13,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from pydantic_core import from_json
-
 from lazy_llm.conversation.turns import NotUnderstood
 
 CHUNK_BYTES = 32 * 1024
 MAX_BATCH_CHUNKS = 8
 MAX_QUICK_BYTES = 1024 * 1024  # a longer line is not worth the risk of parsing it twice
+BULK_BYTES = 2 * 1024 * 1024
 MAX_LINE_BYTES = 64 * 1024 * 1024
 # Past this much growth, starting again from the end is cheaper.
 MAX_CATCH_UP_BYTES = 4 * 1024 * 1024
@@ -47,22 +46,27 @@ class Span(NamedTuple):
     size: int
 
 
-def _parse(line: bytes) -> object:
-    if len(line) <= MAX_QUICK_BYTES:
-        try:
-            return from_json(line, cache_strings="keys")
-        except ValueError:
-            pass  # twice as fast, but refuses lone surrogates, bad UTF-8, a BOM and deep nesting
-    return json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
-
-
 def decode(line: bytes) -> Record | None:
     """None for a line that is cut, nested too deep, or no JSON object."""
     try:
-        record = _parse(line)
+        record = json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
+
+
+def _bulk_decoder() -> Callable[[bytes], Record | None]:
+    """Twice as fast as `decode`, once its import is paid for."""
+    from pydantic_core import from_json
+
+    def decode_quickly(line: bytes) -> Record | None:
+        try:
+            record = from_json(line, cache_strings="keys") if len(line) <= MAX_QUICK_BYTES else None
+        except ValueError:  # it refuses lone surrogates, bad UTF-8, a BOM and deep nesting
+            record = None
+        return record if isinstance(record, dict) else decode(line)
+
+    return decode_quickly
 
 
 @dataclass
@@ -87,6 +91,7 @@ class Log(Generic[N]):
         self._digest = digest
         self._lock = threading.Lock()
         self._index: _Index[N] | None = None
+        self._parsed = 0  # bytes
 
     def newest_first(self) -> Iterator[N]:
         """The notes as of the first one asked for. A missing file has none."""
@@ -188,9 +193,11 @@ class Log(Generic[N]):
 
     def _notes(self, handle: int, start: int, end: int) -> list[N]:
         notes = []
+        self._parsed += end - start
+        parse = _bulk_decoder() if self._parsed > BULK_BYTES else decode
         # Finds line ends much faster than split().
         for line in io.BytesIO(os.pread(handle, end - start, start)):
-            if line != b"\n" and (record := decode(line)) is not None:
+            if line != b"\n" and (record := parse(line)) is not None:
                 try:
                     note = self._digest(record, Span(start, len(line)))
                 except (KeyError, IndexError, TypeError, AttributeError, ValueError):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -146,6 +145,8 @@ class Logged(Folded[Note], Siftable):
 
     def _misread(self, error: Exception) -> NotUnderstood:
         """The fault may be the adapter's, so its author is told where to look."""
+        import traceback
+
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{type(error).__name__} at {Path(frame.filename).name}, line {frame.lineno}"
         return NotUnderstood(f"{self._unknown()}: {place}")

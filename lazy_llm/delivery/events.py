@@ -3,18 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum
 
-
-class State(str, Enum):
-    CLOSED = "CLOSED"
-    OPENING = "OPENING"
-    READY = "READY"
-    BUSY = "BUSY"
-    WAITING = "WAITING"
-
-
-AT_WORK = (State.BUSY, State.WAITING)
+from lazy_llm.delivery.state import AT_WORK as AT_WORK
+from lazy_llm.delivery.state import State as State
 
 
 @dataclass(frozen=True)

@@ -5,24 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from lazy_llm.delivery.reasons import Why, kind_of, why
+from lazy_llm.service.notices import Notice as Notice
+from lazy_llm.service.notices import Notify as Notify
+from lazy_llm.service.notices import shortened as shortened
 from lazy_llm.session import events
 from lazy_llm.session.adjustments import Adjustment, KeepMode, SetMode, Switch
 from lazy_llm.session.session import Session
 from lazy_llm.session.sessions import Sessions
-
-
-@dataclass(frozen=True)
-class Notice:
-    kind: str  # dotted, such as "held.draft": what code and tests go by
-    text: str
-    level: Literal["info", "warn", "error"] = "warn"
-    once: bool = False  # it need not be said again
-
-
-Notify = Callable[[Notice], None]
 
 
 @dataclass(frozen=True)
@@ -35,11 +26,6 @@ class Caller:
 
     def target(self, name: str | None = None) -> Session:
         return self.sessions.find(self.cwd, name)
-
-
-def shortened(folder: Path) -> str:
-    home = Path.home()
-    return str("~" / folder.relative_to(home) if folder.is_relative_to(home) else folder)
 
 
 def kind(family: str, reason: str | None) -> str:

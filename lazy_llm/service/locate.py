@@ -8,7 +8,7 @@ from pathlib import Path
 from lazy_llm.agents import registry
 from lazy_llm.config import Config
 from lazy_llm.errors import LlmError
-from lazy_llm.service.caller import Notice, Notify
+from lazy_llm.service.notices import Notice, Notify
 from lazy_llm.session import discovery
 from lazy_llm.session.discovery import Found, Nearness
 from lazy_llm.session.identity import identify

@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lazy_llm.agents import versions
 from lazy_llm.conversation import code, selectors, sides
 from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, Unrecorded
 from lazy_llm.errors import LlmError
-from lazy_llm.service import resume
-from lazy_llm.service.caller import Notice, shortened
-from lazy_llm.session.session import Session
+from lazy_llm.service.notices import Notice, shortened
+
+if TYPE_CHECKING:
+    from lazy_llm.session.session import Session
 
 SCRAPE_LINES = 2000
 
@@ -58,8 +60,10 @@ class Source:
                 words = f"{error}; it is not running in {shortened(self.absent_from)}"
             else:
                 words = f"{error}; it is still writing one" if self.unfinished() else str(error)
-            if hint := self.closed_in and resume.hint(self.closed_in):
-                words = f"{words}; {hint}"
+            if self.closed_in:
+                from lazy_llm.service import resume  # with all of a session, which the shell spares
+
+                words = "; ".join(filter(None, (words, resume.hint(self.closed_in))))
             error.args = (f"{self.name}: {words}",)
             raise
 

@@ -5,20 +5,25 @@ from __future__ import annotations
 import os
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lazy_llm.agents import versions
 from lazy_llm.agents.contract import Adapter
 from lazy_llm.agents.observation import Observation
-from lazy_llm.delivery.events import AT_WORK
+from lazy_llm.delivery.state import AT_WORK
 from lazy_llm.errors import LlmError
-from lazy_llm.service import archive, locate, marked
-from lazy_llm.service.caller import Notice, Notify
+from lazy_llm.service import locate
+from lazy_llm.service.notices import Notice, Notify
 from lazy_llm.service.pull import Source
 from lazy_llm.session.attachment import Attachment
 from lazy_llm.session.discovery import Found
 from lazy_llm.system import log
 from lazy_llm.system.clock import Clock
+from lazy_llm.system.processes import one_table
 from lazy_llm.terminals.tmux.backend import Tmux
+
+if TYPE_CHECKING:
+    from lazy_llm.service.archive import Past
 
 ID_CHARS = 4  # the least of an id that names its conversation
 
@@ -26,7 +31,7 @@ ID_CHARS = 4  # the least of an id that names its conversation
 def glance(found: Found, look: bool = True) -> tuple[Adapter | None, Observation]:
     """It does not watch the pane, so it neither takes the pane's pipe nor attaches a client."""
     attachment = Attachment(found.spec, found.cwd, Clock())
-    attachment.follow(found.terminal)
+    attachment.visit(found.terminal)
     try:
         seen = attachment.settled_look() if look else attachment.last
         return attachment.adapter, seen
@@ -43,6 +48,8 @@ def _agent(found: Found) -> Source:
 
 
 def _marked(tmux: Tmux, label: str) -> Source | None:
+    from lazy_llm.service import marked
+
     conversation = marked.read(tmux.server, label)
     return Source(f"pane {label}", lambda: conversation) if conversation.newest() else None
 
@@ -66,9 +73,14 @@ def _nearest(notify: Notify) -> Source:
     )
 
 
-def on_record(notify: Notify) -> list[archive.Past]:
+@one_table()
+def on_record(notify: Notify, running: list[Found] | None = None) -> list[Past]:
+    from lazy_llm.service import archive
+
     agents = []
-    for found in locate.running():
+    for found in locate.running() if running is None else running:
+        if found.foreign:
+            continue
         with log.swallowing("a glance", LlmError):  # it has just exited
             if adapter := glance(found, look=False)[0]:
                 agents.append((found.spec.manifest.name, adapter))
@@ -94,6 +106,7 @@ def _past(target: str, notify: Notify) -> Source:
     return Source(pasts[0].agent, lambda: pasts[0].conversation)
 
 
+@one_table()
 def find(target: str | None, notify: Notify) -> Source:
     if not target:
         return _nearest(notify)

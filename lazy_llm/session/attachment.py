@@ -8,20 +8,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lazy_llm.agents.contract import Adapter, Seat
 from lazy_llm.agents.observation import Context, Observation
 from lazy_llm.agents.registry import Spec
-from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Reason, Why
+from lazy_llm.delivery.state import State
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.session.identity import locate
 from lazy_llm.session.keyboard import Keyboard
 from lazy_llm.system import log
 from lazy_llm.system.clock import Clock
 from lazy_llm.system.processes import one_table
-from lazy_llm.system.watcher import Watcher
 from lazy_llm.terminals.base import Screen, Terminal, TerminalGone
+
+if TYPE_CHECKING:
+    from lazy_llm.system.watcher import Watcher
 
 EARLY_OUTPUT_BYTES = 64 * 1024
 DEBOUNCE_SECONDS = 0.01
@@ -42,7 +45,7 @@ class Attachment:
     `changed` is called when `stale` gets set, which is when a new look might show something new.
     """
 
-    terminal: Terminal  # set by `follow`
+    terminal: Terminal  # set by `follow` or `visit`
 
     def __init__(
         self, spec: Spec, cwd: Path, clock: Clock, changed: Callable[[], None] = lambda: None
@@ -58,6 +61,7 @@ class Attachment:
         self._changed = changed
         self._early = b""
         self._lock = threading.Lock()
+        self._follows = False
         self._watcher: Watcher | None = None
         self._retry = FIRST_RETRY_SECONDS
 
@@ -85,10 +89,15 @@ class Attachment:
 
     def follow(self, terminal: Terminal) -> None:
         """Where the terminal is watched, that has begun, with `hear`."""
-        self.terminal = terminal
+        self._follows = True
         terminal.root.on_exit(self.wake)
-        self._bind()
+        self.visit(terminal)
         self.wake()
+
+    def visit(self, terminal: Terminal) -> None:
+        """For a look or two: no exit and no file is watched."""
+        self.terminal = terminal
+        self._bind()
 
     @one_table()
     def _bind(self) -> None:
@@ -101,7 +110,7 @@ class Attachment:
         with self._lock:
             adapter.hear(self._early)
             self.adapter, self._early = adapter, b""
-        if process != terminal.root:
+        if self._follows and process != terminal.root:
             process.on_exit(self.wake)
 
     @contextmanager
@@ -160,7 +169,9 @@ class Attachment:
             self.keyboard.follow_relay()  # all we know is its command, which may be a relay
         if seen.state is None and seen.why is Why.SUSPENDED:
             self.keyboard.resume()
-        if seen.watch or self._watcher:
+        if self._follows and (seen.watch or self._watcher):
+            from lazy_llm.system.watcher import Watcher  # a visit spares the import of watchdog
+
             self._watcher = self._watcher or Watcher(self._hear_file)
             self._watcher.watch(seen.watch)
         return self.keyboard.out_of_reach() or seen
@@ -194,4 +205,5 @@ class Attachment:
             if self.adapter:
                 self.adapter.release()
         with log.swallowing("releasing a terminal", LlmError):
-            self.terminal.unwatch()
+            if self._follows:
+                self.terminal.unwatch()

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from lazy_llm.agents.observation import Observation
-from lazy_llm.delivery.events import State
 from lazy_llm.delivery.reasons import Why
+from lazy_llm.delivery.state import State
 from lazy_llm.system import relays
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Terminal, TerminalGone

@@ -7,40 +7,31 @@ import json
 import os
 import shutil
 import stat
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO, TypeVar
-
-from pydantic import BaseModel
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar, cast
 
 from lazy_llm.errors import LlmError
+from lazy_llm.lazy import exports
+from lazy_llm.shapes import Shape
 from lazy_llm.system.processes import Process
 
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
 
-class Stored(BaseModel):
-    """A file of ours. A subclass whose format changes raises the default and migrates old ones."""
-
-    version: int = 1
-
-    def as_json(self) -> str:
-        return self.model_dump_json()
-
-
-class StoredPaths(Stored):
-    """One with names of files, which need not be UTF-8."""
-
-    def as_json(self) -> str:
-        return json.dumps(self.model_dump())
+    from lazy_llm.system.stored import Stored as Stored
+    from lazy_llm.system.stored import StoredPaths as StoredPaths
+else:
+    __getattr__ = exports(__name__, {"lazy_llm.system.stored": "Stored StoredPaths"})
 
 
 class NewerFormat(LlmError):
     """A later release wrote the file, so it must be neither read nor replaced."""
 
 
-S = TypeVar("S", bound=Stored)
+S = TypeVar("S", bound="Stored | Shape")
 
 
 def state_dir() -> Path:
@@ -63,8 +54,10 @@ def runtime_dir() -> Path:
     return folder
 
 
-def scratch_dir() -> tempfile.TemporaryDirectory[str]:
+def scratch_dir() -> TemporaryDirectory[str]:
     """Named for this process, so that `sweep` can tell when a kill has left it behind."""
+    import tempfile
+
     return tempfile.TemporaryDirectory(dir=runtime_dir(), prefix=f"scratch-{os.getpid()}-")
 
 
@@ -90,6 +83,8 @@ def private_dir(folder: Path) -> Path:
 @contextmanager
 def replacing(path: Path, durable: bool = True, overwrite: bool = True) -> Iterator[TextIO]:
     """A private file that takes the path's place once it is whole. Line ends stay as written."""
+    import tempfile
+
     handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".lazy-llm-", suffix=".tmp")
     try:
         with os.fdopen(handle, "w", encoding="utf-8", errors="replace", newline="") as file:
@@ -106,10 +101,15 @@ def replacing(path: Path, durable: bool = True, overwrite: bool = True) -> Itera
         raise
 
 
-def write(path: Path, content: Stored, durable: bool = True) -> None:
+def write(path: Path, content: Stored | Shape, durable: bool = True) -> None:
     private_dir(path.parent)
     with replacing(path, durable) as file:
-        file.write(content.as_json())
+        file.write(content.model_dump_json() if isinstance(content, Shape) else content.as_json())
+
+
+def _version(model: Any) -> int:
+    """Of a Stored, or of a Shape that has a version too."""
+    return int(model.version if issubclass(model, Shape) else model.model_fields["version"].default)
 
 
 def read(path: Path, model: type[S]) -> S | None:
@@ -120,9 +120,9 @@ def read(path: Path, model: type[S]) -> S | None:
         return None
     try:
         data = json.loads(raw.decode("utf-8", "replace"))
-        if data["version"] > model.model_fields["version"].default:
+        if data["version"] > _version(model):
             raise NewerFormat(f"{path} was written by a newer lazy-llm and is left alone")
-        return model.model_validate(data)
+        return cast(S, model.model_validate(data))
     except (ValueError, TypeError, KeyError, RecursionError):
         with suppress(OSError):
             path.rename(path.with_name(f"{path.name}.corrupt-{time.time_ns()}"))

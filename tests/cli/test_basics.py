@@ -1,10 +1,21 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
 from lazy_llm import __version__
 from tests.harness import records
 from tests.harness.commands import ENTRY_POINTS
+from tests.harness.world import ROOT
+
+# Each would add a tenth or more to a pull.
+HEAVY = {
+    *("pydantic", "pydantic_core", "watchdog", "markdown_it", "hyperscan", "pygments"),
+    *("tomlkit", "json5", "ruamel.yaml", "dotenv", "importlib.metadata", "logging"),
+    *("lazy_llm.session.session", "lazy_llm.delivery.events"),
+    *(["psutil"] if sys.platform == "linux" else []),
+}
 
 
 def imported(shell, *argv):
@@ -30,6 +41,25 @@ def test_no_command_imports_pynvim(shell, argv):
     _, modules = imported(shell, *argv)
     assert "lazy_llm.agents.registry" in modules
     assert not modules & {"pynvim", "markdown_it"}
+
+
+def test_a_pull_imports_nothing_heavy(shell):
+    shell.ok("llm-send", "-t", "demo", "--wait", text="hello")
+    output, modules = imported(shell, "llm-pull")
+    assert "Demo reply 1" in output
+    assert not modules & HEAVY
+
+
+def test_no_adapter_imports_anything_heavy():
+    code = (
+        "import sys; from lazy_llm.agents import registry; "
+        "[manifest.load() for manifest in registry.MANIFESTS.values()]; print(*sys.modules)"
+    )
+    modules = set(
+        subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    )
+    assert "lazy_llm.agents.pi.adapter" in modules
+    assert not modules & HEAVY
 
 
 def test_a_closed_pipe_is_quiet(world, shell):

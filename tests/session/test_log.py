@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from lazy_llm.delivery.events import State
-from lazy_llm.system import log
+from lazy_llm.system import log, logfile
 from tests.harness.fake import FakeEditor
 
 SECRET = "hunter2"
@@ -59,5 +59,5 @@ def test_it_never_outgrows_two_files(path):
     files = sorted(path.parent.glob("log*"))
     assert [file.name for file in files] == ["log", "log.1"]
     for file in files:
-        assert file.stat().st_size <= log.MAX_BYTES
-        assert (file.stat().st_mode & 0o777, file.read_text()[:5]) == (0o600, log.HEADER[:5])
+        assert file.stat().st_size <= logfile.MAX_BYTES
+        assert (file.stat().st_mode & 0o777, file.read_text()[:5]) == (0o600, logfile.HEADER[:5])

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import lazy_llm
 from lazy_llm.agents.aider import (
@@ -41,7 +41,6 @@ from lazy_llm.api import (
     Mode,
     Observation,
     Permission,
-    Prompt,
     Reason,
     Reply,
     Request,
@@ -60,6 +59,9 @@ from lazy_llm.api import (
     keys,
     span,
 )
+
+if TYPE_CHECKING:
+    from lazy_llm.api import Prompt
 
 START = (
     "import sys; sys.path.insert(0, sys.argv[1]); "

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lazy_llm.agents.claude import commands, display, hooks, loading, prompts, store, streaming
 from lazy_llm.agents.claude.inbox import DRAW_SECONDS, Inbox
@@ -31,7 +32,6 @@ from lazy_llm.api import (
     Mode,
     NotUnderstood,
     Observation,
-    Prompt,
     Reply,
     Request,
     Screen,
@@ -44,6 +44,9 @@ from lazy_llm.api import (
     keys,
     span,
 )
+
+if TYPE_CHECKING:
+    from lazy_llm.api import Prompt
 
 WAITING_FOR = {"permission prompt": Why.PERMISSION, "input needed": Why.QUESTION}
 OUT_OF_VIEW = {

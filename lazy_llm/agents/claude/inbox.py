@@ -21,6 +21,7 @@ from lazy_llm.api import (
     Request,
     Screen,
     Seat,
+    Shape,
     Verdict,
     files,
     storage,
@@ -34,7 +35,8 @@ OFFER_LOST = "your version is in the file, but it could not take the offer too, 
 WRITTEN = "Do not repeat this call: the user has made the change in its place.\n"
 
 
-class Record(storage.Stored):
+class Record(Shape):
+    version: int = 1
     time: float
     # The process that waits for a reply; a subagent's request has none, and takes keys.
     hook: int | None

@@ -6,20 +6,18 @@ From then on the terminal's process only shows one job or another.
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-from pydantic.alias_generators import to_camel
-
 from lazy_llm.agents.claude import display, store
-from lazy_llm.api import Process, Seat, TerminalGone, choosing, jsonl
+from lazy_llm.api import Process, Seat, Shape, TerminalGone, choosing, jsonl
 
 IDLE = ("idle", "shell")  # the second while a command runs in the background
 AMBIGUOUS = "it could be showing any of several background sessions; /rename this one"
 
 
-class Session(BaseModel, alias_generator=to_camel, frozen=True):
+class Session(Shape):
     """Times are in milliseconds."""
 
     session_id: str
@@ -39,8 +37,10 @@ class Session(BaseModel, alias_generator=to_camel, frozen=True):
 
 
 def _read(path: Path) -> Session | None:
-    with suppress(OSError, ValidationError):
-        return Session.model_validate(jsonl.decode(path.read_bytes()))
+    with suppress(OSError, ValueError):
+        record = jsonl.decode(path.read_bytes()) or {}
+        snake = {re.sub("[A-Z]", r"_\g<0>", name).lower(): value for name, value in record.items()}
+        return Session.model_validate(snake)
     return None
 
 

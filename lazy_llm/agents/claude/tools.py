@@ -5,8 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from pydantic import BaseModel
-
 from lazy_llm.agents.claude import edits, offers
 from lazy_llm.agents.claude.edits import Input
 from lazy_llm.api import (
@@ -15,6 +13,7 @@ from lazy_llm.api import (
     Questions,
     Reply,
     Request,
+    Shape,
     ShellCommand,
     Verdict,
     form,
@@ -40,7 +39,7 @@ LABELS = {"planFilePath": "Its file"}
 SIGNS = {"content": "+ ", "old_string": "- ", "new_string": "+ ", "new_source": "+ "}
 
 
-class Call(BaseModel):
+class Call(Shape):
     """What the hook is given."""
 
     tool_name: str

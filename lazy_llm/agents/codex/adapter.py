@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from lazy_llm.agents.codex import (
@@ -50,7 +51,6 @@ from lazy_llm.api import (
     NotUnderstood,
     Observation,
     Permission,
-    Prompt,
     Questions,
     Reply,
     Request,
@@ -65,6 +65,9 @@ from lazy_llm.api import (
     clean,
     modified,
 )
+
+if TYPE_CHECKING:
+    from lazy_llm.api import Prompt
 
 # How far the screen and the rollout may disagree; a killed turn never gets its end.
 RECORD_SECONDS = 5.0

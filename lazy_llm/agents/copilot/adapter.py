@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lazy_llm.agents.copilot import catalogue, display, forms, modes, permissions, sessions
 from lazy_llm.agents.copilot.binding import Binding
@@ -26,7 +26,6 @@ from lazy_llm.api import (
     Menu,
     Mode,
     Observation,
-    Prompt,
     Questions,
     Recorded,
     Reply,
@@ -44,6 +43,9 @@ from lazy_llm.api import (
     span,
     tool_input,
 )
+
+if TYPE_CHECKING:
+    from lazy_llm.api import Prompt
 
 START_SECONDS = 20.0
 PIECE_CHARS = 5000  # it saves a paste of 20 KB as a file, and a character or a tab can be 4 bytes

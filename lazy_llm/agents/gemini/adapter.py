@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lazy_llm.agents.gemini import (
     commands,
@@ -45,7 +45,6 @@ from lazy_llm.api import (
     Observation,
     Permission,
     Process,
-    Prompt,
     Reply,
     Request,
     Screen,
@@ -60,6 +59,9 @@ from lazy_llm.api import (
     fills,
     span,
 )
+
+if TYPE_CHECKING:
+    from lazy_llm.api import Prompt
 
 RECORD_SECONDS = 1.5  # the screen can lag behind the record of a prompt
 TITLE_SECONDS = 1.5  # how long the title is believed against both the screen and the record

@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lazy_llm.agents.opencode import (
     answers,
@@ -45,7 +46,6 @@ from lazy_llm.api import (
     Mode,
     NotUnderstood,
     Observation,
-    Prompt,
     Reply,
     Request,
     Screen,
@@ -58,6 +58,9 @@ from lazy_llm.api import (
     drawn,
     span,
 )
+
+if TYPE_CHECKING:
+    from lazy_llm.api import Prompt
 
 START_SECONDS = 30.0  # how long it may take to draw its first screen
 # How long the screen may lag behind a turn that is on record; some failures never end one.

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lazy_llm.agents.pi import dialogs, display, store
 from lazy_llm.agents.pi.binding import Binding
@@ -29,7 +29,6 @@ from lazy_llm.api import (
     NotUnderstood,
     Observation,
     Permission,
-    Prompt,
     Recorded,
     Reply,
     Request,
@@ -49,6 +48,9 @@ from lazy_llm.api import (
     modified,
     shield,
 )
+
+if TYPE_CHECKING:
+    from lazy_llm.api import Prompt
 
 START_SECONDS = 15.0  # for how long a missing title is taken to mean that it is starting
 CLOCK_SECONDS = 1.0  # how far off a process's start time can be

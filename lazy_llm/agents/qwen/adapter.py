@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lazy_llm.agents.qwen import dialogs, display
 from lazy_llm.agents.qwen.manifest import PROCESS
@@ -25,7 +25,6 @@ from lazy_llm.api import (
     Observation,
     Permission,
     Process,
-    Prompt,
     Questions,
     Recorded,
     Reply,
@@ -43,6 +42,9 @@ from lazy_llm.api import (
     span,
     squeeze,
 )
+
+if TYPE_CHECKING:
+    from lazy_llm.api import Prompt
 
 CANCEL = b"\x03"
 AGAIN = re.compile(r"Ctrl\+C|Esc again")

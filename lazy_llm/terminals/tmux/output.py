@@ -9,11 +9,14 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
-from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from lazy_llm.errors import LlmError
 from lazy_llm.system import storage
 from lazy_llm.terminals.tmux.server import Server, literal, turn
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
 
 # Copies the pane's output to `out` until `life` closes. That happens when we stop or are killed, so
 # the pipe never outlives us, and ending it needs no tmux command, which might end a pipe that the

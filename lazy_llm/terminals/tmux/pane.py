@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -128,7 +127,7 @@ class Pane(Terminal):
 
     def _type(self, pieces: list[tuple[bytes, str]]) -> None:
         """Keys are pasted too, unbracketed: with synchronize-panes, send-keys reaches all panes."""
-        named = {f"lazy-llm-{secrets.token_hex(6)}": piece for piece in pieces if piece[0]}
+        named = {f"lazy-llm-{os.urandom(6).hex()}": piece for piece in pieces if piece[0]}
         pastes = [
             f"{self._paste_command} {flag} -b {name} -t {self.label}"
             for name, (_, flag) in named.items()
