@@ -12,7 +12,7 @@ require("lazy_llm").setup({
 })
 
 local FIRST = agent == "demo" and { ":LlmSend fix", "ask the demo (no model)" }
-  or { ":LlmSend fix a bug", "ask " .. agent }
+  or { ":LlmSend fix it", "ask " .. agent }
 local STEPS = {
   FIRST,
   { "Space llmy", "allow it; llmn denies" },

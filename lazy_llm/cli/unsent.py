@@ -79,5 +79,8 @@ def resend(options: Namespace) -> None:
     with sending.following(session):
         if listed.typed and not options.force and listed in outbox.unsent():
             raise LlmError(f"{_doubt(listed)}; --force sends it all the same")
-        outbox.claim(listed.id, listed)
+        try:
+            outbox.claim(listed.id, listed)
+        except outbox.Taken as error:
+            raise LlmError(f"nothing was sent: {error}") from None
         sending.deliver(session)

@@ -49,7 +49,7 @@ def _report(folder: Path, env: dict[str, str]) -> dict[str, Any] | None:
     """Only the user's Neovim config knows the user's own agents, commands and PATH."""
     with suppress(subprocess.TimeoutExpired):
         done = subprocess.run(
-            _neovim("report", "--headless", "-n", "-i", "NONE"),
+            [*_neovim("report", "--headless", "-n", "-i", "NONE"), "-c", "qall!"],
             cwd=folder,
             env=env | {"PWD": str(folder)},
             stdin=subprocess.DEVNULL,

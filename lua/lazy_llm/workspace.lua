@@ -12,6 +12,7 @@ end
 
 ---After the config, whose plugin manager may have reset 'runtimepath'.
 local function load()
+  pcall(require, "lazy_llm") -- a manager that loads it lazily then applies the user's options
   M.prepare()
   vim.cmd("runtime! plugin/lazy_llm.vim plugin/lazy_llm.lua")
   local options = vim.deepcopy(require("lazy_llm.config").options)
@@ -30,7 +31,6 @@ function M.report()
   report.options = next(options) and options or vim.empty_dict()
   report.path = vim.env.PATH or ""
   io.write("\nlazy-llm: " .. vim.json.encode(report) .. "\n")
-  vim.cmd("qall!")
 end
 
 function M.start()

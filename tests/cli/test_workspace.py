@@ -92,6 +92,7 @@ def use_the_rest(world, editor):
         world.until(lambda: words in world.screen(editor))
 
     code = world.project / "demo_cart.py"
+    world.tmux("resize-window", "-t", editor, "-x", 250, "-y", 50)  # tmux 3.2 has made it 80 by 24
     press(":Llm chat\r", "# You")
     press(":LlmSend fix\r", "Allow once")
     press("\\llmy", "Changed 1 file")
@@ -127,6 +128,27 @@ def test_an_agent_that_is_not_installed_leaves_no_session(world, shell):
     assert world.tmux("list-sessions", "-F", "#{session_name}") == "main"
 
 
+def test_options_count_though_a_manager_applies_them_only_at_the_first_require(world, shell):
+    world.script("mine", "echo mine is up; exec cat")
+    configure(
+        world,
+        """
+        local root = vim.env.LAZY_LLM_ROOT
+        vim.opt.runtimepath:remove(root)
+        table.insert(package.loaders, function(name)
+          return name == "lazy_llm" and function()
+            vim.opt.runtimepath:append(root)
+            local plugin = dofile(root .. "/lua/lazy_llm/init.lua")
+            package.loaded.lazy_llm = plugin
+            plugin.setup({ agents = { mine = { cmd = { "mine" } } } })
+            return plugin
+          end or nil
+        end)
+        """,
+    )
+    opened(world, shell.ok("lazy-llm", "-t", "mine").strip(), "mine is up")
+
+
 def test_a_command_or_a_path_from_the_config_counts_as_installed(world, shell):
     (tools := world.home / "tools").mkdir()
     Path(world.script("wrapper", "echo wrapped; exec cat")).rename(tools / "wrapper")
@@ -146,9 +168,7 @@ def run(*argv, cwd=None):
 
 def copy_of_checkout(folder):
     for name in ("lazy_llm", "lua", "plugin", "rplugin", "doc"):
-        shutil.copytree(
-            ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
-        )
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in (
         "pyproject.toml",
         "README.md",
