@@ -200,6 +200,26 @@ class Steering(Protocol):
         """
 
 
+class Image(Protocol):
+    """One that the user has attached to a prompt."""
+
+    @property
+    def words(self) -> str:
+        """What names it in the text, where the agent takes the image itself some other way."""
+
+    def copy(self, folder: Path | None = None) -> Path:
+        """With a plain name and a true suffix, for as long as the agent runs."""
+
+    def paste(self, text: str, chip: str) -> None:
+        """Paste what the box turns into a label, and wait for one more match of `chip`."""
+
+
+@runtime_checkable
+class Images(Protocol):
+    def attach(self, image: Image, console: Console) -> str:
+        """Before `plan`, at its prompt. The result takes the image's place in the prompt's text."""
+
+
 @runtime_checkable
 class Resume(Protocol):
     new_command: ClassVar[str]  # that starts a fresh conversation

@@ -43,6 +43,12 @@ class Prompt(storage.Stored):
     reason: str = ""  # why it is unsent
     owner: Process | None = None  # the process whose queue holds it
     typed: Typed | None = None
+    images: list[str] = Field(default_factory=list)  # whose markers in the text are to be attached
+
+    @property
+    def can_join(self) -> bool:
+        """Whether a running turn could take it."""
+        return self.kind == "text" and not self.images
 
 
 _unwritten: dict[str, Prompt] = {}  # unsent prompts that a full or read-only disk would not take

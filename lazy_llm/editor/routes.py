@@ -9,7 +9,18 @@ from typing import Any, Literal
 from pydantic import ConfigDict, validate_call
 
 from lazy_llm.editor import browse, changes, chat, history, host, peek, resuming, search
-from lazy_llm.service import answer, compose, health, queue, resume, send, setup, steer, target
+from lazy_llm.service import (
+    answer,
+    compose,
+    health,
+    image,
+    queue,
+    resume,
+    send,
+    setup,
+    steer,
+    target,
+)
 
 # Requests in one lane run in order, and a pull never waits behind a send. "own" is a new thread.
 Lane = Literal["loop", "write", "read", "own"]
@@ -35,6 +46,7 @@ LANES: dict[Lane, dict[str, Any]] = {
         "adopt": target.adopt,
         "commands": compose.commands,
         "reference": compose.reference,
+        "image.check": image.check,
         "queue.edit": queue.edit,
         "queue.save": queue.save,
         "queue.drop": queue.drop,
@@ -69,6 +81,7 @@ LANES: dict[Lane, dict[str, Any]] = {
         "resume.rows": resuming.rows,
         "resume.fill": resuming.fill,
         "resume.ids": resuming.ids,
+        "image.clipboard": image.from_clipboard,
         "history.code": history.code_blocks,
         "history.diff": history.diff,
         "history.export": history.export_file,

@@ -8,8 +8,8 @@ from dataclasses import asdict
 from lazy_llm.agents.commands import Command
 from lazy_llm.agents.contract import Commands
 from lazy_llm.errors import LlmError
-from lazy_llm.service import parts
 from lazy_llm.service.caller import Caller
+from lazy_llm.service.parts import Part, spell
 from lazy_llm.session.session import Session
 
 
@@ -21,7 +21,7 @@ def commands_of(session: Session) -> list[Command]:
     return adapter.commands(session.cwd, running.seat.env if running else os.environ)
 
 
-def _likely_target(caller: Caller) -> Session | None:
+def likely_target(caller: Caller) -> Session | None:
     """Asks the user nothing, and does not settle on an agent that is not running."""
     sessions = caller.sessions
     before, chosen = sessions.projects.target(caller.cwd), sessions.projects.chosen(caller.cwd)
@@ -35,7 +35,7 @@ def _likely_target(caller: Caller) -> Session | None:
 
 
 def commands(caller: Caller, quietly: bool = False) -> dict[str, object]:
-    session = _likely_target(caller) if quietly else caller.target()
+    session = likely_target(caller) if quietly else caller.target()
     if session is None:
         return {"commands": []}
     spaced = session.spec.adapter.reference("X Y", None)
@@ -46,10 +46,7 @@ def commands(caller: Caller, quietly: bool = False) -> dict[str, object]:
     }
 
 
-def reference(caller: Caller, path: str, lines: list[int]) -> str:
-    part, session = {"path": path, "reference": True, "lines": lines}, _likely_target(caller)
-    return (
-        parts.spell(part, session.cwd, session.spec.adapter)
-        if session
-        else parts.spell(part, caller.cwd)
-    )
+def reference(caller: Caller, parts: list[Part]) -> str:
+    session = likely_target(caller)
+    cwd, adapter = (session.cwd, session.spec.adapter) if session else (caller.cwd, None)
+    return "".join(spell(part, cwd, adapter) for part in parts)

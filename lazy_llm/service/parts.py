@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 from lazy_llm.agents.contract import Adapter
 from lazy_llm.changes.project import Off
+from lazy_llm.delivery import images
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.service.caller import Caller
 from lazy_llm.service.review import NoChanges, Review
@@ -78,12 +80,25 @@ def with_diffs(caller: Caller, parts: list[Part]) -> list[Part]:
     return list(map(filled, parts))
 
 
+def images_of(parts: list[Part]) -> list[str]:
+    return [part["image"] for part in parts if isinstance(part, dict) and "image" in part]
+
+
+def _seen_from(cwd: Path, path: Path) -> str:
+    """A picker may have reached the folder through a link."""
+    for spelling in (path, Path(os.path.realpath(path))):
+        if spelling.is_relative_to(cwd):
+            return str(spelling.relative_to(cwd))
+    return str(path)
+
+
 def spell(part: Part, cwd: Path, adapter: type[Adapter] | None = None) -> str:
     """Paths are given from the agent's folder, which need not be the editor's."""
     if isinstance(part, str):
         return part
-    path = Path(part["path"])
-    name = str(path.relative_to(cwd) if path.is_relative_to(cwd) else path)
+    if "image" in part:
+        return images.marker(part["image"])
+    name = _seen_from(cwd, Path(part["path"])) + "/" * part["path"].endswith("/")
     lines = part.get("lines")
     return (
         (adapter or Adapter).reference(name, (lines[0], lines[1]) if lines else None)

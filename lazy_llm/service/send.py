@@ -12,7 +12,8 @@ from lazy_llm.delivery.outbox import Prompt
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.service.caller import Caller, Notice, shortened
 from lazy_llm.service.compose import commands_of
-from lazy_llm.service.parts import Part, spell, with_diffs
+from lazy_llm.service.parts import Part, images_of, spell, with_diffs
+from lazy_llm.session import attaching
 from lazy_llm.session.session import Session
 from lazy_llm.session.sessions import Ambiguous
 from lazy_llm.session.steering import NotRunning
@@ -93,6 +94,7 @@ def send(
     prompt = Prompt(
         id=id, text="", kind="text" if kind == "auto" else kind, project=str(caller.cwd)
     )
+    prompt.images = images_of(parts)
     claiming = outbox.claiming if kept else nullcontext
     tickets = list(filter(None, map(caller.sessions.tickets.get, after)))
     try:
@@ -101,8 +103,14 @@ def send(
         sessions = caller.sessions.nearby(caller.cwd) if everyone else [caller.target()]
         if not sessions:
             raise NotRunning("no agent is running")
-        for number, session in enumerate(sessions):
-            spelled = _prompt(session, f"{id}-{number}" if number else id, parts, kind, lookup)
+        prompts = [
+            _prompt(session, f"{id}-{number}" if number else id, parts, kind, lookup)
+            for number, session in enumerate(sessions)
+        ]
+        for session, spelled in zip(sessions, prompts, strict=True):  # all get it, or none
+            spelled.images = prompt.images
+            attaching.check(spelled, session.spec.adapter, session.name)
+        for number, (session, spelled) in enumerate(zip(sessions, prompts, strict=True)):
             with nullcontext() if number else claiming(id):
                 session.send(spelled, now=now, after=tickets)
             warn_if_foreign(caller, session, Path(seen_from or caller.cwd))

@@ -8,10 +8,11 @@ from itertools import islice, takewhile
 from lazy_llm.agents.contract import Adapter, SendPlan
 from lazy_llm.agents.observation import Observation
 from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn
-from lazy_llm.delivery import outbox
+from lazy_llm.delivery import images, outbox
 from lazy_llm.delivery.events import State
 from lazy_llm.delivery.outbox import Prompt, Typed
-from lazy_llm.delivery.text import recorded_as, recorded_in
+from lazy_llm.delivery.text import essence, recorded_as, recorded_in
+from lazy_llm.session import attaching
 
 RECENT_TURNS = 8
 CLOCK_SECONDS = 2.0  # some records round their times
@@ -24,6 +25,20 @@ def _since(conversation: Conversation, typed: Typed) -> Iterator[Turn]:
     return takewhile(
         lambda turn: turn.time is None or turn.time >= floor, islice(turns, RECENT_TURNS)
     )
+
+
+def _holds(turn: Turn, text: str, paths: list[str]) -> bool:
+    """Each agent records an image in its own way, so only the text around them is compared."""
+    pieces = [piece for piece in images.between(text, paths) if not paths or essence(piece)]
+    return all(recorded_in(turn.prompt, piece) for piece in pieces or [""])
+
+
+def _is(turn: Turn, prompt: Prompt) -> bool:
+    """Images alone could be any prompt."""
+    if not attaching.named(prompt):
+        return recorded_as(turn.prompt, prompt.text)
+    words = essence("".join(images.between(prompt.text, prompt.images)))
+    return bool(words) and _holds(turn, prompt.text, prompt.images)
 
 
 class Receipt:
@@ -40,16 +55,16 @@ class Receipt:
         )
 
     def recorded(
-        self, text: str, plan: SendPlan, entered: Observation, seen: Observation
+        self, prompt: Prompt, plan: SendPlan, entered: Observation, seen: Observation
     ) -> bool | None:
         """None where there is no transcript that can be read."""
         try:
             if plan.receipt:
                 return plan.receipt(entered, seen)
             if self.readable:
-                words = text if plan.words is None else plan.words
+                words = prompt.text if plan.words is None else plan.words
                 turns = _since(self._adapter.conversation(), self.typed)
-                return any(recorded_in(turn.prompt, words) for turn in turns)
+                return any(_holds(turn, words, prompt.images) for turn in turns)
         except NotUnderstood:
             pass
         return None
@@ -66,7 +81,5 @@ def turned_up(adapter: Adapter) -> Iterator[Prompt]:
     for prompt in [] if adapter.scraped else outbox.unsent():
         if prompt.typed and prompt.typed.terminal == adapter.seat.terminal.key:
             turns = _since(adapter.conversation(), prompt.typed)
-            if any(recorded_as(turn.prompt, prompt.text) for turn in turns) and outbox.retire(
-                prompt
-            ):
+            if any(_is(turn, prompt) for turn in turns) and outbox.retire(prompt):
                 yield prompt

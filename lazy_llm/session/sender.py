@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from lazy_llm.agents.contract import Adapter, SendPlan, Steering
+from lazy_llm.agents.contract import Adapter, Images, SendPlan, Steering
 from lazy_llm.agents.observation import Observation
 from lazy_llm.delivery import outbox
 from lazy_llm.delivery.events import AT_WORK, Deferred, Delivered, Failed, Outcome, State
 from lazy_llm.delivery.reasons import Reason, Why
 from lazy_llm.delivery.text import drawn, pieces
 from lazy_llm.errors import describe
-from lazy_llm.session import steering
+from lazy_llm.session import attaching, steering
 from lazy_llm.session.attachment import Attachment
 from lazy_llm.session.events import Sending
 from lazy_llm.session.readiness import obstacle
@@ -73,9 +73,10 @@ class Sender:
         stored: bool = True,
     ) -> None:
         """With `now` it may join a running turn. A command of our own is not `stored`."""
-        self._now, self._stored, self._joins = now and prompt.kind == "text", stored, False
+        self._now, self._stored, self._joins = now and prompt.can_join, stored, False
         self._attachment, self._adapter, self._announce = attachment, adapter, announce
         self._prompt, self._force = prompt, force
+        self._typed = prompt  # with what the agent writes for its images
         self._clock, self._terminal = attachment.clock, attachment.terminal
         self._seconds = CONFIRM_SECONDS + CONFIRM_SECONDS_PER_MB * len(prompt.text) / 1e6
         self._patience = self._seconds + adapter.stall_seconds
@@ -114,7 +115,7 @@ class Sender:
         return Failed(Why.UNCONFIRMED(doubt) if self._pasted else gone)
 
     def arrived(self, seen: Observation) -> bool:
-        recorded = self._receipt.recorded(self._prompt.text, self.plan, self._entered, seen)
+        recorded = self._receipt.recorded(self._prompt, self.plan, self._entered, seen)
         if recorded is None:  # a suspended agent is WAITING too, but may not have read a thing
             return left_the_box(seen, self._was_in_box) and self._attachment.has_keyboard()
         return recorded
@@ -136,6 +137,7 @@ class Sender:
 
     def _type(self) -> Outcome | None:
         prompt, seen, now = self._prompt, self._before, self._clock.wall()
+        attaching.check(prompt, type(self._adapter), self._attachment.spec.name)
         self._receipt = Receipt(self._adapter, now)
         prompt.status, prompt.typed = "sending", self._receipt.typed
         if self._stored:
@@ -164,7 +166,12 @@ class Sender:
         adapter = self._adapter
         if self._joins and isinstance(adapter, Steering):
             return adapter.steer(self._prompt, seen, self._attachment)
-        return adapter.plan(self._prompt, seen, self._attachment)
+        if not (attaching.named(self._prompt) and isinstance(adapter, Images)):
+            return adapter.plan(self._prompt, seen, self._attachment)
+        attached = attaching.Attaching(self._prompt, adapter, adapter.seat, self._attachment)
+        self._typed, seen = attached.prompt, self._attachment.look()
+        _stop_at_dialog(seen)
+        return attached.adapt(adapter.plan(self._typed, seen, self._attachment))
 
     def _in_one_step(self, seen: Observation) -> bool:
         """Not where a person's key could join it, nor where only the box can show its arrival."""
@@ -173,12 +180,12 @@ class Sender:
         if self.plan.delay is not None or seen.screen.attended:
             return False
         if self.plan.receipt:
-            return self._receipt.recorded("", self.plan, seen, seen) is not None
+            return self._receipt.recorded(self._prompt, self.plan, seen, seen) is not None
         return self._receipt.readable
 
     def _remember(self, seen: Observation) -> None:
         now, attachment = self._clock.wall(), self._attachment
-        self._entered, text = seen, self._prompt.text
+        self._entered, text = seen, self._typed.text
         attachment.context = replace(
             attachment.context,
             active_at=now,
@@ -202,7 +209,7 @@ class Sender:
             _stop_at_dialog(self._attachment.last)
 
     def _holds(self, seen: Observation) -> bool:
-        return self.plan.holds(seen, self.plan.paste or self._prompt.text)
+        return self.plan.holds(seen, self.plan.paste or self._typed.text)
 
     def _await_box(self, holds: Test) -> Observation:
         """A half-drawn screen, as in a resize, tells nothing of where an Enter would land."""

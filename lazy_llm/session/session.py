@@ -193,7 +193,7 @@ class Session:
             if not force and (self._machine.queue or self.state in AT_WORK):
                 self._behind_turn.add(prompt.id)
             self._adjuster.admit(prompt.id, is_answer=first)
-            joins = now and prompt.kind == "text"
+            joins = now and prompt.can_join
             self._step(e.Queued(prompt.id, first or (now and not joins), force, joins))
             del self._posted[prompt.id]
             self._note(f"prompt {prompt.id}: {'forced' if force else 'queued'}")

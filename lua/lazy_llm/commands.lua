@@ -110,7 +110,8 @@ local ARGUMENTS = {
     return vim.fn.getcompletion(lead, "file")
   end,
   files = function(lead)
-    return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(lead, "file"))
+    local pattern = lead:gsub("\\(.)", "%1"):gsub("%[", "[[]")
+    return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(pattern, "file"))
   end,
 }
 

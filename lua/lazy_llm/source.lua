@@ -6,12 +6,14 @@ local M = {}
 ---@field lines string[]
 ---@field first integer
 ---@field last integer
+---@field quoted? lazy_llm.Part[] as `quote` gave it when the text was taken
 
 ---The host spells a path from the agent's folder, a reference in the agent's notation,
 ---and a folder's changes.
 ---@alias lazy_llm.Part
 ---| string
 ---| { path: string, reference?: boolean, lines?: [integer, integer] }
+---| { image: string }
 ---| { diff: string }
 ---| { changes: true }
 
@@ -22,7 +24,8 @@ function M.plain(part)
   if type(part) == "string" then
     return part
   end
-  return part.diff and "{diff}"
+  return part.image and "{image:" .. part.image .. "}"
+    or part.diff and "{diff}"
     or part.changes and "{changes}"
     or part.path .. (part.lines and (":%d-%d"):format(unpack(part.lines)) or "")
 end
@@ -106,6 +109,20 @@ function M.path(buffer)
   return name ~= "" and (kind == "" or kind == "help" or kind == "nowrite") and name or nil
 end
 
+---Whether the buffer is a file's, and that file is missing or lacks its changes.
+---@param buffer integer
+---@return boolean
+function M.unsaved(buffer)
+  local path = vim.api.nvim_buf_is_loaded(buffer) and M.path(buffer)
+  return path and (vim.bo[buffer].modified or not vim.uv.fs_stat(path)) or false
+end
+
+---@param name string which is no pattern, and has no variables
+---@return string
+function M.absolute(name)
+  return vim.fs.normalize(vim.fn.fnamemodify(name, ":p"), { expand_env = false })
+end
+
 ---A fence longer than any inside the text.
 ---@param text string
 ---@param language string
@@ -120,8 +137,12 @@ end
 
 ---A file's text is fenced under its path and lines; any other goes as it is.
 ---@param source lazy_llm.Source
+---@param note? string follows the line numbers
 ---@return lazy_llm.Part[]
-function M.quote(source)
+function M.quote(source, note)
+  if source.quoted then
+    return source.quoted
+  end
   local text, path = table.concat(source.lines, "\n"), M.path(source.buffer)
   if not path then
     return { text }
@@ -131,7 +152,7 @@ function M.quote(source)
   return {
     "`",
     { path = path },
-    "`, " .. place .. ":\n\n" .. M.fence(text, vim.bo[source.buffer].filetype),
+    "`, " .. place .. (note or "") .. ":\n\n" .. M.fence(text, vim.bo[source.buffer].filetype),
   }
 end
 

@@ -86,6 +86,7 @@ class Profile:
     model: str = ""  # part of the model's name, as `status()` gives it after a turn
     steers: bool = False  # whether a prompt can join a running turn
     resumes_in_place: bool = False  # whether a running copy can switch to a past conversation
+    images: str = ""  # what the model gets of an attached PNG: "exact", or "recoded" as a JPEG
     day: Day | None = None
     commands: Commands | None = None
     menu: Shown | None = None
@@ -101,6 +102,7 @@ class Profile:
 
 # The fields without which a test cannot run.
 NEEDS = {
+    "test_an_image_reaches_the_model": ["images"],
     "test_a_send_waits_at_a_permission_dialog": ["permission"],
     "test_a_send_waits_at_the_trust_dialog": ["trust"],
     "test_questions_are_answered_in_the_dialog": ["question_tools"],

@@ -105,6 +105,9 @@ def test_a_review_from_opening_to_its_comments(world):
     editor.wait_kind("changes.unsaved")
     assert editor.lines() == [*TEN.splitlines(), "laterx"]
     assert "agent" in a.read_text()
+    editor.keys("3Gdcand this?<CR>")
+    editor.until(lambda: "and this?" in editor.prompt_text())
+    assert editor.prompt_text().endswith("`a.txt`, line 3 (unsaved):\n\n```text\nline 3\n```")
     editor.keys("g?")
     editor.until(lambda: any(line.startswith("dO") for line in editor.lines()))
     editor.keys("qq")

@@ -18,7 +18,12 @@ def test_an_adapter_of_the_first_contract_works(world, backend):
     assert editor.ask("hello!") == "Exactly: hello\\!"
     assert "Elder escapes" in editor.wait_kind("prompt.altered")
     assert "/wave" in str(editor.request("commands"))
-    assert editor.request("reference", path=str(world.project / "a.py"), lines=[]) == "<a.py>"
+    assert (
+        editor.request(
+            "reference", parts=[{"path": str(world.project / "a.py"), "reference": True}]
+        )
+        == "<a.py>"
+    )
 
     editor.send("dialog")
     editor.wait_state("WAITING")

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 sys.dont_write_bytecode = True
+script = importlib.import_module("script")
 DIALECTS = [
     importlib.import_module(f"dialects.{path.stem}")
     for path in sorted((Path(__file__).parent / "dialects").glob("[a-z]*.py"))
@@ -49,6 +50,7 @@ class Request(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.headers.get("Content-Encoding") == "gzip":
             raw = gzip.decompress(raw)
+        script.request.body = raw
         self.body = json.loads(raw) if raw else None
         try:
             if not any(dialect.handle(self) for dialect in DIALECTS):

@@ -13,6 +13,7 @@
 none           answer "Reply to: <the first line that is neither empty nor a marker>"
 
 Without a directive, plays.json can map a prompt's words to its turn: a list of [text, calls].
+Asked to read an image with a tool, it does. The log has each request's images, in base64.
 
 A file is looked for beside $RIG_LOG, and then in replies/ (or $RIG_REPLIES). So a test can write
 its own: `(world.root / "NAME.json").write_text(json.dumps([[tool, input]]))`.
@@ -23,6 +24,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -85,11 +87,15 @@ STEPS = [
     Move("", "todo"),
     Move("All done."),
 ]
+IMAGE = re.compile(rb'[",]((?:iVBORw0KGgo|/9j/)[\w+/=]+)')  # a PNG or a JPEG in base64
+request = threading.local()  # its `body` is that of the request being answered
 to_come: list[Move] = []  # the rest of STEPS, one for each tool result
 
 
 def record(kind: str, text: str) -> None:
     """Append what the model received to $RIG_LOG, one JSON object a line."""
+    if kind != "images" and (images := IMAGE.findall(getattr(request, "body", b""))):
+        record("images", b" ".join(images).decode())
     with open(os.environ.get("RIG_LOG", os.devnull), "a", encoding="utf-8") as log:
         log.write(json.dumps({"time": time.time(), "kind": kind, "text": text}) + "\n")
 
@@ -137,6 +143,8 @@ def choose(prompt: str) -> Move:
     if call := re.search(r"\[\[call ([\w-]+)\]\]", prompt):
         calls = tuple(json.loads(read(f"{call[1]}.json")))
         return Move("I will use my tools.", "say", seconds, calls=calls)
+    if unread := re.findall(r"@(\S+); if it is not attached, read it with (\w+)", prompt):
+        return Move("", calls=tuple((tool, {"file_path": path}) for path, tool in unread))
     if say := re.search(r"\[\[say ([\w-]+)\]\]", prompt):
         return Move(read(f"{say[1]}.md").rstrip("\n"), "say", seconds)
     lines = (line.strip() for line in prompt.splitlines())

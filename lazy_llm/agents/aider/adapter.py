@@ -36,6 +36,7 @@ from lazy_llm.api import (
     Console,
     Context,
     Conversation,
+    Image,
     Launch,
     LlmError,
     Mode,
@@ -278,7 +279,9 @@ class Aider(Adapter):
         if seen.draft:
             raise LlmError("Aider changes its mode by a command, and its input box holds a draft")
         # "code" would drop the user's own edit format for the model's.
-        command = f"/chat-mode {(mode == 'code' and self._edit_format) or mode}"
+        self._enter(f"/chat-mode {(mode == 'code' and self._edit_format) or mode}", console)
+
+    def _enter(self, command: str, console: Console) -> None:
         self.seat.terminal.paste(command + " ")
         typed = console.until_seen(lambda seen: bool(seen.draft) and fills(seen.draft, command))
         self.seat.terminal.press(self._submit_key(typed.screen))
@@ -326,6 +329,17 @@ class Aider(Adapter):
         if box and box.multiline and self._line_editor:
             return self.key("submit", lambda: keys.ESCAPE + keys.ENTER)
         return self.key("submit")
+
+    def attach(self, image: Image, console: Console) -> str:
+        """It stays among the chat's files until `/drop`."""
+        path = image.copy()
+        if console.look().draft:
+            raise LlmError("Aider takes an image by a command, and its input box holds a draft")
+        self._enter(f'/read-only "{path}"', console)
+        said = "".join(console.look().screen.text.split()).rpartition("/read-only")[2]
+        if "Cannotaddimage" in said:
+            raise LlmError("Aider says that its model takes no images")
+        return image.words
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         plan = super().plan(prompt, seen, console)

@@ -27,6 +27,7 @@ from lazy_llm.api import (
     Context,
     Conversation,
     Fixed,
+    Image,
     Launch,
     LlmError,
     Mode,
@@ -224,6 +225,10 @@ class Claude(Adapter):
     def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         """It joins once the running tool call is over, and else begins the next turn."""
         return self.plan(prompt, seen, console)
+
+    def attach(self, image: Image, console: Console) -> str:
+        image.paste(str(image.copy()), r"\[Image\s+#\d+\]")
+        return image.words
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text, refusal = prompt.text, partial(self._refusal, time.time())

@@ -45,6 +45,7 @@ from lazy_llm.api import (
     Context,
     Conversation,
     Fixed,
+    Image,
     Launch,
     LlmError,
     Mode,
@@ -238,6 +239,10 @@ class Codex(Adapter):
         with suppress(ValueError):
             names += words if len(words := shlex.split(text)) == 1 else []
         return any(os.path.isfile(self.seat.cwd / name) for name in names)
+
+    def attach(self, image: Image, console: Console) -> str:
+        image.paste(image.copy().as_uri(), r"\[Image\s+#\d+\]")
+        return image.words
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text = prompt.text

@@ -22,6 +22,7 @@ from lazy_llm.api import (
     Command,
     Console,
     Conversation,
+    Image,
     Logged,
     Menu,
     Mode,
@@ -127,6 +128,11 @@ class Copilot(Recorded):
         elif isinstance(reply, Verdict):
             permissions.answer(menus(permissions.focus), reply)
         return None
+
+    def attach(self, image: Image, console: Console) -> str:
+        self.seat.terminal.press(modes.to_insert(console.look()))
+        image.paste(str(image.copy()), r"\[📷[^\]]*\]")
+        return image.words
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         plan = super().plan(prompt, seen, console)

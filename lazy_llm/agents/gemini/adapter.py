@@ -37,6 +37,7 @@ from lazy_llm.api import (
     Context,
     Conversation,
     Fixed,
+    Image,
     Launch,
     LlmError,
     Look,
@@ -269,6 +270,15 @@ class Gemini(Adapter):
 
     def version(self) -> str | None:
         return arguments.npm_version(self.seat.process.argv(), "@google/gemini-cli")
+
+    def attach(self, image: Image, console: Console) -> str:
+        """It would ask before it read one elsewhere, and would skip one that git ignores."""
+        chats = self._binding.store.chats() if self._binding else []
+        if not chats:
+            raise LlmError("Gemini CLI's folder for this project, where an image goes, is missing")
+        mention = self.reference(str(image.copy(chats[0].with_name("images"))), None)
+        # Release 0.72 skips every image that is mentioned, even one from its own paste key.
+        return f"(image: {mention}; if it is not attached, read it with read_file)"
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text, plan = prompt.text, super().plan(prompt, seen, console)

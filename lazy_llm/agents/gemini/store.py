@@ -72,10 +72,12 @@ class Store:
         roots = [root for root in self._roots if root.registry.parent.is_dir()] or self._roots[:1]
         return [path for root in roots for path in root.chats() or [root.registry]]
 
+    def chats(self) -> list[Path]:
+        return [folder for root in self._roots for folder in root.chats()]
+
     def sessions(self, since: float = 0.0) -> list[Transcript]:
         """Those written to since then, the latest first. Subagents' files are in folders below."""
-        chats = (folder for root in self._roots for folder in root.chats())
-        stamps = newest_first(path for folder in chats for path in folder.glob("session-*"))
+        stamps = newest_first(path for folder in self.chats() for path in folder.glob("session-*"))
         # Moving to a newer folder or format leaves the old file behind, under the same name.
         latest = {
             path.stem: path

@@ -41,6 +41,7 @@ from lazy_llm.api import (
     Console,
     Context,
     Conversation,
+    Image,
     Launch,
     LlmError,
     Mode,
@@ -279,6 +280,10 @@ class OpenCode(Adapter):
     def steer(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         """It stores the prompt at once, and the model reads it after the reply under way."""
         return self.plan(prompt, seen, console)
+
+    def attach(self, image: Image, console: Console) -> str:
+        image.paste(str(image.copy()), r"\[Image\s+\d+\]")
+        return image.words
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         text, plan = prompt.text, super().plan(prompt, seen, console)

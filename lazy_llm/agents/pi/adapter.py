@@ -23,6 +23,7 @@ from lazy_llm.api import (
     Context,
     Conversation,
     Focus,
+    Image,
     Launch,
     Logged,
     Menu,
@@ -194,6 +195,10 @@ class Pi(Recorded):
 
     def _dialog_key(self, name: str) -> bytes:
         return self._bound(f"tui.select.{name}") or DIALOG_KEYS[name]
+
+    def attach(self, image: Image, console: Console) -> str:
+        """Our extension adds it to the prompt. Without that, the model reads the path."""
+        return f"(image: {image.copy()})"
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         # Enter waits for the text to show, as an extension may open a dialog at any time.

@@ -1,4 +1,5 @@
-// Tells lazy-llm which conversation this pi shows, in a file named for its process.
+// Tells lazy-llm which conversation this pi shows, in a file named for its process,
+// and adds to a prompt the images that lazy-llm has named in it.
 import * as fs from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -7,6 +8,7 @@ const state = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
 const folder = join(state, "lazy-llm", "pi");
 const path = join(folder, `${process.pid}.json`);
 const remove = () => fs.rmSync(path, { force: true });
+const IMAGE = /\(image: (\/[^\n]*?\/lazy-llm\/images\/lent\/[\w-]+\/[\w-]+\.(png|jpeg|gif|webp))\)/g;
 
 export default function (pi) {
   // It may be both installed and named on the command line.
@@ -35,6 +37,17 @@ export default function (pi) {
   on("agent_settled", () => ({ busy: false }));
   on("ui_prompt_start", ({ kind }) => ({ asks: kind === "custom" }));
   on("ui_prompt_end", () => ({ asks: false, dialogs: report.dialogs + 1 }));
+  pi.on("input", ({ text, images = [] }) => {
+    const paths = new Map([...text.matchAll(IMAGE)].map(([, file, format]) => [file, format]));
+    const ours = [...paths]
+      .filter(([file]) => fs.existsSync(file))
+      .map(([file, format]) => ({
+        type: "image",
+        data: fs.readFileSync(file, "base64"),
+        mimeType: `image/${format}`,
+      }));
+    if (ours.length) return { action: "transform", text, images: [...images, ...ours] };
+  });
   pi.registerCommand("resume-file", {
     description: "Resume the session in this file (from lazy-llm)",
     handler: async (file, ctx) => {

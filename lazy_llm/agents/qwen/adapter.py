@@ -19,6 +19,7 @@ from lazy_llm.api import (
     Command,
     Console,
     Conversation,
+    Image,
     Logged,
     Menu,
     Mode,
@@ -153,6 +154,10 @@ class Qwen(Recorded):
             return True
         self._drafted_after = turn
         return False
+
+    def attach(self, image: Image, console: Console) -> str:
+        """It reads none from outside the project but in its own folder."""
+        return f"(image: {self.reference(str(image.copy(self._store.runtime() / 'tmp')), None)})"
 
     def plan(self, prompt: Prompt, seen: Observation, console: Console) -> SendPlan:
         # An Enter that comes with a long paste sends the paste's label in its place.

@@ -48,10 +48,13 @@ class Store:
         )
         return formats.first((formats.table(Path(one), formats.jsonc) for one in layers), *names)
 
-    def chats(self) -> Path:
+    def runtime(self) -> Path:
         moved = self.env.get("QWEN_RUNTIME_DIR") or self.setting("advanced", "runtimeOutputDir")
+        return expand(moved or self.folder, self.project, self.env)
+
+    def chats(self) -> Path:
         name = re.sub(r"[^a-zA-Z0-9]", _dashes, str(self.project))
-        return expand(moved or self.folder, self.project, self.env) / "projects" / name / "chats"
+        return self.runtime() / "projects" / name / "chats"
 
     def session(self, process: Process) -> tuple[str, str] | None:
         """Its conversation's id and folder. The file holds a token too, which goes no further."""

@@ -145,24 +145,26 @@ function M.comment(review)
   local old = side == "before" and pair.before.lines[row]
   local count = side == "list" and 0 or #pair:lines()
   local line = math.min(old and hunks.follow(pair:hunks(), row) or row, count)
-  local params = { path = review:path(at), lines = line > 0 and { line, line } or {} }
+  local now, source = pair.now.buffer, require("lazy_llm.source")
+  local unsaved = line > 0 and now and source.unsaved(now) and now or nil
+  local lines = line > 0 and { line, line } or nil
+  local parts =
+    vim.list_slice(require("lazy_llm.context.reference").to(review:path(at), lines, unsaved))
   vim.ui.input({ prompt = "Comment: " }, function(text)
     if not (text and text:find("%S")) then
       return
     end
     local mark = { virt_text = { { "● " .. text, "LazyLlmChangesComment" } } }
     pcall(api.nvim_buf_set_extmark, buffer, review.namespace, row - 1, 0, mark) -- it may have gone
-    local quote = old
-      and "\nThat is about the old line:\n" .. require("lazy_llm.source").fence(old, "")
+    local quote = old and "\nThat is about the old line:\n" .. source.fence(old, "")
     ---@param reference string
     local function add(reference)
-      review:gather(("- %s %s%s"):format(reference, text, quote or ""))
+      local comment = unsaved and text .. "\nThat is about " .. reference
+        or reference .. " " .. text
+      review:gather("- " .. comment .. (quote or ""))
     end
-    require("lazy_llm.host").request("reference", params, add, function()
-      add(require("lazy_llm.source").plain({
-        path = params.path,
-        lines = line > 0 and params.lines or nil,
-      }))
+    require("lazy_llm.host").request("reference", { parts = parts }, add, function()
+      add(table.concat(vim.tbl_map(source.plain, parts)))
     end, review.folder)
   end)
 end

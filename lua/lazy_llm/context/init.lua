@@ -9,11 +9,13 @@ local function candidates(line)
   local found, at = {}, line:find("[`{]")
   while at do
     local ticks, name, after = line:match("^`+", at), line:match("^{([%w_-]+)}", at), at + 1
+    local image = line:find("^{image:[/~.]", at) and line:match("^%b{}", at)
+    name = image and image:sub(2, -2) or name
     if ticks then
       local _, closed = line:find("%f[`]" .. ticks .. "%f[^`]", at + #ticks)
       after = closed and closed + 1 or at + #ticks
     elseif name and not line:sub(at - 1, at - 1):find("[${\\]") then
-      found[#found + 1] = { at = at, name = name }
+      found[#found + 1], after = { at = at, name = name }, at + #name + 2
     end
     at = line:find("[`{]", after)
   end
@@ -69,8 +71,10 @@ function M.expand(text, origin)
     local was_fenced = fence
     fence = fenced(line, fence)
     for _, found in ipairs((was_fenced or fence) and {} or candidates(line)) do
-      local name = found.name
-      if placeholders[name] then
+      local name, image = found.name, found.name:match("^image:(.+)")
+      values[name] = image and { { image = require("lazy_llm.source").absolute(image) } }
+        or values[name]
+      if image or placeholders[name] then
         local value, problem = values[name], nil
         if not value then
           value, problem = evaluate(name, placeholders[name], origin)

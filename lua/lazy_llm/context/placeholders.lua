@@ -1,5 +1,6 @@
 ---The table from placeholder to function.
 local api = vim.api
+local reference = require("lazy_llm.context.reference")
 local source = require("lazy_llm.source")
 
 local M = {}
@@ -30,6 +31,11 @@ local function finding(buffer, row, column, message)
   local path = buffer > 0 and source.path(buffer)
   local place = row > 0 and (path and ":" or "line ") .. row .. (column > 0 and ":" .. column or "")
     or ""
+  if path and row > 0 and source.unsaved(buffer) then -- on disk, that line is another
+    local line = api.nvim_buf_get_lines(buffer, row - 1, row, false)[1] or ""
+    place = place .. " (unsaved)"
+    message = message .. "\n" .. source.fence(line, vim.bo[buffer].filetype)
+  end
   return {
     path and { path = path } or "",
     place,
@@ -49,13 +55,12 @@ end
 ---@type table<string, lazy_llm.Placeholder>
 M.built_in = {
   file = function(origin)
-    local path = source.path(origin.buffer)
-    return path and { { path = path, reference = true } }, NO_FILE
+    return reference.of(origin.buffer), NO_FILE
   end,
   position = function(origin)
-    local path, chosen = source.path(origin.buffer), origin.selection
+    local chosen = origin.selection
     local lines = chosen and { chosen.first, chosen.last } or { origin.row, origin.row }
-    return path and { { path = path, reference = true, lines = lines } }, NO_FILE
+    return reference.of(origin.buffer, lines), NO_FILE
   end,
   selection = function(origin)
     local chosen = origin.selection or source.last_selection(origin.buffer)
@@ -93,8 +98,7 @@ M.built_in = {
   buffers = function()
     local rows = {}
     for _, buffer in ipairs(api.nvim_list_bufs()) do
-      local path = vim.bo[buffer].buflisted and source.path(buffer)
-      rows[#rows + 1] = path and { { path = path, reference = true } } or nil
+      rows[#rows + 1] = vim.bo[buffer].buflisted and reference.of(buffer) or nil
     end
     return list(rows), "no file is open"
   end,

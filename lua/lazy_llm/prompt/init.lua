@@ -5,7 +5,6 @@ local completion = require("lazy_llm.prompt.completion")
 local drafts = require("lazy_llm.prompt.drafts")
 local folder = require("lazy_llm.project").folder
 local origin = require("lazy_llm.context.origin")
-local source = require("lazy_llm.source")
 
 local M = {}
 
@@ -225,15 +224,7 @@ end
 ---@param _? nil
 ---@param options? lazy_llm.CallOptions
 function M.reference(_, options)
-  local chosen, path = source.chosen(options), source.path(0)
-  if not path then
-    require("lazy_llm.notify").error("this buffer has no file to refer to", "reference.no_file")
-    return
-  end
-  local lines = chosen and { chosen.first, chosen.last } or { vim.fn.line("."), vim.fn.line(".") }
-  require("lazy_llm.host").request("reference", { path = path, lines = lines }, function(reference)
-    M.append(reference, { focus = false })
-  end)
+  require("lazy_llm.prompt.add").reference(options)
 end
 
 return M

@@ -47,7 +47,7 @@ function M.submit(parts, options)
   end
   local id, kept = require("lazy_llm.storage").unique(), false
   if not options.held then
-    id, kept = require("lazy_llm.send.outbox").keep(text, options.kind or "text")
+    id, kept = require("lazy_llm.send.outbox").keep(text, options.kind or "text", parts)
   end
   require("lazy_llm.host").request("send", {
     id = id,
@@ -118,6 +118,32 @@ function M.send(text, options)
   else
     M.compose(nil, source.range(1, vim.api.nvim_buf_line_count(0)), { now = now })
   end
+end
+
+---@param instruction? string
+---@param options? lazy_llm.TextOptions|lazy_llm.CallOptions
+function M.instruct(instruction, options)
+  if instruction ~= nil and type(instruction) ~= "string" then
+    return M.send(instruction) -- which refuses it
+  end
+  local chosen = source.chosen(options)
+  local origin = require("lazy_llm.context.origin").here(chosen)
+  local taken = chosen or source.range(1, vim.api.nvim_buf_line_count(0))
+  taken.quoted = source.quote(taken) -- the buffer may be saved, renamed or gone by the answer
+  ---@param typed? string
+  local function send(typed)
+    local now = (options --[[@as lazy_llm.TextOptions?]] or {}).now
+    if typed then
+      M.compose(typed, taken, { placeholders = true, commands = true, origin = origin, now = now })
+    end
+  end
+  if instruction then
+    return send(instruction)
+  end
+  local what = not chosen and "the buffer"
+    or #taken.lines == 1 and "1 line"
+    or #taken.lines .. " lines"
+  vim.ui.input({ prompt = ("Instruction for %s: "):format(what) }, send)
 end
 
 ---@param text? string

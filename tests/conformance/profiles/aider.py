@@ -36,6 +36,7 @@ DOTENV = Settings(
 
 PROFILE = Profile(
     name="aider",
+    images="exact",
     permission="Run shell command?",
     deny="n\r",
     clear="/clear",

@@ -37,6 +37,7 @@ ESCALATED = {"sandbox_permissions": "require_escalated", "justification": "To lo
 
 PROFILE = Profile(
     name="codex",
+    images="exact",
     permission="Would you like to run the following command?",
     deny="\x1b",
     clear="/clear",

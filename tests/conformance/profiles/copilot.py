@@ -27,6 +27,7 @@ READER = Settings("reader", settings_file(screenReader=True, logLevel="none"))
 
 PROFILE = Profile(
     name="copilot",
+    images="exact",
     permission="Do you want to run",
     deny="\x1b",
     clear="/clear",

@@ -72,6 +72,7 @@ REBOUND = Settings(
 
 PROFILE = Profile(
     name="gemini",
+    images="exact",
     permission="Allow execution of",
     deny="\x1b",
     clear="/clear",

@@ -51,6 +51,7 @@ TOGGLES = {
 
 PROFILE = Profile(
     name="opencode",
+    images="exact",
     permission="Permission required",
     deny="\x1b",
     clear="/new",

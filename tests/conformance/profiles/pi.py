@@ -40,6 +40,7 @@ DECORATED = Settings(
 
 PROFILE = Profile(
     name="pi",
+    images="exact",
     skips={
         "test_a_mode_is_set_and_a_prompt_waits_for_it": "it has no modes",
         "test_another_conversation_keeps_a_strict_mode": "it has no modes",
