@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -46,6 +47,9 @@ class Span(NamedTuple):
     size: int
 
 
+_span = partial(tuple.__new__, Span)  # at half the cost of its constructor
+
+
 def decode(line: bytes) -> Record | None:
     """None for a line that is cut, nested too deep, or no JSON object."""
     try:
@@ -55,18 +59,14 @@ def decode(line: bytes) -> Record | None:
     return record if isinstance(record, dict) else None
 
 
-def _bulk_decoder() -> Callable[[bytes], Record | None]:
-    """Twice as fast as `decode`, once its import is paid for."""
+def _bulk_parser() -> Callable[[bytes], object]:
+    """Twice as fast as `decode`, once its import is paid for.
+
+    It refuses lone surrogates, bad UTF-8, a BOM and deep nesting.
+    """
     from pydantic_core import from_json
 
-    def decode_quickly(line: bytes) -> Record | None:
-        try:
-            record = from_json(line, cache_strings="keys") if len(line) <= MAX_QUICK_BYTES else None
-        except ValueError:  # it refuses lone surrogates, bad UTF-8, a BOM and deep nesting
-            record = None
-        return record if isinstance(record, dict) else decode(line)
-
-    return decode_quickly
+    return partial(from_json, cache_strings="keys")
 
 
 @dataclass
@@ -192,17 +192,21 @@ class Log(Generic[N]):
         return 0
 
     def _notes(self, handle: int, start: int, end: int) -> list[N]:
-        notes = []
+        notes, digest = [], self._digest
         self._parsed += end - start
-        parse = _bulk_decoder() if self._parsed > BULK_BYTES else decode
+        parse = _bulk_parser() if self._parsed > BULK_BYTES else decode
         # Finds line ends much faster than split().
         for line in io.BytesIO(os.pread(handle, end - start, start)):
-            if line != b"\n" and (record := parse(line)) is not None:
+            size = len(line)
+            try:
+                record = parse(line) if size <= MAX_QUICK_BYTES else decode(line)
+            except ValueError:
+                record = decode(line)
+            if isinstance(record, dict):
                 try:
-                    note = self._digest(record, Span(start, len(line)))
+                    if (note := digest(record, _span((start, size)))) is not None:
+                        notes.append(note)
                 except (KeyError, IndexError, TypeError, AttributeError, ValueError):
-                    note = None
-                if note is not None:
-                    notes.append(note)
-            start += len(line)
+                    pass
+            start += size
         return notes

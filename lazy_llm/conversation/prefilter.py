@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from lazy_llm.conversation.sieve import Siftable
 
-CHUNK_BYTES = 120 * 1024  # with larger ones, malloc maps pages anew for each
+CHUNK_BYTES = 960 * 1024  # with smaller ones, threads that skim wait on each other for the GIL
 STRETCH_BYTES = 960 * 1024  # to skim each turn by itself would cost as much as to load it
 TEXT_SUFFIXES = {".json", ".jsonl", ".md"}
 LOOKALIKES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f"}  # equal under re.IGNORECASE
@@ -142,7 +142,8 @@ class Prefilter:
             for offset in offsets:
                 if self._stopped():
                     return None
-                if word.may_be_in(os.pread(file.fileno(), CHUNK_BYTES + word.most_bytes, offset)):
+                size = min(CHUNK_BYTES, offsets.stop - offset) + word.most_bytes
+                if word.may_be_in(os.pread(file.fileno(), size, offset)):
                     latest = max(latest, offset)
                     break
             else:

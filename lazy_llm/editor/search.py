@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from functools import partial
 
 from lazy_llm.conversation import export, search
 from lazy_llm.editor.bridge import Bridge
@@ -51,11 +51,8 @@ class Run:
         self._bridge.tell("history.search", "found", self._id, self._batch, self._progress)
         self._batch, self._reported_at = [], time.monotonic()
 
-    def counting(self, pasts: list[archive.Past]) -> Iterator[archive.Past]:
-        total = len(pasts)
-        for number, past in enumerate(archive.drain(pasts), 1):
-            self._progress = f"conversation {number} of {total}"
-            yield past
+    def reached(self, total: int, number: int) -> None:
+        self._progress = f"conversation {number} of {total}"
 
     def add(self, origin: str, passage: search.Passage) -> None:
         hits = [
@@ -83,8 +80,9 @@ def find(context: Context, id: int, pattern: str, everywhere: bool) -> dict[str,
         agents = [(one.spec.manifest.name, one.adapter) for one in sessions.all() if one.adapter]
         pasts = archive.conversations(context.cwd, agents, problems.append)
         scope = f"a search of {len(pasts)} conversation{'' if len(pasts) == 1 else 's'}"
+        reached = partial(run.reached, len(pasts))
         for agent, _, passage in archive.find(
-            run.counting(pasts), compiled, problems.append, run.stopped
+            archive.drain(pasts), compiled, problems.append, run.stopped, reached
         ):
             run.add(f"{agent} {export.when(passage.turn.time)}", passage)
     else:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from lazy_llm.agents import registry
 from lazy_llm.agents.contract import Adapter
-from lazy_llm.conversation import search
+from lazy_llm.conversation import search, skimming
 from lazy_llm.conversation.prefilter import Prefilter
-from lazy_llm.conversation.sieve import Siftable
 from lazy_llm.conversation.turns import Conversation
 from lazy_llm.errors import LlmError, describe
 from lazy_llm.service import panes
@@ -87,24 +87,26 @@ def find(
     pattern: re.Pattern[str],
     warn: Warn,
     stopped: Callable[[], bool] = lambda: False,
+    reached: Callable[[int], None] = lambda number: None,
 ) -> Iterator[Match]:
+    """`reached` is told the number of each conversation, from 1, as its turn comes."""
     prefilter = Prefilter(pattern, stopped)
-    for past in pasts:
-        if stopped():
-            return
-        try:
-            if isinstance(past.conversation, Siftable) or prefilter.passes(
-                past.conversation.files()
-            ):
-                for passage in search.passages(past.conversation, pattern, stopped, prefilter):
-                    yield Match(past.agent, past.conversation.id, passage)
-        except FileNotFoundError:
-            continue  # its agent has removed it since it was listed
-        except Runaway:
-            raise
-        except Exception as error:
-            log.failure(f"{past.agent}: a search", error)
-            warn(f"{past.agent}: {describe(error)}")
+    with closing(skimming.ahead(pasts, lambda past: past.conversation, pattern)) as skimmed:
+        for number, (past, may_match) in enumerate(skimmed, 1):
+            reached(number)
+            if stopped():
+                return
+            try:
+                if may_match.result():
+                    for passage in search.passages(past.conversation, pattern, stopped, prefilter):
+                        yield Match(past.agent, past.conversation.id, passage)
+            except FileNotFoundError:
+                continue  # its agent has removed it since it was listed
+            except Runaway:
+                raise
+            except Exception as error:
+                log.failure(f"{past.agent}: a search", error)
+                warn(f"{past.agent}: {describe(error)}")
 
 
 def summary(problems: Sequence[str]) -> str:

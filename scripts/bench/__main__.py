@@ -5,13 +5,15 @@ from __future__ import annotations
 import sys
 from contextlib import closing
 
-from scripts.bench import agents, changes, chat, editor, history
+from scripts.bench import agents, changes, chat, editor, history, shell
 from tests.harness.sandbox import Sandbox
 
 PARTS = {
     "start": editor.start,
     "stalls": editor.stalls,
     "pulls": history.pulls,
+    "shell": shell.pulls,
+    "crowd": shell.crowd,
     "chat": chat.opening,
     "steps": chat.following,
     "sends": agents.sends,

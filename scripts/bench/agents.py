@@ -24,7 +24,7 @@ TIMERS = (
 )
 
 
-def _editor(world: Any) -> Any:
+def editor_for_all(world: Any) -> Any:
     return world.editor(
         options={
             "agents": {name: {"cmd": world.command(name)} for name in PREFERENCE},
@@ -33,21 +33,25 @@ def _editor(world: Any) -> Any:
     )
 
 
-def _open(editor: Any, name: str) -> None:
+def open_and_ask(editor: Any, name: str) -> None:
     editor.command(f"Llm open {name}")
     editor.until(lambda: editor.is_ready(name))
     editor.ask("hello")
 
 
-def _latency(world: Any, editor: Any, bare: bool) -> float:
-    count, pane, text = len(editor.events("Response")), editor.terminal(), world.root / "prompt"
-    text.write_text("say something")
+def _paste(world: Any, pane: str) -> None:
+    world.tmux("load-buffer", world.root / "prompt")
+    world.tmux("paste-buffer", "-dpr", "-t", pane)
+    world.tmux("send-keys", "-t", pane, "Enter")
+
+
+def timed_send(world: Any, editor: Any, bare: bool = False) -> float:
+    count, pane = len(editor.events("Response")), editor.terminal() if bare else ""
+    (world.root / "prompt").write_text("say something")
     time.sleep(QUIET_SECONDS)
     began = time.time()
     if bare:
-        world.tmux("load-buffer", text)
-        world.tmux("paste-buffer", "-dpr", "-t", pane)
-        world.tmux("send-keys", "-t", pane, "Enter")
+        _paste(world, pane)
     else:
         editor.nvim.command("LlmSend say something", async_=True)
     time.sleep(0.3)  # asking too soon would disturb what is being timed
@@ -58,14 +62,14 @@ def _latency(world: Any, editor: Any, bare: bool) -> float:
 
 def sends(world: Any) -> Iterator[str]:
     fill(world.project, FILES)
-    editor, shuffle = _editor(world), random.Random(0)
+    editor, shuffle = editor_for_all(world), random.Random(0)
     for name in ("claude", "codex"):
-        _open(editor, name)
+        open_and_ask(editor, name)
         times: dict[str, list[float]] = {"ours": [], "bare": []}
         for _ in range(RUNS):
             # Shuffled, as Claude Code can be slower at every other prompt, whoever sends it.
             for side in shuffle.sample(list(times), 2):
-                times[side].append(_latency(world, editor, bare=side == "bare"))
+                times[side].append(timed_send(world, editor, bare=side == "bare"))
         ours, bare = median(times["ours"]), median(times["bare"])
         yield ratio(
             f"`:LlmSend` to the model's request, {name}", ours, "a bare paste and Enter", bare, 1.3
@@ -84,9 +88,9 @@ def _activity(host: psutil.Process) -> tuple[int, int]:
 
 
 def idle(world: Any) -> Iterator[str]:
-    editor = _editor(world)
+    editor = editor_for_all(world)
     for name in PREFERENCE:
-        _open(editor, name)
+        open_and_ask(editor, name)
         editor.command("Llm toggle")
     editor.command("Llm chat")
     time.sleep(30)  # agents go on drawing for a while after a turn

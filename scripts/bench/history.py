@@ -60,6 +60,20 @@ def grow(path: Path, turns: int = TURNS) -> None:
     assert path.stat().st_size >= MEGABYTES * 10**6 * turns / TURNS
 
 
+def command(entry_point: str, *arguments: str) -> list[str]:
+    code = f"import sys; from lazy_llm.cli.main import {entry_point} as main; sys.exit(main())"
+    return [sys.executable, "-c", code, *arguments]
+
+
+def timed(world: Any, argv: list[str], env: dict[str, str]) -> float:
+    """A program that must print something."""
+
+    def run() -> None:
+        assert subprocess.check_output(argv, env=env | {"PYTHONPATH": str(ROOT)}, cwd=world.project)
+
+    return milliseconds(run)
+
+
 def _pull(editor: Any) -> float:
     editor.lua("Probe.pull()")
     time.sleep(0.03)  # asking too soon would disturb what is being timed
@@ -150,18 +164,13 @@ def search(world: Any) -> Iterator[str]:
     middle = len(large) - len(large.split(b"[[say rich]]", TURNS // 2 + 1)[-1])
     path.with_name("0.jsonl").write_bytes(large[:middle] + HALFWAY.encode() + large[middle:])
 
-    def run(*argv: object) -> None:
-        env = world.env | {"PYTHONPATH": str(ROOT)}
-        assert subprocess.check_output(list(map(str, argv)), env=env, cwd=world.project)
-
-    command = "import sys; from lazy_llm.cli.main import state; sys.exit(state())"
     runs = [
         (
             _search(editor, RARE, 2),
             _search(editor, HALFWAY, TURNS // 2),
             _search(editor, BURIED, TURNS + 2),
-            milliseconds(lambda: run(sys.executable, "-c", command, "search", "--all", RARE)),
-            milliseconds(lambda: run("grep", "-c", RARE, *path.parent.glob("*.jsonl"))),
+            timed(world, command("state", "search", "--all", RARE), world.env),
+            timed(world, ["grep", "-c", RARE, *map(str, path.parent.glob("*.jsonl"))], world.env),
         )
         for _ in range(7)
     ]
@@ -170,7 +179,7 @@ def search(world: Any) -> Iterator[str]:
         "`:Llm search!` of 1 GB, one match in a short conversation", rare, "`grep -c`", grep, 3
     )
     yield ratio(
-        "The same by `llm-state search -a`, with Python's start", shell, "`grep -c`", grep, 3
+        "The same by `llm-state search -a`, with Python's start", shell, "`grep -c`", grep, 2.5
     )
     yield ratio("`:Llm search!`, the match halfway through 100 MB", halfway, "`grep -c`", grep, 3)
     yield ratio("The same at its far end", buried, "`grep -c`", grep, 3)

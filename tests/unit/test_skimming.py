@@ -180,5 +180,8 @@ def test_the_released_names_still_work(tmp_path):
         b'{"a": ' + b"[" * 300 + b"]" * 300 + b"}",
     ],
 )
-def test_a_line_that_the_quick_parser_refuses_is_still_read(line):
-    assert jsonl.decode(line) == json.loads(line.decode("utf-8-sig", "replace"))
+def test_a_line_that_the_quick_parser_refuses_is_still_read(line, tmp_path, monkeypatch):
+    monkeypatch.setattr(jsonl, "BULK_BYTES", 0)
+    (tmp_path / "log").write_bytes(b"\n[1]\n" + line)
+    log = jsonl.Log(tmp_path / "log", lambda record, _: record)
+    assert list(log.newest_first()) == [json.loads(line.decode("utf-8-sig", "replace"))]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum, auto
+from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from lazy_llm.api import Outcome, Record, Span, dig, join_blocks
@@ -104,6 +106,10 @@ class Note(NamedTuple):
         return Span(self.offset, self.size)
 
 
+_type = itemgetter("type")
+_note = partial(tuple.__new__, Note)  # at half the cost of its constructor
+
+
 def texts(content: Any) -> list[str]:
     if isinstance(content, str):
         return [content]
@@ -111,7 +117,7 @@ def texts(content: Any) -> list[str]:
 
 
 def _holds(content: Any, kind: str) -> bool:
-    return not isinstance(content, str) and kind in [block["type"] for block in content]
+    return not isinstance(content, str) and kind in list(map(_type, content))
 
 
 def _without_context(text: str) -> str:
@@ -264,7 +270,7 @@ def digest(record: Record, span: Span) -> Note | None:
         tag = None
     parent = record.get("parentUuid") or record.get("logicalParentUuid")
     key = hash(str(record["uuid"]))
-    return Note(kind, key, hash(str(parent)) if parent else None, *span, stop, message, tag)
+    return _note((kind, key, hash(str(parent)) if parent else None, *span, stop, message, tag))
 
 
 def command_line(record: Record) -> str:

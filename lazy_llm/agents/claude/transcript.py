@@ -83,13 +83,14 @@ class Transcript(Folded[Note], Siftable):
         held: list[Note] = []  # asides, until it is known whether they fell within a turn
         alien = False  # whether this turn has one, which must not be left without its text
         note = None
+        prompt, command, unknown = Role.PROMPT, Kind.COMMAND, Kind.ALIEN  # slow to look up
         for note in branch.live(self.log.newest_first()):
             kind = note.kind
             role = ROLES.get(kind)
             # The model's work is not for a command that was local, or if more came since.
-            if first and kind is Kind.COMMAND and all(cue.kind is Kind.ASIDE for cue in cues):
-                role = Role.PROMPT
-            if role is Role.PROMPT:
+            if first and kind is command and all(cue.kind is Kind.ASIDE for cue in cues):
+                role = prompt
+            if role is prompt:
                 if held:
                     yield from asides.within(held)
                     held = []
@@ -102,7 +103,7 @@ class Transcript(Folded[Note], Siftable):
                 yield from _unasked(first, cues, bool(underway), held)
                 first, cues, underway, alien = None, [], False, False
             outcome = OUTCOMES.get(note.stop)
-            alien = alien or kind is Kind.ALIEN
+            alien = alien or kind is unknown
             if note.tag in SHOWN:
                 held.append(note)
                 role = None
