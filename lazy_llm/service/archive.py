@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import wait
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ from lazy_llm.service import panes
 from lazy_llm.system import log
 from lazy_llm.system.folders import project_root, up_to
 from lazy_llm.system.matcher import Runaway
+
+STOP_SECONDS = 0.05  # how long a stop may go unnoticed in a long skim
 
 Warn = Callable[[str], None]
 
@@ -94,6 +97,8 @@ def find(
     with closing(skimming.ahead(pasts, lambda past: past.conversation, pattern)) as skimmed:
         for number, (past, may_match) in enumerate(skimmed, 1):
             reached(number)
+            while not stopped() and not wait([may_match], STOP_SECONDS).done:
+                pass  # `stopped` may report progress, so only this thread asks it
             if stopped():
                 return
             try:

@@ -17,8 +17,9 @@ CHUNK_BYTES = 64 * 1024
 def _read(path: str) -> bytes:
     handle = os.open(path, os.O_RDONLY)  # at half the cost of a file object
     try:
-        data = b""
-        while chunk := os.read(handle, CHUNK_BYTES):
+        data = chunk = os.read(handle, CHUNK_BYTES)
+        while len(chunk) == CHUNK_BYTES:  # these files come short only at their end
+            chunk = os.read(handle, CHUNK_BYTES)
             data += chunk
         return data
     finally:

@@ -15,7 +15,7 @@ COMMAND = (sys.executable, "-SI", str(Path(__file__).parents[2] / "demo.py"))
 
 
 def _recognises(argv: Sequence[str], options: AgentOptions) -> bool:
-    runs_python = bool(argv) and Path(argv[0]).name.lower().startswith("python")
+    runs_python = bool(argv) and argv[0].rpartition("/")[2].lower().startswith("python")
     return runs_python and (
         argv[-1].endswith("lazy_llm/demo.py") or list(argv[-2:]) == ["-m", "lazy_llm.demo"]
     )
