@@ -16,6 +16,7 @@ from lazy_llm.editor import routes
 from lazy_llm.editor.bridge import Bridge
 from lazy_llm.editor.chat import Chats
 from lazy_llm.editor.context import Context
+from lazy_llm.editor.parcels import Parcels
 from lazy_llm.editor.peek import Peeks
 from lazy_llm.editor.reporter import Reporter
 from lazy_llm.errors import LlmError, describe
@@ -47,7 +48,8 @@ class Engine:
         backends: list[Backend] = [self._terminals, *filter(None, [self._tmux])]
         self._sessions = Sessions(backends, self._opener, listeners, self._clock)
         self._reporter = Reporter(self._bridge, self._sessions)
-        self._desk = Desk(partial(self._bridge.tell, "questions"), self._reporter.notify)
+        draw, parcels = partial(self._bridge.tell, "questions"), Parcels(self._bridge)
+        self._desk = Desk(draw, self._reporter.notify, parcels.send_ahead)
         announce = partial(self._bridge.tell, "changes", "announce")
         self._recorder = Recorder(self._reporter.notify, announce)
         # The recorder first, so that whoever hears of a turn's end can wait for its record.

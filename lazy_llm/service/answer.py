@@ -32,6 +32,7 @@ from lazy_llm.system.folders import project_root
 from lazy_llm.system.matcher import Matcher
 
 Output = dict[str, object] | None
+SendAhead = Callable[[dict[str, Any]], dict[str, Any]]  # gives what is left to send of a preview
 RawPicks = list[dict[str, Any]] | None
 SEND_BACK = (Choice("Send the error back", "The agent can then ask again"), Choice("Ignore it"))
 CONFLICT = "Your version conflicts with what was saved since: open it, and settle the marked lines"
@@ -59,14 +60,14 @@ class Approval:
     stale: bool = False  # the agent had read an even earlier version
     turn: None = None
 
-    def drawable(self, amended: Amendment | None) -> list[dict[str, Any]]:
+    def drawable(self, amended: Amendment | None, ahead: SendAhead) -> list[dict[str, Any]]:
         page = form.drawable(form.pages(self.request)[0])
         if preview.wanted(self.request):
             with log.swallowing("a preview", Exception):  # the request's own detail stands in
-                page |= {"text": "", "preview": self._preview(amended)}
+                page |= {"text": "", "preview": self._preview(amended, ahead)}
         return [page]
 
-    def _preview(self, amended: Amendment | None) -> dict[str, Any]:
+    def _preview(self, amended: Amendment | None, ahead: SendAhead) -> dict[str, Any]:
         proposals = list(map(proposal.work_out, self.request.edits))
         if not self.first:
             self.first, self.stale = proposals, any(map(_stale, self.request.edits))
@@ -83,9 +84,10 @@ class Approval:
         root = project_root(self.session.cwd)
         lines = merged.lines if merged else None
         shown = preview.build(self.request, root, lines, proposals, warnings).drawable()
-        self.shown = proposals
         if merged != amended:
             shown["rebased"] = {"old": vars(amended), "new": vars(merged)}
+        shown = ahead(shown)
+        self.shown = proposals  # only now, as until then an answer is to the earlier preview
         return shown
 
     def verdict(
@@ -113,8 +115,10 @@ def _stale(edit: FileEdit) -> bool:
 class Desk:
     """The dialogs that are up. `draw` takes a function of lua/lazy_llm/questions, and its input."""
 
-    def __init__(self, draw: Callable[[str, object], None], notify: Notify) -> None:
-        self._draw, self._notify = draw, notify
+    def __init__(
+        self, draw: Callable[[str, object], None], notify: Notify, ahead: SendAhead = dict
+    ) -> None:
+        self._draw, self._notify, self._ahead = draw, notify, ahead
         self._raised: dict[str, Raised | Approval] = {}
         self._comments: dict[Session, str] = {}  # sent, but perhaps not yet taken
         self._previews = Loop("previews", Clock())  # a session's loop must not wait for files
@@ -158,7 +162,9 @@ class Desk:
     def refresh(self, key: str, amended: Amendment | None) -> None:
         """After the user has changed the file or the proposal."""
         if isinstance(one := self._raised.get(key), Approval):
-            self._previews.post(lambda: self._raise(key, one, one.drawable(amended), "redraw"))
+            self._previews.post(
+                lambda: self._raise(key, one, one.drawable(amended, self._ahead), "redraw")
+            )
         else:
             self._draw("withdraw", key)
 
@@ -177,9 +183,9 @@ class Desk:
         if isinstance(one, Raised):
             self._raise(key, one, [form.drawable(page) for page in one.pages])
         elif preview.wanted(one.request):
-            self._previews.post(lambda: self._raise(key, one, one.drawable(None)))
+            self._previews.post(lambda: self._raise(key, one, one.drawable(None, self._ahead)))
         else:
-            self._raise(key, one, one.drawable(None))
+            self._raise(key, one, one.drawable(None, self._ahead))
 
     def _raise(
         self, key: str, one: Raised | Approval, pages: list[dict[str, Any]], how: str = "raise"

@@ -243,12 +243,15 @@ function M.reply(number, reply)
   end
 end
 
+---Nulls become nil, and a parcel's token becomes its list.
 ---@param value any
 ---@return any
-local function without_nulls(value)
-  if type(value) == "table" then
+local function unwrapped(value)
+  if type(value) == "table" and value.lazy_llm_parcel then
+    return require("lazy_llm.parcels").take(value.lazy_llm_parcel) or value
+  elseif type(value) == "table" then
     for key, item in pairs(value) do
-      value[key] = without_nulls(item)
+      value[key] = unwrapped(item)
     end
   elseif value == vim.NIL then
     return nil
@@ -263,7 +266,7 @@ end
 ---@return any
 function M.call(module, name, arguments)
   local count = #arguments
-  return require("lazy_llm." .. module)[name](unpack(without_nulls(arguments), 1, count))
+  return require("lazy_llm." .. module)[name](unpack(unwrapped(arguments), 1, count))
 end
 
 return M

@@ -17,9 +17,6 @@ function M.show(response)
     vim.bo[buffer].filetype, vim.bo[buffer].undolevels = "markdown", -1
     vim.keymap.set("n", "q", "<Cmd>quit<CR>", { buffer = buffer, nowait = true, desc = "Close" })
   end
-  vim.bo[buffer].modifiable = true
-  api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(response.text, "\n", { plain = true }))
-  vim.bo[buffer].modifiable = false
   if vim.fn.bufwinid(buffer) == -1 then
     -- None opens from the command-line window, or without room.
     require("lazy_llm.ui.quietly").try(function()
@@ -28,11 +25,14 @@ function M.show(response)
   end
   local cut = (response.outcome or "done") ~= "done" and " (" .. response.outcome .. ")" or ""
   local title = (response.agent .. cut):gsub("%%", "%%%%")
-  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-    local options = vim.wo[window][0]
-    options.winbar, options.wrap, options.linebreak = title, true, true
-    api.nvim_win_set_cursor(window, { 1, 0 })
-  end
+  local shown = buffer
+  require("lazy_llm.ui.fill")(shown, response.text, function()
+    for _, window in ipairs(vim.fn.win_findbuf(shown)) do
+      local options = vim.wo[window][0]
+      options.winbar, options.wrap, options.linebreak = title, true, true
+      api.nvim_win_set_cursor(window, { 1, 0 })
+    end
+  end)
 end
 
 return M

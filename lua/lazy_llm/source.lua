@@ -128,9 +128,11 @@ end
 ---@param language string
 ---@return string
 function M.fence(text, language)
-  local marks = "```"
-  for run in text:gmatch("```+") do
+  local marks, at = "```", text:find("```", 1, true) -- a pattern is far slower on a long text
+  while at do
+    local run = text:match("^`+", at)
     marks = #run >= #marks and run .. "`" or marks
+    at = text:find("```", at + #run, true)
   end
   return marks .. language .. "\n" .. text .. "\n" .. marks
 end

@@ -1,7 +1,10 @@
 ---Private, atomic, versioned files, for what must be kept even when the host is not running.
+local slices = require("lazy_llm.slices")
+
 local M = {}
 
 local VERSION = 1
+local LONG_PARTS = 50 -- joining more takes longer than writing each
 
 ---@return string
 function M.state_dir()
@@ -11,7 +14,7 @@ function M.state_dir()
 end
 
 ---@param path string
----@param bytes string
+---@param bytes string|string[]
 ---@return boolean written
 ---@return string? problem
 function M.put(path, bytes)
@@ -22,7 +25,10 @@ function M.put(path, bytes)
   if not file then
     return false, problem
   end
-  local whole = vim.uv.fs_write(file, bytes) == #bytes
+  local whole = true
+  for _, part in ipairs(type(bytes) == "table" and bytes or { bytes }) do
+    whole = whole and vim.uv.fs_write(file, part) == #part
+  end
   vim.uv.fs_close(file)
   if whole and vim.uv.fs_rename(temporary, path) then
     return true
@@ -31,12 +37,30 @@ function M.put(path, bytes)
   return false, path .. " could not be written"
 end
 
+---A long list is encoded in parts, between which a job pauses.
+---@param content table<string, any>
+---@return string[]
+local function encode(content)
+  local parts = {}
+  for name, value in pairs(content) do
+    parts[#parts + 1] = (parts[1] and "," or "{") .. vim.json.encode(name) .. ":"
+    local count = type(value) == "table" and #value or 0
+    for first, last in slices.ranges(count) do
+      local items = vim.json.encode(vim.list_slice(value, first, last)):sub(2, -2)
+      parts[#parts + 1] = (first == 1 and "[" or ",") .. items
+    end
+    parts[#parts + 1] = count > 0 and "]" or vim.json.encode(value)
+  end
+  parts[#parts + 1] = "}"
+  return parts[LONG_PARTS] and parts or { table.concat(parts) }
+end
+
 ---@param path string
----@param content table
+---@param content table<string, any>
 ---@return boolean written
 ---@return string? problem
 function M.write(path, content)
-  return M.put(path, vim.json.encode(vim.tbl_extend("keep", content, { version = VERSION })))
+  return M.put(path, encode(vim.tbl_extend("keep", content, { version = VERSION })))
 end
 
 ---A file of a newer format is left alone, and a corrupt one is renamed to NAME.corrupt-TIME.

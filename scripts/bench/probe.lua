@@ -16,8 +16,23 @@ function M.watch()
   end)
 end
 
+local pulse = assert(vim.uv.new_timer())
+
+---The same, as the gaps between runs of a 1 ms timer on the main loop. It also sees the whole of
+---work that looks for CTRL-C as it goes, which `watch` takes for a wait.
+function M.watch_pulse()
+  longest, woke, most_work, clock = 0, vim.uv.hrtime(), 0, os.clock()
+  local beat = vim.schedule_wrap(function()
+    longest = math.max(longest, vim.uv.hrtime() - woke)
+    most_work = math.max(most_work, os.clock() - clock)
+    woke, clock = vim.uv.hrtime(), os.clock()
+  end)
+  pulse:start(1, 1, beat)
+end
+
 ---@return number milliseconds
 function M.longest()
+  pulse:stop()
   before:stop()
   after:stop()
   return longest / 1e6

@@ -18,16 +18,6 @@ from tests.harness.asker import Asker
 OFFERS = (Offer("all", "Allow them all", "Every edit"), Offer("other", "Allow another way"))
 CODE = "".join(f"value_{number} = {number}\r\n" for number in range(1, 31))
 PLAN = "# Plan\n\n1. " + "Several words " * 9 + "\n2. Then\n\n3. Last\n4. Extra\n\nvim: set sw=7:"
-COLOURED = """
-local found = {}
-for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })) do
-  local ok, text = pcall(
-    vim.api.nvim_buf_get_text, 0, mark[2], mark[3], mark[2], mark[4].end_col, {}
-  )
-  found[#found + 1] = ok and { mark[4].hl_group, text[1] } or nil
-end
-return found
-"""
 
 
 @pytest.fixture
@@ -55,9 +45,8 @@ def test_an_edit_is_shown_against_the_disk_and_may_be_changed(world, asker):
     editor.keys("Iunsaved<Esc> llma")
     dialog.wait(editor, "unsaved changes")
     editor.until(lambda: dialog.focused(editor))
-    coloured = editor.lua(COLOURED)
-    assert ["LazyLlmChangedWord", "200"] in coloured
-    assert ["pythonNumber", "29"] in coloured
+    editor.until(lambda: ["LazyLlmChangedWord", "200"] in dialog.colours(editor))
+    editor.until(lambda: ["pythonNumber", "29"] in dialog.colours(editor))
 
     open_view(editor)
     windows = editor.nvim.current.tabpage.windows
@@ -180,7 +169,7 @@ def test_allow_and_deny_answer_only_the_request_on_show(world, asker):
     refused("Llm allow always", "question.bad_scope")
     editor.keys(" llma")
     editor.until(lambda: dialog.focused(editor))
-    assert ["shStatement", "echo"] in editor.lua(COLOURED)
+    editor.until(lambda: ["shStatement", "echo"] in dialog.colours(editor))
     editor.keys("q")
     dialog.wait_closed(editor)
     refused("Llm allow", "question.unseen")

@@ -11,6 +11,16 @@ focused = window == vim.api.nvim_get_current_win() }
   end
 end
 """
+COLOURED = """
+local found = {}
+for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })) do
+  local ok, text = pcall(
+    vim.api.nvim_buf_get_text, 0, mark[2], mark[3], mark[2], mark[4].end_col, {}
+  )
+  found[#found + 1] = ok and { mark[4].hl_group, text[1] } or nil
+end
+return found
+"""
 
 
 def text(editor):
@@ -20,6 +30,11 @@ def text(editor):
 
 def focused(editor):
     return (editor.lua(FIND) or {}).get("focused", False)
+
+
+def colours(editor):
+    """Each highlight group with its text, in the dialog that has focus."""
+    return editor.lua(COLOURED)
 
 
 def wait(editor, words):

@@ -40,9 +40,10 @@ local function preview(browser)
     browser.asking, browser.shown = false, number
     if browser == current then
       local note = turns[1].caveat or not turns[1].done and "unfinished"
-      panels.write(panel, 0, vim.split(turns[1].response, "\n", { plain = true }))
-      panels.title(panel, ("Response %d%s"):format(number, note and " (" .. note .. ")" or ""))
-      api.nvim_win_set_cursor(panel.window, { 1, 0 })
+      require("lazy_llm.ui.fill")(panel.buffer, turns[1].response, function()
+        panels.title(panel, ("Response %d%s"):format(number, note and " (" .. note .. ")" or ""))
+        api.nvim_win_set_cursor(panel.window, { 1, 0 })
+      end)
       preview(browser)
     end
   end)

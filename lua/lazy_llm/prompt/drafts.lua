@@ -57,7 +57,12 @@ end
 ---@param draft lazy_llm.Draft
 ---@return boolean
 function M.blank(draft)
-  return not table.concat(draft.lines):find("%S")
+  for _, line in ipairs(draft.lines) do
+    if line:find("%S") then
+      return false
+    end
+  end
+  return true
 end
 
 ---@param drafts lazy_llm.Draft[]

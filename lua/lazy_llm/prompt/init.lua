@@ -174,7 +174,6 @@ end
 
 ---@class lazy_llm.AppendOptions
 ---@field focus? boolean true by default
----@field pulled? boolean pulled lines are sent only if edited
 ---@field hidden? boolean open no window for it
 ---@field project? string by default where the user works
 
@@ -187,18 +186,25 @@ function M.append(text, options)
   if not options.hidden then
     pad, window = show(options.focus ~= false, pad.project)
   end
-  local count = api.nvim_buf_line_count(pad.buffer)
-  if options.pulled then
-    require("lazy_llm.pull.pulled").insert(pad.buffer, count, text)
-  else
-    local first = drafts.blank(pad:draft()) and 0 or count
-    api.nvim_buf_set_lines(pad.buffer, first, -1, false, vim.split(text, "\n", { plain = true }))
-  end
+  local first = drafts.blank(pad:draft()) and 0 or api.nvim_buf_line_count(pad.buffer)
+  api.nvim_buf_set_lines(pad.buffer, first, -1, false, vim.split(text, "\n", { plain = true }))
   pad:save()
   if window then
-    local row = options.pulled and count + 1 or api.nvim_buf_line_count(pad.buffer)
-    api.nvim_win_set_cursor(window, { row, options.pulled and 0 or #text })
+    api.nvim_win_set_cursor(window, { api.nvim_buf_line_count(pad.buffer), #text })
   end
+end
+
+---Add lines that are sent only if edited, at the end. In a job it pauses.
+---@param text string
+function M.append_pulled(text)
+  local pad, window = show(true)
+  local count = api.nvim_buf_line_count(pad.buffer)
+  require("lazy_llm.pull.writer").insert(pad.buffer, count, text, function()
+    if window then
+      api.nvim_win_set_cursor(window, { count + 1, 0 })
+    end
+  end)
+  pad:save_in_slices()
 end
 
 ---Take out a line that has not been sent, nor edited.

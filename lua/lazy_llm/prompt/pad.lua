@@ -3,6 +3,7 @@ local api = vim.api
 local drafts = require("lazy_llm.prompt.drafts")
 local notify = require("lazy_llm.notify")
 local pulled = require("lazy_llm.pull.pulled")
+local slices = require("lazy_llm.slices")
 
 local SAVE_MS = 100
 
@@ -13,6 +14,7 @@ local SAVE_MS = 100
 ---@field sending? boolean
 ---@field again? boolean `:w` came while the host had not yet answered
 ---@field due? boolean a save is pending
+---@field saving? lazy_llm.Job a long draft takes several slices
 ---@field warned? boolean
 local Pad = {}
 Pad.__index = Pad
@@ -29,14 +31,14 @@ function Pad:lines()
   return api.nvim_buf_get_lines(self.buffer, 0, -1, false)
 end
 
+---In a job it pauses.
 ---@return lazy_llm.Draft
 function Pad:draft()
-  local draft, own, at = { lines = self:lines(), pulled = {} }, pulled.own_lines(self.buffer), 1
-  for row, line in ipairs(draft.lines) do
-    if own[at] == line then
-      at = at + 1
-    else
-      table.insert(draft.pulled, row)
+  local draft, is_pulled = { lines = {}, pulled = {} }, pulled.rows(self.buffer)
+  for first, last in slices.ranges(api.nvim_buf_line_count(self.buffer)) do
+    vim.list_extend(draft.lines, api.nvim_buf_get_lines(self.buffer, first - 1, last, false))
+    for row = first, last do
+      draft.pulled[#draft.pulled + 1] = is_pulled[row] and row or nil
     end
   end
   return draft
@@ -54,11 +56,26 @@ function Pad:show(draft)
   end
   api.nvim_buf_set_lines(self.buffer, 0, -1, false, own)
   for _, run in ipairs(runs) do
-    pulled.insert(self.buffer, run.row - 1, table.concat(run, "\n"))
+    require("lazy_llm.pull.writer").insert(self.buffer, run.row - 1, table.concat(run, "\n"))
   end
 end
 
+---A save that is under way would write an older text over a newer one.
+function Pad:stop_saving()
+  if self.saving then
+    self.saving.cancel()
+    self.saving = nil
+  end
+end
+
+function Pad:save_in_slices()
+  self.saving = slices.run(function()
+    self:save()
+  end)
+end
+
 function Pad:save()
+  self:stop_saving()
   self.due = false
   if not api.nvim_buf_is_loaded(self.buffer) then
     return
@@ -79,11 +96,12 @@ function Pad:changed()
   -- Never modified, so that `:wall`, 'autowrite' and auto-save plugins send nothing,
   -- and `:qall` asks nothing.
   vim.bo[self.buffer].modified = false
+  self:stop_saving()
   if not self.due then
     self.due = true
     vim.defer_fn(function()
       if self.due then
-        self:save()
+        self:save_in_slices()
       end
     end, SAVE_MS)
   end

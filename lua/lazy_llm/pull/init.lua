@@ -32,18 +32,19 @@ end
 ---@param spot lazy_llm.Spot
 ---@param text string
 function M.put(spot, text)
-  local row = M.release(spot)
-  if not row then
-    notify.error("the buffer that asked has been closed", "pull.closed")
-  elseif
-    not vim.bo[spot.buffer].modifiable
-    or vim.bo[spot.buffer].readonly
-    or vim.bo[spot.buffer].buftype == "terminal"
-  then
-    require("lazy_llm.prompt").append(text, { pulled = true })
-  else
-    require("lazy_llm.pull.pulled").insert(spot.buffer, row + 1, text)
-  end
+  local writer = require("lazy_llm.pull.writer")
+  writer.start(function()
+    local buffer, row = spot.buffer, M.release(spot)
+    if not row then
+      return notify.error("the buffer that asked has been closed", "pull.closed")
+    end
+    local options = vim.bo[buffer]
+    if not options.modifiable or options.readonly or options.buftype == "terminal" then
+      require("lazy_llm.prompt").append_pulled(text)
+    else
+      writer.insert(buffer, row + 1, text)
+    end
+  end)
 end
 
 ---@param method string

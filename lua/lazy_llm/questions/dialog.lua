@@ -59,7 +59,7 @@ end
 
 local function draw()
   if window.id and api.nvim_win_is_valid(window.id) then
-    window.draw(M.waiting[1], #M.waiting - 1, entered())
+    window.draw(M.waiting[1], #M.waiting - 1, entered(), draw)
     field.follow(window.id)
   end
 end

@@ -17,58 +17,6 @@ M.ACCENTS = { single = "LazyLlmSingle", multi = "LazyLlmMulti", permission = "La
 ---@field band? string a group for its whole width
 ---@field current? boolean whether it belongs to the option under the cursor
 
----@alias lazy_llm.Rows { count: integer, row: fun(at: integer): lazy_llm.Row }
-
----A file may be long, and each key redraws.
----@type { page?: lazy_llm.Page, width?: integer, rows?: lazy_llm.Rows, unsaved?: string[] }
-local wrapped = {}
-
----@param page lazy_llm.Page
----@param width integer
----@return lazy_llm.Rows
-local function plain_rows(page, width)
-  local all = (page.kind == "permission" and wrap.exactly or wrap.words)(page.text, width)
-  return {
-    count = #all,
-    row = function(at)
-      return { text = " " .. all[at], group = "LazyLlmQuestion" }
-    end,
-  }
-end
-
----@param page lazy_llm.Page
----@param marks lazy_llm.Marks
----@param width integer
----@param room integer
----@return lazy_llm.Row[]
-local function text_rows(page, marks, width, room)
-  local unsaved = page.preview and preview.unsaved(page.preview) or {}
-  if
-    wrapped.page ~= page
-    or wrapped.width ~= width
-    or not vim.deep_equal(wrapped.unsaved, unsaved)
-  then
-    local rows = page.preview and preview.rows(page.preview, unsaved, width)
-      or plain_rows(page, width)
-    wrapped = { page = page, width = width, unsaved = unsaved, rows = rows }
-  end
-  local all, rows = assert(wrapped.rows, "no rows"), {}
-  local shown = all.count <= room and all.count or room - 1
-  marks.scroll, marks.shown = math.max(0, math.min(marks.scroll, all.count - shown)), shown
-  for at = 1, shown do
-    rows[at] = all.row(marks.scroll + at)
-  end
-  if shown < all.count then
-    local place = (" Rows %d-%d of %d: ^D ^U scroll"):format(
-      marks.scroll + 1,
-      marks.scroll + shown,
-      all.count
-    )
-    rows[#rows + 1] = { text = place, group = "LazyLlmProblem" }
-  end
-  return rows
-end
-
 ---@param progress lazy_llm.Progress
 ---@param width integer
 ---@return lazy_llm.Row[]
@@ -105,11 +53,12 @@ end
 ---@param progress lazy_llm.Progress
 ---@param width integer
 ---@param height integer
+---@param redraw fun() called when there is more to show
 ---@return lazy_llm.Row[]
-function M.rows(progress, width, height)
-  local page, marks = progress:current()
+function M.rows(progress, width, height, redraw)
   local options = option_rows(progress, width - 2)
-  local rows = text_rows(page, marks, width - 2, math.max(height - #options - 1, MIN_TEXT_ROWS))
+  local room = math.max(height - #options - 1, MIN_TEXT_ROWS)
+  local rows = require("lazy_llm.questions.text").rows(progress, width - 2, room, redraw)
   rows[#rows + 1] = { text = "" }
   return vim.list_extend(rows, options)
 end

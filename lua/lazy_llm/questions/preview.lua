@@ -82,29 +82,31 @@ local function is_prose(block)
   return LOOKS[block.kind].prose or block.syntax == "markdown"
 end
 
----@param blocks lazy_llm.Block[]
+---@param block lazy_llm.Block
 ---@param width integer
 ---@param digits integer
----@return lazy_llm.Piece[]
-local function split(blocks, width, digits)
-  local pieces = {}
-  for _, block in ipairs(blocks) do
-    local signed, prose = LOOKS[block.kind].sign, is_prose(block)
-    local room = signed and width - digits - 2 or width
-    for number, line in ipairs(block.lines) do
-      local texts, from = { line }, 0
-      if #line > room and api.nvim_strwidth(line) > room then
-        texts = prose and wrap.words(line, room)
-          or wrap.chop(line, math.max(signed and room or room - 1, 1))
-      end
-      for _, text in ipairs(texts) do
-        from = prose and line:find(text, from + 1, true) - 1 or from
-        pieces[#pieces + 1] = { block = block, line = number, from = from, text = text }
-        from = from + #text
+---@param add fun(piece: lazy_llm.Piece)
+local function split(block, width, digits, add)
+  local signed, prose = LOOKS[block.kind].sign, is_prose(block)
+  local room = signed and width - digits - 2 or width
+  for number, line in ipairs(block.lines) do
+    local from = 0
+    ---@param text string
+    local function add_text(text)
+      from = prose and line:find(text, from + 1, true) - 1 or from
+      add({ block = block, line = number, from = from, text = text })
+      from = from + #text
+    end
+    if #line <= room or wrap.fits(line, room) then
+      add_text(line)
+    elseif prose then
+      wrap.each_of_words(line, room, add_text)
+    else
+      for text in wrap.chop(line, signed and room or room - 1) do
+        add_text(text)
       end
     end
   end
-  return pieces
 end
 
 ---@param piece lazy_llm.Piece
@@ -127,14 +129,7 @@ end
 local function painter(preview)
   ---@type table<string[], lazy_llm.Code>
   local sources = {}
-  ---@type table<lazy_llm.Block, table<integer, lazy_llm.Span[]>>
-  local known = vim.defaulttable(function()
-    return {}
-  end)
   return function(block, line)
-    if known[block][line] then
-      return known[block][line]
-    end
     local file, spans = block.first and preview.files[block.file], {}
     local lines = file and (block.kind == "removed" and file.before or file.after)
       or block.syntax and block.lines
@@ -146,7 +141,6 @@ local function painter(preview)
     for _, word in ipairs(block.words or {}) do
       spans[#spans + 1] = word[1] == line and { word[2], word[3], "LazyLlmChangedWord" } or nil
     end
-    known[block][line] = spans
     return spans
   end
 end
@@ -156,21 +150,38 @@ end
 ---@param width integer
 ---@return lazy_llm.Rows
 function M.rows(preview, warnings, width)
-  local blocks, digits = { { kind = "warning", lines = warnings } }, 1
+  local blocks, highest = { { kind = "warning", lines = warnings } }, 1
   for _, block in ipairs(preview.blocks) do
     blocks[#blocks + 1] = block
-    digits = math.max(digits, block.first and #tostring(block.first + #block.lines - 1) or 0)
+    highest = math.max(highest, block.first and block.first + #block.lines - 1 or 0)
   end
-  local pieces, paint = split(blocks, width, digits), painter(preview)
+  local rows, pieces, paint, digits = { count = 0 }, {}, painter(preview), #tostring(highest)
+  ---@type table<lazy_llm.Block, table<integer, lazy_llm.Span[]>>
+  local painted = vim.defaulttable(function()
+    return {}
+  end)
 
-  ---@param at integer
-  ---@return lazy_llm.Row
-  local function row(at)
+  function rows.wrap(added)
+    for _, block in ipairs(blocks) do
+      split(block, width, digits, function(piece)
+        rows.count = rows.count + 1
+        pieces[rows.count] = piece
+        added()
+      end)
+    end
+  end
+
+  function rows.colour(at)
+    local block, line = pieces[at].block, pieces[at].line
+    painted[block][line] = painted[block][line] or paint(block, line)
+  end
+
+  function rows.row(at)
     local piece = pieces[at]
     local look, number = LOOKS[piece.block.kind], margin(piece, digits)
     local lead = number .. (look.sign or "")
     local spans = { { 0, #number, "LazyLlmLineNr" }, look.group and { #number, #lead, look.group } }
-    for _, span in ipairs(paint(piece.block, piece.line)) do
+    for _, span in ipairs(painted[piece.block][piece.line] or {}) do
       local from, to =
         math.max(span[1] - piece.from, 0), math.min(span[2] - piece.from, #piece.text)
       spans[#spans + 1] = from < to and { #lead + from, #lead + to, span[3] } or nil
@@ -178,7 +189,7 @@ function M.rows(preview, warnings, width)
     local group = not look.sign and look.group or nil
     return { text = lead .. piece.text, group = group, band = look.band, spans = spans }
   end
-  return { count = #pieces, row = row }
+  return rows
 end
 
 return M

@@ -85,6 +85,7 @@ function M.close()
   if window and api.nvim_win_is_valid(window) then
     api.nvim_win_close(window, true)
   end
+  require("lazy_llm.questions.text").stop_colouring()
   require("lazy_llm.questions.colours").forget()
 end
 
@@ -133,12 +134,13 @@ end
 ---@param dialog lazy_llm.Dialog
 ---@param others integer
 ---@param entered boolean
-function M.draw(dialog, others, entered)
+---@param redraw fun() called when there is more to show
+function M.draw(dialog, others, entered, redraw)
   local window, room = assert(M.id, "no dialog is open"), area()
   local preview = dialog.progress:current().preview
   local widest = preview and preview.files[1] and MAX_DIFF_WIDTH or MAX_WIDTH
   local width, most = math.max(math.min(widest, room.width - 2), 1), math.max(room.height - 2, 1)
-  local rows = layout.rows(dialog.progress, width, most)
+  local rows = layout.rows(dialog.progress, width, most, redraw)
   local height, accent = math.min(#rows, most), layout.ACCENTS[dialog.progress:current().kind]
   api.nvim_win_set_config(window, {
     relative = "editor",

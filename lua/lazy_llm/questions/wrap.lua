@@ -2,6 +2,7 @@
 local M = {}
 
 local cells = vim.api.nvim_strwidth
+local MOST_CELL_BYTES = 32 -- a pile of accents goes on in the next row
 
 ---The cells that a character adds: 0 for an accent, and 1 for the selector that widens an emoji.
 ---@type table<string, integer>
@@ -14,70 +15,111 @@ local sizes = setmetatable({ ["\239\184\143"] = 1 }, {
 
 ---@param text string
 ---@param width integer
----@return string[] pieces none wider than `width`, unless a single character is
-function M.chop(text, width)
-  local pieces = {}
-  if not text:find("[\128-\255]") then
-    for from = 1, math.max(#text, 1), width do
-      pieces[#pieces + 1] = text:sub(from, from + width - 1)
-    end
-    return pieces
+---@return boolean
+function M.fits(text, width)
+  return #text <= width * MOST_CELL_BYTES and cells(text) <= width
+end
+
+---@param text string
+---@param from integer
+---@param width integer
+---@return integer last the last byte of the piece that starts at `from`
+local function piece_end(text, from, width)
+  -- One byte more, as an accent may follow.
+  if text:sub(from, from + width):find("^[ -~]*$") then
+    return math.min(from + width - 1, #text)
   end
-  local from, used = 1, 0
-  for at, character in text:gmatch("()([^\128-\191][\128-\191]*)") do
+  local ahead, used = text:sub(from, from + width * MOST_CELL_BYTES), 0
+  for at, character in ahead:gmatch("()(.[\128-\191]*)") do
     ---@cast at -string, +integer
     local size = #character == 1 and 1 or sizes[character]
-    if used > 0 and size > 0 and used + size > width then
-      pieces[#pieces + 1], from, used = text:sub(from, at - 1), at, 0
+    local full = used > 0 and size > 0 and used + size > width
+    if full or at > width * MOST_CELL_BYTES - 4 then
+      return from + at - 2
     end
     used = used + size
   end
-  pieces[#pieces + 1] = text:sub(from)
-  return pieces
+  return from + #ahead - 1
+end
+
+---Pieces none wider than `width`, unless a single character is. Each is made when it is asked for.
+---@param text string
+---@param width integer
+---@return fun(): string?
+function M.chop(text, width)
+  local from = 1
+  return function()
+    if from > math.max(#text, 1) then
+      return nil
+    end
+    local piece = text:sub(from, piece_end(text, from, math.max(width, 1)))
+    from = from + math.max(#piece, 1)
+    return piece
+  end
 end
 
 ---Prose, broken between words where it can be.
 ---@param text string
 ---@param width integer
+---@param add fun(row: string)
+function M.each_of_words(text, width, add)
+  for line in vim.gsplit(text, "\n", { plain = true }) do
+    local row, from = "", line:find("[^ ]")
+    local gap = line:sub(1, (from or 1) - 1)
+    while from do
+      local ends = line:find(" ", from, true) or #line + 1
+      local word = line:sub(from, ends - 1)
+      if M.fits(row .. gap .. word, width) then
+        row = row .. gap .. word
+      else
+        for piece in M.chop(word, width) do
+          if row ~= "" then
+            add(row)
+          end
+          row = piece
+        end
+      end
+      from = line:find("[^ ]", ends)
+      gap = line:sub(ends, (from or 1) - 1)
+    end
+    add(row)
+  end
+end
+
+---@param text string
+---@param width integer
 ---@return string[]
 function M.words(text, width)
   local rows = {}
-  for line in vim.gsplit(text, "\n", { plain = true }) do
-    local row = ""
-    for gap, word in line:gmatch("( *)([^ ]+)") do
-      if cells(row .. gap .. word) <= width then
-        row = row .. gap .. word
-      else
-        rows[#rows + 1] = row ~= "" and row or nil
-        vim.list_extend(rows, M.chop(word, math.max(width, 1)))
-        row = table.remove(rows)
-      end
-    end
+  M.each_of_words(text, width, function(row)
     rows[#rows + 1] = row
-  end
+  end)
   return rows
 end
 
 ---A command or a file: every space stays, and a mark tells a row that goes on from a new line.
 ---@param text string
 ---@param width integer
----@return string[]
-function M.exactly(text, width)
-  local rows = {}
+---@param add fun(row: string)
+function M.each_exact(text, width, add)
   for line in vim.gsplit(text, "\n", { plain = true }) do
-    local pieces = cells(line) <= width and { line } or M.chop(line, math.max(width - 1, 1))
-    for at, piece in ipairs(pieces) do
-      rows[#rows + 1] = (at > 1 and "↪" or "") .. piece
+    if M.fits(line, width) then
+      add(line)
+    else
+      local mark = ""
+      for piece in M.chop(line, width - 1) do
+        add(mark .. piece)
+        mark = "↪"
+      end
     end
   end
-  return rows
 end
 
 ---@param text string
 ---@param width integer
 ---@return string
 function M.cut(text, width)
-  return cells(text) <= width and text or M.chop(text, math.max(width - 1, 1))[1] .. "…"
+  return M.fits(text, width) and text or M.chop(text, width - 1)() .. "…"
 end
 
 return M
