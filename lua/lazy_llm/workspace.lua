@@ -12,7 +12,10 @@ end
 
 ---After the config, whose plugin manager may have reset 'runtimepath'.
 local function load()
-  pcall(require, "lazy_llm") -- a manager that loads it lazily then applies the user's options
+  -- A manager that loads it lazily applies the user's options at the first require. It sees that
+  -- only once a full search has made vim.loader forget the 'runtimepath' from before the config.
+  vim.loader.find("lazy_llm", { all = true })
+  pcall(require, "lazy_llm")
   M.prepare()
   vim.cmd("runtime! plugin/lazy_llm.vim plugin/lazy_llm.lua")
   local options = vim.deepcopy(require("lazy_llm.config").options)
