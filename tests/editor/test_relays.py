@@ -39,7 +39,8 @@ def run(editor, label, command, shows):
 
 
 def nested_shell(editor, label, relay):
-    run(editor, label, relay(["env", "PS1=inner$ ", "bash", "--norc"]), "\ninner$")
+    # With the r in octal, the echo of this line cannot pass for the prompt, wherever it wraps.
+    run(editor, label, relay(["env", r"PS1=inne\162$ ", "bash", "--norc"]), "\ninner$")
 
 
 @pytest.mark.parametrize(

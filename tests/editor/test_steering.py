@@ -147,6 +147,7 @@ def test_an_interrupt_is_not_announced_as_finished(world):
     editor.ask("one")
     editor.command("Llm toggle")
     editor.send("sleep 600")
+    editor.until(lambda: "sleep 600" in editor.agent_screen())  # a resize looks like work too
     editor.wait_state("BUSY")
     editor.command("Llm interrupt")
     editor.wait_kind("agent.interrupted")
