@@ -61,8 +61,10 @@ class _Image:
         try:
             self.console.until_seen(lambda seen: count(seen) > before)
         except NoEffect:
-            problem = "its model may take no images, or the file may be damaged"
-            raise LlmError(f"it did not attach {self.path}: {problem}") from None
+            raise LlmError(
+                f"it did not attach {self.path}: its model may take no images, or the file may be "
+                "damaged; a path may be left in its input box"
+            ) from None
 
 
 class Attaching:

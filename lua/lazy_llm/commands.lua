@@ -51,7 +51,8 @@ function M.run(command)
     if argument and actions[name].complete == "files" then
       argument, problem = require("lazy_llm.ui.arguments").files(rest)
       if not argument then
-        return require("lazy_llm.notify").error(tostring(problem), "argument.no_file")
+        require("lazy_llm.notify").error(tostring(problem), "argument.no_file")
+        return
       end
     end
     require("lazy_llm")[actions[name].call or name](

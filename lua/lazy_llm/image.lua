@@ -14,7 +14,8 @@ local function append(paths, project)
     lines[at] = source.plain({ image = path })
     if lines[at]:match("^%b{}") ~= lines[at] or path:find("%c") then
       local problem = "an image's path cannot have a lone brace or a control character: "
-      return notify.error(problem .. path, "image.bad_name")
+      notify.error(problem .. path, "image.bad_name")
+      return
     end
   end
   require("lazy_llm.prompt").append(table.concat(lines, "\n") .. "\n", { project = project })
@@ -25,12 +26,14 @@ function M.attach(files)
   local paths, project = {}, require("lazy_llm.project").folder()
   for at, name in ipairs(type(files) == "table" and files or { files }) do
     if type(name) ~= "string" then
-      return notify.error("an image's path is a string, not a " .. type(name), "image.type")
+      notify.error("an image's path is a string, not a " .. type(name), "image.type")
+      return
     end
     paths[at] = source.absolute(name)
   end
   if files and not paths[1] then
-    return notify.error("there is no image to attach", "image.empty")
+    notify.error("there is no image to attach", "image.empty")
+    return
   end
   host.request("image.check", { paths = paths }, function()
     if paths[1] then

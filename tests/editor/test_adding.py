@@ -82,13 +82,14 @@ def test_add_takes_the_items_of_pickers(world, editor):
         {"file": "d.py", "cwd": f"{world.project}/src/deep", "pos": [2, 0], "end_pos": [4, 1]},
         {"bufnr": editor.nvim.current.buffer.number, "lnum": 4, "end_lnum": 0},
         {"filename": "a.c", "lnum": 0},
+        {"file": "a.c", "pos": [1, 0], "info": {"listed": 1}},
         {"text": "no file"},
     ]
     editor.nvim.vars["items"] = items
     add = ":lua require('lazy_llm').add({})<CR>".format
     expected = "src/[id].py\na.c:2-3\nsrc/deep/d.py:2-4\na.c:4\na.c"
     assert added(editor, add("vim.g.items")) == expected
-    editor.wait_kind("add.no_file", naming="item 6")
+    editor.wait_kind("add.no_file", naming="item 7")
     assert added(editor, add("vim.g.items[2]")) == "a.c:2-3"
     assert added(editor, add("'src/b c.py'")) == "src/b c.py"
     editor.keys(add("{}"))

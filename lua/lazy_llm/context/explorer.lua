@@ -19,21 +19,25 @@ end
 ---@param line string
 ---@return string? path
 local function entry(folder, line)
-  local best, longest = nil, 0
-  line = line:gsub("%s+%-%-?> .*", "") -- a link's target
-  for from in line:gmatch("%f[^%s%z]()") do
-    for to in line:sub(from):gmatch("%S+()") do
-      local words = line:sub(from, from + to - 2)
-      for _, name in ipairs({ words, (words:gsub("[*@=|]$", "")) }) do
-        local path = vim.startswith(name, vim.fs.normalize(folder) .. "/") and name
-          or vim.fs.joinpath(folder, name)
-        if #name > longest and vim.uv.fs_lstat(path) then
-          best, longest = path, #name
-        end
+  local words, names = vim.split(line:gsub("%s+%-%-?> .*", ""), "%s"), {} -- less a link's target
+  for first = 1, #words do
+    for last = first, #words do
+      local name = table.concat(words, " ", first, last)
+      if words[first] ~= "" and words[last] ~= "" then
+        vim.list_extend(names, { name, (name:gsub("[*@=|]$", "")) })
       end
     end
   end
-  return best
+  table.sort(names, function(a, b)
+    return #a > #b
+  end)
+  local inside = vim.fs.normalize(folder, { expand_env = false }) .. "/"
+  return vim
+    .iter(names)
+    :map(function(name)
+      return name ~= "" and (vim.startswith(name, inside) and name or inside .. name) or nil
+    end)
+    :find(vim.uv.fs_lstat)
 end
 
 ---In netrw's tree, the path of a line is in the less indented lines above it.
@@ -53,9 +57,11 @@ local function branch(top, row)
       names[#names + 1], depth = name, indent
     end
   end
-  return vim.iter(names):rev():fold(top, function(folder, name)
-    return folder and entry(folder, name)
-  end)
+  local path = top ---@type string?
+  for at = #names, 1, -1 do
+    path = path and entry(path, names[at])
+  end
+  return path
 end
 
 ---@param folder string

@@ -44,6 +44,9 @@ local function place_of(item)
   elseif type(item.cwd) == "string" and not name:find("^[/~]") then
     name = item.cwd .. "/" .. name
   end
+  if item.info or item.indicator then -- a list of buffers, whose lines are only where cursors were
+    return { path = source.absolute(name) }
+  end
   local lines = type(item.lines) == "table" and item.lines or {}
   local first = row(lines[1]) or row(item.lnum) or row(item.pos) or row(item.line)
   local last = first and (row(lines[2]) or row(item.end_lnum) or row(item.end_pos) or first)
@@ -115,10 +118,9 @@ end
 ---@param options? lazy_llm.CallOptions
 function M.add(items, options)
   if items ~= nil then
-    local several = type(items) == "table" and (items[1] ~= nil or next(items) == nil)
-    return add(
-      several and not name_of(items --[[@as table]]) and items --[[@as table]] or { items }
-    )
+    local list = type(items) == "table" and vim.islist(items) and not name_of(items) and items
+    add(list or { items })
+    return
   end
   local explorer, lines = require("lazy_llm.context.explorer"), chosen_lines(options)
   local folder = explorer.folder()

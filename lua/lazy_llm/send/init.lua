@@ -124,7 +124,8 @@ end
 ---@param options? lazy_llm.TextOptions|lazy_llm.CallOptions
 function M.instruct(instruction, options)
   if instruction ~= nil and type(instruction) ~= "string" then
-    return M.send(instruction) -- which refuses it
+    M.send(instruction) -- which refuses it
+    return
   end
   local chosen = source.chosen(options)
   local origin = require("lazy_llm.context.origin").here(chosen)
@@ -138,7 +139,8 @@ function M.instruct(instruction, options)
     end
   end
   if instruction then
-    return send(instruction)
+    send(instruction)
+    return
   end
   local what = not chosen and "the buffer"
     or #taken.lines == 1 and "1 line"
