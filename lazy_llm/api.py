@@ -92,6 +92,7 @@ from lazy_llm.system.processes import Process
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen, Terminal, TerminalGone
 from lazy_llm.terminals.cells import cells
+from lazy_llm.values import frozen
 
 if TYPE_CHECKING:
     from lazy_llm.delivery.outbox import Prompt
@@ -111,7 +112,7 @@ __all__ = [
     "ToolCall", "ToolResult", "Turn", "Unrecorded", "Verdict", "Vitals", "Why", "Words",
     "arguments", "built_in", "cells", "choosing", "clean", "commands", "cycling", "describe", "dig",
     "drawn", "drawn_for", "envelope", "essence", "expand", "files", "fills", "folders", "form",
-    "formats", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily", "markers",
-    "modified", "newest_first", "parse_time", "recorded_in", "screens", "shells", "shield", "span",
-    "squeeze", "storage", "tool_input", "tools", "unshield", "with_older",
+    "formats", "frozen", "home", "interpreter", "join_blocks", "jsonl", "keys", "lazily", "markers",
+    "modified", "newest_first", "parse_time", "recorded_in", "screens", "shells", "shield",
+    "span", "squeeze", "storage", "tool_input", "tools", "unshield", "with_older",
 ]  # fmt: skip

@@ -12,7 +12,6 @@ from copy import copy
 from functools import cache, partial, reduce
 from types import NoneType, UnionType
 from typing import (
-    TYPE_CHECKING,
     Annotated,
     Any,
     Literal,
@@ -23,15 +22,8 @@ from typing import (
     get_type_hints,
 )
 
-if TYPE_CHECKING:
-    from typing_extensions import dataclass_transform
-else:
+from lazy_llm.values import dataclass_transform
 
-    def dataclass_transform(**_: object) -> Callable[[T], T]:
-        return lambda marked: marked
-
-
-T = TypeVar("T")
 S = TypeVar("S", bound="Shape")
 Check = Callable[[Any], Any]  # gives the value to keep, or raises ValueError
 

@@ -7,20 +7,22 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
+from lazy_llm.lazy import regex
 from lazy_llm.system import formats
+from lazy_llm.values import frozen
 
 MAX_FILE_BYTES = 64 * 1024
 BODY_CHARS = 2000
-FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-FIELD_START = re.compile(r"^(?=[\w-]+[ \t]*:)", re.MULTILINE)
+FRONT_MATTER = regex(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+FIELD_START = regex(r"^(?=[\w-]+[ \t]*:)", re.MULTILINE)
 FIELDS = ("name", "description", "argument-hint", "user-invocable")
-PLACEHOLDER = re.compile(r"\$ARGUMENTS|\$\{?[0-9@]|\{\{args\}\}")
+PLACEHOLDER = regex(r"\$ARGUMENTS|\$\{?[0-9@]|\{\{args\}\}")
 
 
-@dataclass(frozen=True)
+@frozen
 class Command:
     name: str  # as typed, with its "/" or "$"
     description: str

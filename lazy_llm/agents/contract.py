@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal, Protocol, runtime_checkable
 
@@ -18,6 +17,7 @@ from lazy_llm.questions.request import Reply, Request
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals import keys
 from lazy_llm.terminals.base import Launch, Screen, Terminal
+from lazy_llm.values import frozen
 
 if TYPE_CHECKING:
     from lazy_llm.delivery.outbox import Prompt
@@ -27,7 +27,7 @@ Look = Callable[[Callable[[Screen], bool]], Screen]  # Console.until
 SinceEnter = Callable[[Observation, Observation], bool]  # of the look at our Enter, and a later one
 
 
-@dataclass(frozen=True)
+@frozen
 class Seat:
     """Where a running agent is."""
 
@@ -51,7 +51,7 @@ class Console(Protocol):
     def until_seen(self, test: Callable[[Observation], bool]) -> Observation: ...
 
 
-@dataclass(frozen=True)
+@frozen
 class SendPlan:
     """How to get one prompt in. The session's sender carries it out."""
 
@@ -70,7 +70,7 @@ class SendPlan:
     piece: int | None = None  # the most characters in one paste, if it would alter a longer one
 
 
-@dataclass(frozen=True)
+@frozen
 class Mode:
     name: str  # one word; "plan" is the mode in which it only plans, whatever it calls that
     description: str

@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,8 +12,9 @@ from lazy_llm.agents.contract import Adapter
 from lazy_llm.config import AgentOptions
 from lazy_llm.system.processes import Process
 from lazy_llm.terminals.base import Terminal
+from lazy_llm.values import frozen
 
-API_VERSION = 1  # rises with each addition to lazy_llm.api, from which nothing is taken away
+API_VERSION = 2  # rises with each addition to lazy_llm.api, from which nothing is taken away
 INTERPRETER = re.compile(r"(node|nodejs|bun|deno|[Pp]ython[\d.]*)")
 
 
@@ -25,7 +25,7 @@ def _program_at(argv: Sequence[str]) -> int:
     return next((at for at, word in enumerate(argv) if at and word[:1] != "-"), len(argv))
 
 
-@dataclass(frozen=True)
+@frozen
 class ProcessRule:
     """Tells the interactive program from a server, a headless run or a helper of it."""
 
@@ -62,7 +62,7 @@ class ProcessRule:
         return not any(re.fullmatch(self.headless, flag) for flag in flags)
 
 
-@dataclass(frozen=True)
+@frozen
 class Manifest:
     name: str  # its key under the `agents` option
     title: str

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,13 @@ from lazy_llm.delivery.reasons import Reason, Why, why
 from lazy_llm.delivery.state import State
 from lazy_llm.questions.request import Request
 from lazy_llm.terminals.base import Screen
+from lazy_llm.values import frozen
 
 BLANK = Screen.of("")
 CLOCK_SECONDS = 1.0  # how far ahead of ours a record's time may be
 
 
-@dataclass(frozen=True)
+@frozen
 class Observation:
     """A state of None is not understood. WAITING is a dialog, where not even a forced send goes."""
 
@@ -40,7 +41,7 @@ class Observation:
         return self.state is State.BUSY and self.again is None
 
 
-@dataclass(frozen=True)
+@frozen
 class Vitals:
     """What an agent says of itself. None where it does not, or not just now."""
 
@@ -60,7 +61,7 @@ class Vitals:
         return replace(earlier, **told)
 
 
-@dataclass(frozen=True)
+@frozen
 class Context:
     """What has happened lately. Times are seconds since the epoch."""
 

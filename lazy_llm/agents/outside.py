@@ -20,10 +20,11 @@ from lazy_llm.agents.contract import Adapter
 from lazy_llm.agents.manifest import API_VERSION, Manifest
 from lazy_llm.config import AgentOptions
 from lazy_llm.errors import LlmError
+from lazy_llm.lazy import regex
 from lazy_llm.system.folders import project_root
 
 GROUP = "lazy_llm.agents"  # of entry points
-NAME = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
+NAME = regex(r"[A-Za-z][\w-]*", re.ASCII)
 RESERVED = ("marker", "demo")
 PACKAGE = str(Path(__file__).parent.parent)
 

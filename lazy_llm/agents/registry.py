@@ -9,7 +9,6 @@ import json
 import pkgutil
 import shutil
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from lazy_llm import agents
@@ -19,6 +18,7 @@ from lazy_llm.agents.manifest import Manifest
 from lazy_llm.config import AgentOptions, BadOption, Config
 from lazy_llm.errors import LlmError
 from lazy_llm.terminals import keys
+from lazy_llm.values import frozen
 
 # A user may have had an agent of their own under one of these names, or run by its command.
 NEWER = ("qwen", "copilot", "pi")
@@ -91,7 +91,7 @@ def _problem(name: str) -> str | None:
     return None if name in MANIFESTS else next(offered, None)
 
 
-@dataclass(frozen=True)
+@frozen
 class Spec:
     name: str
     options: AgentOptions

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
 from lazy_llm.errors import LlmError
+from lazy_llm.values import frozen
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 
-@dataclass(frozen=True)
+@frozen
 class Block:
     language: str
     code: str  # without its fence, the fence's indent or the last newline

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from lazy_llm.lazy import regex
+from lazy_llm.values import frozen
 
 STAMP_FORMAT = "%Y-%m-%d %H:%M:%S"
 # An echo may indent a marker, put a prompt or border before it, pad it to a border, or render ###
 # away.
 _PREFIX, _BORDER = r"(?P<prefix>.{0,120}?)(?:#{1,3} )?", r"[\s│┃|]*"
-START = re.compile(_PREFIX + r"\bPROMPT <?(?P<stamp>\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)>?" + _BORDER)
-END = re.compile(_PREFIX + r"\bEND PROMPT" + _BORDER)
-FENCE = re.compile(r"[\s>│┃|.]*(`{3,}|~{3,})(.*)")
+START = regex(_PREFIX + r"\bPROMPT <?(?P<stamp>\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)>?" + _BORDER)
+END = regex(_PREFIX + r"\bEND PROMPT" + _BORDER)
+FENCE = regex(r"[\s>│┃|.]*(`{3,}|~{3,})(.*)")
 MAX_MARKER_LINE = 2000
 
 
-@dataclass(frozen=True)
+@frozen
 class Exchange:
     """Line indexes: the start marker, the end marker, and one past the response."""
 

@@ -9,11 +9,12 @@ import re
 from collections.abc import Sequence
 
 from lazy_llm.conversation import markers
+from lazy_llm.lazy import regex
 
 DEFAULT_READY = ("^>", "Welcome to Claude Code!", "────────", r"\? for shortcuts")
 TAIL_LINES = 10
-WORD = re.compile(r"\w")
-RULE = re.compile(r"[\s─━═╌▀▄╭╮╰╯┌┐└┘]*")
+WORD = regex(r"\w")
+RULE = regex(r"[\s─━═╌▀▄╭╮╰╯┌┐└┘]*")
 
 
 def _trim(lines: Sequence[str]) -> list[str]:

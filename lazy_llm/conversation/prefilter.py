@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from lazy_llm.conversation.turns import Turn
+from lazy_llm.lazy import regex
 
 if TYPE_CHECKING:
     import hyperscan
@@ -24,11 +25,11 @@ TEXT_SUFFIXES = {".json", ".jsonl", ".md"}
 LOOKALIKES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f"}  # equal under re.IGNORECASE
 WORD_CHARS = 16  # more would rule out no more, and take longer to compile
 # What is blanked out of a pattern, to leave its plain words.
-ANY_SIGN = re.compile(r"\\[\WbdswBDSW]|\[\^?\]?(\\.|[^\]\\])*\]", re.DOTALL)  # \. \s [a-z]
-REPEAT = re.compile(r"\{[\d,]*\}")
-GROUP = re.compile(r"\([^()]*\)")
-LONE_GROUP = re.compile(r"[.^*+?]*\((?:\?:|(?!\?))([^()]*)\)([.$][*+?]*)*")
-COMMENTED = re.compile(r"\(\?(#|[a-zL]*x)")
+ANY_SIGN = regex(r"\\[\WbdswBDSW]|\[\^?\]?(\\.|[^\]\\])*\]", re.DOTALL)  # \. \s [a-z]
+REPEAT = regex(r"\{[\d,]*\}")
+GROUP = regex(r"\([^()]*\)")
+LONE_GROUP = regex(r"[.^*+?]*\((?:\?:|(?!\?))([^()]*)\)([.$][*+?]*)*")
+COMMENTED = regex(r"\(\?(#|[a-zL]*x)")
 
 
 def required_words(pattern: re.Pattern[str]) -> list[list[str]]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 from typing import Any
+
+from lazy_llm.values import frozen
 
 
 class Outcome(Enum):
@@ -20,7 +22,7 @@ class NoticeKind(Enum):
     INFO = "info"
 
 
-@dataclass(frozen=True)
+@frozen
 class Prompt:
     """Each turn's first step. Its text is empty where the model began unasked."""
 
@@ -29,19 +31,19 @@ class Prompt:
     time: float | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Text:
     turn: str
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Thinking:
     turn: str
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class ToolCall:
     turn: str
     call: str  # its id, which its result and its edits have too
@@ -50,7 +52,7 @@ class ToolCall:
     input: Mapping[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class ToolResult:
     turn: str
     call: str
@@ -59,7 +61,7 @@ class ToolResult:
     output: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Edit:
     """A change that was made to a file: a passage replaced, the whole text written, or a patch."""
 
@@ -71,13 +73,13 @@ class Edit:
     patch: str | None = None  # a unified diff, perhaps without its header
 
 
-@dataclass(frozen=True)
+@frozen
 class Todo:
     text: str
     status: str  # as a rule "pending", "in_progress" or "completed"
 
 
-@dataclass(frozen=True)
+@frozen
 class Plan:
     """A whole to-do list, which replaces the one before, or a plan in Markdown."""
 
@@ -86,14 +88,14 @@ class Plan:
     text: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Notice:
     turn: str
     kind: NoticeKind
     text: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class End:
     turn: str
     outcome: Outcome = Outcome.DONE
@@ -103,7 +105,7 @@ Step = Prompt | Text | Thinking | ToolCall | ToolResult | Edit | Plan | Notice |
 Name = tuple[Hashable, str, int]  # of a step: its record's key, its sort, and which of that sort
 
 
-@dataclass(frozen=True)
+@frozen
 class Cursor:
     """How far a reader has come. Only `Conversation.follow` looks inside, and it changes none."""
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from itertools import islice
@@ -14,6 +13,7 @@ from lazy_llm.conversation import following
 from lazy_llm.conversation.following import LazyTurn, Source
 from lazy_llm.conversation.steps import Cursor, Outcome, Prompt, Step, Text
 from lazy_llm.errors import LlmError
+from lazy_llm.values import frozen
 
 
 class NotUnderstood(LlmError):
@@ -27,7 +27,7 @@ class Unrecorded(NotUnderstood):
     """
 
 
-@dataclass(frozen=True)
+@frozen
 class Turn:
     """One prompt and all the text that the model wrote for it."""
 

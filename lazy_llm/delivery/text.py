@@ -7,10 +7,11 @@ import unicodedata
 from collections.abc import Iterator
 
 from lazy_llm.errors import LlmError
+from lazy_llm.lazy import regex
 
 MAX_PROMPT_BYTES = 1024 * 1024
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-UNDRAWN = re.compile(r"[^\w!-~]+")  # blank space, and signs that terminals draw in their own ways
+CONTROL = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+UNDRAWN = regex(r"[^\w!-~]+")  # blank space, and signs that terminals draw in their own ways
 WINDOW_CHARS = 40  # less than this, on one row, is no window on a longer text
 CONTROL_CAVEAT = (
     "control characters and invalid UTF-8 are sent as visible text, such as ␛ and \\xff"

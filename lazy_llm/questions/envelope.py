@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 import re
 
+from lazy_llm.lazy import regex
 from lazy_llm.questions.request import FileEdit
 
-ENVELOPE = re.compile(
-    r"^\s?\*\*\* Begin Patch\s*\n(.*\n)\*\*\* End Patch", re.DOTALL | re.MULTILINE
-)
-HEADER = re.compile(
-    r"^\*\*\* (Add|Update|Delete) File:(.+)\n(?:\*\*\* Move to:(.+)\n)?", re.MULTILINE
-)
+ENVELOPE = regex(r"^\s?\*\*\* Begin Patch\s*\n(.*\n)\*\*\* End Patch", re.DOTALL | re.MULTILINE)
+HEADER = regex(r"^\*\*\* (Add|Update|Delete) File:(.+)\n(?:\*\*\* Move to:(.+)\n)?", re.MULTILINE)
 LINES = {
     "Add": re.compile(r"(\+.*\n)*\n*"),
     "Delete": re.compile(r"\n*"),

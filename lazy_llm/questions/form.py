@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any, Literal
 
 from lazy_llm.questions.request import (
@@ -19,6 +19,7 @@ from lazy_llm.questions.request import (
     Verdict,
 )
 from lazy_llm.questions.spelling import prose
+from lazy_llm.values import frozen
 
 OTHER = Choice("Other", "Type your own answer")
 ALLOW, DENY = Choice("Allow once"), Choice("Deny")
@@ -28,13 +29,13 @@ FIRST_OFFER = 3  # the index after REASON's, which stays empty where the agent t
 Picks = Sequence[Pick | None]  # None for a question that was skipped
 
 
-@dataclass(frozen=True)
+@frozen
 class Condition:
     page: int
     options: tuple[int, ...]  # any of these must have been picked there
 
 
-@dataclass(frozen=True)
+@frozen
 class Page:
     """Its indexes count from 0. lua/lazy_llm/questions/progress.lua has the same type."""
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from lazy_llm.values import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Choice:
     label: str
     description: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Item:
     """One question. An agent's header or option list may be any length, and the list empty."""
 
@@ -22,20 +24,20 @@ class Item:
     free_text: bool = True  # whether the agent takes an answer that is none of the options
 
 
-@dataclass(frozen=True)
+@frozen
 class Questions:
     id: str  # differs for each request, even one with the same words
     items: tuple[Item, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Replacement:
     old: str
     new: str
     everywhere: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class FileEdit:
     """What a request would do to one file, in whichever of these forms the agent has it."""
 
@@ -49,13 +51,13 @@ class FileEdit:
     read_at: float | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True)
+@frozen
 class ShellCommand:
     line: str
     folder: str  # absolute
 
 
-@dataclass(frozen=True)
+@frozen
 class Offer:
     """A further way to allow: for the rest of the agent's run, or for a plan the mode to go on in.
 
@@ -67,7 +69,7 @@ class Offer:
     description: str = ""  # exactly what it covers
 
 
-@dataclass(frozen=True)
+@frozen
 class Permission:
     """With `edits`, `command` or `plan`, they and `notes` are shown in place of `detail`."""
 
@@ -84,7 +86,7 @@ class Permission:
     amendable: bool = False  # whether the user may change what its one edit writes
 
 
-@dataclass(frozen=True)
+@frozen
 class Pick:
     """The answer to one Item."""
 
@@ -95,17 +97,17 @@ class Pick:
         return [item.options[at].label for at in self.options] + ([self.text] if self.text else [])
 
 
-@dataclass(frozen=True)
+@frozen
 class Answers:
     picks: tuple[Pick, ...] = field(default=())  # one for each Item
 
 
-@dataclass(frozen=True)
+@frozen
 class Cancel:
     """The user declined to answer the Questions."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Verdict:
     allow: bool  # once only, but for an offer
     reason: str = ""  # for a plan it may have several lines

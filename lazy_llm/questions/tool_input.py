@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -22,6 +21,8 @@ def item(asked: Mapping[str, Any], multi_select: object = False, free_text: bool
 
 def edit(heading: str, old: str, new: str) -> str:
     """As a diff that leaves no line out."""
+    import difflib
+
     before, after = old.split("\n"), new.split("\n")
     diff = list(difflib.unified_diff(before, after, n=len(before), lineterm=""))
     return "\n".join([heading, "", *diff[3:]])

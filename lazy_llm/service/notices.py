@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from lazy_llm.values import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class Notice:
     kind: str  # dotted, such as "held.draft": what code and tests go by
     text: str

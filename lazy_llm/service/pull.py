@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from lazy_llm.conversation import code, selectors, sides
 from lazy_llm.conversation.turns import Conversation, NotUnderstood, Turn, Unrecorded
 from lazy_llm.errors import LlmError
 from lazy_llm.service.notices import Notice, shortened
+from lazy_llm.values import frozen
 
 if TYPE_CHECKING:
     from lazy_llm.session.session import Session
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 SCRAPE_LINES = 2000
 
 
-@dataclass(frozen=True)
+@frozen
 class Source:
     """Something to read: a running agent, a pane with markers, or a conversation on record."""
 

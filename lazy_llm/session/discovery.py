@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from lazy_llm.system import log
 from lazy_llm.system.folders import project_root
 from lazy_llm.system.processes import Process, one_table
 from lazy_llm.terminals.base import Backend, Terminal
+from lazy_llm.values import frozen
 
 
 class Nearness(IntEnum):
@@ -25,7 +25,7 @@ class Nearness(IntEnum):
     ELSEWHERE = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Found:
     spec: Spec
     terminal: Terminal

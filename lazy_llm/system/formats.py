@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+import json
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,9 @@ def yaml(text: str) -> Any:
 
 
 def jsonc(text: str) -> Any:
+    """Plain JSON, as most such files are, is spared a parser that is a hundred times slower."""
+    with suppress(ValueError):
+        return json.loads(text)
     import json5
 
     return json5.loads(text) if text.strip() else None

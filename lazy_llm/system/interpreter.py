@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-KEG = re.compile(r"/Cellar/([^/]+)/[^/]+/")  # Homebrew's folder for one version of a formula
+from lazy_llm.lazy import regex
+
+KEG = regex(r"/Cellar/([^/]+)/[^/]+/")  # Homebrew's folder for one version of a formula
 
 
 def in_keg(path: str) -> bool:

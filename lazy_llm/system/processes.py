@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
+
+from lazy_llm.values import frozen
 
 if sys.platform == "linux":
     from lazy_llm.system import process_linux as kernel
@@ -59,7 +60,7 @@ def one_table() -> Iterator[None]:
         _table.reset(token)
 
 
-@dataclass(frozen=True)
+@frozen
 class Process:
     """Questions about one that has gone get an empty answer, not an error."""
 

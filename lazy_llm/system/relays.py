@@ -11,24 +11,25 @@ import re
 import termios
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
+from lazy_llm.lazy import regex
 from lazy_llm.system.processes import Process, one_table
+from lazy_llm.values import frozen
 
 # Kiro, Amazon Q and Fig take the shell's name, as in "zsh (kiro-cli-term)".
-KNOWN = re.compile(r"script|(.* \()?(figterm|cwterm|qterm|kiro-cli-term)\)?")
-EDITORS = re.compile(r"[gn]?vim?(\..*|diff)?|view|nano|emacs.*|hx|kak|micro", re.IGNORECASE)
-MULTIPLEXERS = re.compile(r"tmux.*|tmate|screen.*|zellij|dvtm|mtm|mc", re.IGNORECASE)
+KNOWN = regex(r"script|(.* \()?(figterm|cwterm|qterm|kiro-cli-term)\)?")
+EDITORS = regex(r"[gn]?vim?(\..*|diff)?|view|nano|emacs.*|hx|kak|micro", re.IGNORECASE)
+MULTIPLEXERS = regex(r"tmux.*|tmate|screen.*|zellij|dvtm|mtm|mc", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Hop:
     relay: Process
     leader: Process  # the first process in the terminal that it made
 
 
-@dataclass(frozen=True)
+@frozen
 class Route:
     """The way from an outer terminal to one process."""
 

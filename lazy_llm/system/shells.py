@@ -6,8 +6,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from lazy_llm.lazy import regex
+
 SHELLS = {"sh", "bash", "zsh", "fish", "dash", "ksh", "csh", "tcsh", "nu"}
-RUNS_LINE = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?", re.DOTALL)
+RUNS_LINE = regex(r"-[a-zA-Z]*c[a-zA-Z]*|--command(=.*)?", re.DOTALL)
 
 
 def runs_line(command: Sequence[str]) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from lazy_llm.config import Split
 from lazy_llm.errors import LlmError
 from lazy_llm.system import relays, storage
 from lazy_llm.system.processes import Process
+from lazy_llm.values import frozen
 
 LAST_WORDS_SECONDS = 3.0  # by how long a program's exit may overtake its output
 USUAL_COLUMNS, MOST_COLUMNS = 80, 120
@@ -21,7 +22,7 @@ class TerminalGone(LlmError):
     pass
 
 
-@dataclass(frozen=True)
+@frozen
 class Screen:
     """The visible rows, top to bottom. Trailing spaces and trailing blank rows may be missing."""
 
@@ -42,7 +43,7 @@ class Screen:
         return "\n".join(line.rstrip() for line in self.lines).strip("\n")
 
 
-@dataclass(frozen=True)
+@frozen
 class Picture:
     """A screen for a person to look at."""
 
@@ -54,7 +55,7 @@ class Picture:
     buffer: int | None = None  # a :terminal's, which alone has its colours
 
 
-@dataclass(frozen=True)
+@frozen
 class Launch:
     argv: Sequence[str]
     # Added to the editor's; shows in no command line.

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-SEQUENCE = re.compile(
+from lazy_llm.lazy import regex
+
+SEQUENCE = regex(
     r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)?"
     r"|\x1b[ -/]*[0-~]?|[\x0e\x0f]"
 )
-OSC = re.compile(rb"\x1b\]([^\x07\x1b]*)(?:\x07|\x1b\\)")
+OSC = regex(rb"\x1b\]([^\x07\x1b]*)(?:\x07|\x1b\\)")
 MAX_OSC_BYTES = 4096
-CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+CONTROL = regex(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 LINE_DRAWING = {"\x0e": "\x1b(0", "\x0f": "\x1b(B"}
 
 

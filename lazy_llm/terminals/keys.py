@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from lazy_llm.errors import LlmError
+from lazy_llm.lazy import regex
 
 ENTER, ESCAPE, TAB, BACKSPACE = b"\r", b"\x1b", b"\t", b"\x7f"
 UP, DOWN, RIGHT, LEFT = b"\x1b[A", b"\x1b[B", b"\x1b[C", b"\x1b[D"
@@ -46,8 +47,8 @@ MODIFIERS = {
     **dict.fromkeys(("d", "super", "cmd", "command", "win"), SUPER),
 }
 PREFIXES = {"C-": CTRL, "M-": ALT, "S-": SHIFT, "D-": SUPER}
-CHORD = re.compile(r"((?:[A-Za-z]+[-+])*)(.+)", re.DOTALL)
-SENT = re.compile(rb"\x1b\[[\d;]*[@-~]|\x1bO[P-S]|\x1b?[^\x1b][\x80-\xbf]*|\x1b")
+CHORD = regex(r"((?:[A-Za-z]+[-+])*)(.+)", re.DOTALL)
+SENT = regex(rb"\x1b\[[\d;]*[@-~]|\x1bO[P-S]|\x1b?[^\x1b][\x80-\xbf]*|\x1b")
 
 
 class UnknownKey(LlmError):

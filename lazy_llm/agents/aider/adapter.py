@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import secrets
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -359,7 +358,7 @@ class Aider(Adapter):
             raise LlmError(
                 f"with --no-fancy-input, Aider cannot take a line of over {MAX_LINE_BYTES} bytes"
             )
-        tag = "end" + secrets.token_hex(4)
+        tag = "end" + os.urandom(4).hex()
         return f"{{{tag}\n{text}\n{tag}}}" if "\n" in text else text
 
     def holds(self, seen: Observation, text: str) -> bool:

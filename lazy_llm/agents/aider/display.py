@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import groupby
 
-from lazy_llm.api import Screen, squeeze
+from lazy_llm.api import Screen, frozen, squeeze
 
 # Such as "ask multi>", on every row of the input.
 PREFIX = re.compile(r"((?:[a-z][\w-]*)?(?: multi)?>)(?: |$)")
@@ -19,21 +19,21 @@ MENU_ROWS = 16
 CONFIRM_ROWS = 8
 
 
-@dataclass(frozen=True)
+@frozen
 class Box:
     draft: str
     multiline: bool  # Enter adds a line, and Alt-Enter submits
     edit_format: str = field(default="", compare=False)  # empty for the model's own
 
 
-@dataclass(frozen=True)
+@frozen
 class Confirm:
     question: str
     typed: str
     takes_all: bool = False  # whether it offers "All"
 
 
-@dataclass(frozen=True)
+@frozen
 class Echoes:
     """The prompts that a terminal shows as entered, oldest first, each as its rows."""
 

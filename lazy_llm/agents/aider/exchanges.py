@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 
 from lazy_llm.agents.aider.journal import Journal
 from lazy_llm.agents.aider.records import Kind, Record, is_command
-from lazy_llm.api import NotUnderstood, Turn, join_blocks
+from lazy_llm.api import NotUnderstood, Turn, frozen, join_blocks
 
 THINKING = re.compile(
     r"\A<(?:thinking-content-\w+|think)>.*?(?:</(?:thinking-content-\w+|think)>\s*|\Z)", re.DOTALL
@@ -21,7 +20,7 @@ SILENT = (b"", b"<blank>", b"/exit", b"/quit")
 CHAT_COMMAND = re.compile(rb"/\S+\s+(.*)", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@frozen
 class Exchange:
     offset: int
     prompt: bytes

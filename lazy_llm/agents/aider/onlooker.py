@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
 from lazy_llm.agents.aider import display, printed, shell
 from lazy_llm.agents.aider.exchanges import WATCHED, Exchange
@@ -13,7 +12,7 @@ from lazy_llm.agents.aider.printed import Line
 from lazy_llm.agents.aider.records import Kind
 from lazy_llm.agents.aider.settings import Settings
 from lazy_llm.agents.aider.steps import RUNNING, Witness
-from lazy_llm.api import Observation, Screen, State, TerminalGone, Why
+from lazy_llm.api import Observation, Screen, State, TerminalGone, Why, frozen
 
 SHOWN = (Kind.NOTE, Kind.USAGE, Kind.FAILURE)
 # What follows these is its own or a linter's output.
@@ -26,7 +25,7 @@ ASKS = re.compile(rb"/test.*\nAdded \d+ line|/lint.*\nFix lint errors.*: y\Z")
 MAX_LINES = 10_000  # of the history, beyond which the terminal is not searched
 
 
-@dataclass(frozen=True)
+@frozen
 class Sight:
     """The latest look."""
 

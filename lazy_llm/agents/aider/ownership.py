@@ -6,7 +6,6 @@ Verdicts are kept, as the proof scrolls away.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
@@ -14,9 +13,10 @@ from lazy_llm.agents.aider import pairing, sharing
 from lazy_llm.agents.aider.display import Echoes
 from lazy_llm.agents.aider.exchanges import WATCHED, Exchange, read
 from lazy_llm.agents.aider.run import Run
+from lazy_llm.api import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Doubt:
     """Stands for a turn that may be another copy's, or whose reply may be."""
 

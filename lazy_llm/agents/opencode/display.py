@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from itertools import accumulate, pairwise, product
 
-from lazy_llm.api import Screen, cells
+from lazy_llm.api import Screen, cells, frozen
 
 BAR = "┃"  # the left edge of the panel, and of prompts and tool output above it
 FOOT = re.compile(r" *╹▀+")
@@ -43,7 +43,7 @@ class Kind(Enum):
     OVERLAY = auto()  # any other dialog; the box may show behind it
 
 
-@dataclass(frozen=True)
+@frozen
 class View:
     kind: Kind
     above: tuple[str, ...] = ()  # the rows of the conversation

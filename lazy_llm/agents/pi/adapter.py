@@ -126,12 +126,12 @@ class Pi(Recorded):
         return self.seat.cwd / str(report["file"])
 
     def log(self) -> Logged | None:
-        if isinstance(log := super().log(), Transcript) and (report := self._report()):
+        if isinstance(log := super().log(), Transcript) and (report := self._reported):
             log.moved = report.get("leaf"), report.get("last")
         return log
 
     def watched(self) -> Sequence[Path]:
-        sessions = [] if self._report() else [store.session_dir(self.seat.cwd, self.seat.env)]
+        sessions = [] if self._reported else [store.session_dir(self.seat.cwd, self.seat.env)]
         return [self._report_file, *sessions]
 
     def release(self) -> None:

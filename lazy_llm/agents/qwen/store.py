@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
-from lazy_llm.api import Command, Process, built_in, commands, expand, formats, home
+from lazy_llm.api import Command, Process, built_in, commands, expand, formats, frozen, home
 
 START_SECONDS = 2.0  # how inexact a process's start time may be
 BUILT_IN = {
@@ -30,7 +29,7 @@ BUILT_IN = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Store:
     project: Path
     env: Mapping[str, str]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 import threading
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import TYPE_CHECKING
 
 from lazy_llm.errors import LlmError
+from lazy_llm.lazy import regex
 from lazy_llm.system import storage
 from lazy_llm.terminals.tmux.server import Server, literal, turn
 
@@ -27,7 +27,7 @@ RELAY = "cd {} && exec 3<&0 5<life 4>out || exit; cat <&3 >&4 & exec 4>&-; read 
 # handshake, that crashes tmux.
 DRAINED = '"$@" | { cat; cat >/dev/null; }'
 LEAVE_SECONDS = 1.0
-OCTAL = re.compile(rb"\\([0-7]{3})")
+OCTAL = regex(rb"\\([0-7]{3})")
 MOVES = (b"%layout-change", b"%window-close", b"%unlinked-window-close", b"%session-changed")
 
 
