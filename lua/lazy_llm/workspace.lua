@@ -15,8 +15,9 @@ local function load()
   -- A manager that loads it lazily applies the user's options at the first require. It sees that
   -- only once a full search has made vim.loader forget the 'runtimepath' from before the config.
   vim.loader.find("lazy_llm", { all = true })
-  pcall(require, "lazy_llm")
-  M.prepare()
+  if not pcall(require, "lazy_llm") then -- else ours could mix with the user's own copy
+    M.prepare()
+  end
   vim.cmd("runtime! plugin/lazy_llm.vim plugin/lazy_llm.lua")
   local options = vim.deepcopy(require("lazy_llm.config").options)
   -- The user's own copy of the plugin may have been loaded instead.
