@@ -85,24 +85,32 @@ function M.finish_before_edit(job)
   end)
 end
 
----Whole lines, a few at a time, without the newline between two pages. It pauses between them.
+---Dead lines would pile up until LuaJIT's table of strings doubles, which takes over 10 ms.
+local function collect()
+  if (deadlines[coroutine.running()] or math.huge) < math.huge then
+    -- selene: allow(incorrect_standard_library_use)
+    collectgarbage("step", COLLECTED_KB)
+  end
+end
+
+---A text's lines, a few at a time. It pauses between them.
 ---@param text string
----@return fun(): string?
+---@return fun(): string[]?
 function M.pages(text)
   local from = 1
   return function()
     if from > #text + 1 then
       return nil
     elseif from > 1 then
-      -- Dead lines would pile up until LuaJIT's table of strings doubles, which takes over 10 ms.
-      -- selene: allow(incorrect_standard_library_use)
-      collectgarbage("step", COLLECTED_KB)
+      collect()
       M.pause()
     end
-    local ends = text:find("\n", from + PAGE_BYTES, true) or #text + 1
-    local page = text:sub(from, ends - 1)
-    from = ends + 1
-    return page
+    local lines, last = {}, math.min(from + PAGE_BYTES, #text + 1)
+    while from <= last do
+      local ends = text:find("\n", from, true) or #text + 1
+      lines[#lines + 1], from = text:sub(from, ends - 1), ends + 1
+    end
+    return lines
   end
 end
 

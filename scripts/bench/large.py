@@ -23,6 +23,11 @@ WRITES = {
     "one line": ";".join(CODE) + "\n",
     "one line that is not ASCII": ";".join(CODE).replace("text", "é漢")[:920_000] + "\n",
 }
+TYPE_MEANWHILE = """
+vim.api.nvim_buf_attach(0, false, {
+  on_lines = function() return vim.api.nvim_input("ix<Esc>") > 0 end,
+})
+"""
 
 
 class Stalls:
@@ -70,7 +75,11 @@ def responses(world: Any) -> Iterator[str]:
             editor.command(place)
             stalls.measure(what, keys, pulled)
             editor.command("silent undo | bwipeout!")
-        stalls.measure("its preview in `:Llm history`", ":Llm history\r", previewed)
+        editor.command("enew")
+        editor.lua(TYPE_MEANWHILE)
+        stalls.measure("a pull of 5 MB with an edit typed as it begins", ":LlmPull\r", pulled)
+        editor.command("bwipeout!")
+        stalls.measure("the preview of 5 MB in `:Llm history`", ":Llm history\r", previewed)
         stalls.measure("a yank of it", "y", lambda: editor.wait_kind("history.yanked"))
         editor.keys("q")
     yield from stalls.rows()
@@ -114,11 +123,10 @@ def requests(world: Any) -> Iterator[str]:
                 ":LlmSend [[call large]]\r",
                 lambda: "large.py" in dialog.text(editor),
             )
-            stalls.measure("scrolling it, " + shape, "", lambda: _scroll(editor))
-            stalls.measure("diff mode on it, " + shape, "o", lambda: not dialog.text(editor))
-            editor.keys("q<Esc>")
+            stalls.measure(f"scrolling {shape} in the dialog", "", lambda: _scroll(editor))
+            editor.keys("<Esc>")
             editor.wait_state("READY")
-            editor.request("new")  # or Claude Code would compact
+            editor.request("new")  # each run starts from the same context
             editor.wait_state("READY")
     yield from stalls.rows()
 

@@ -9,11 +9,11 @@ local job
 local function store(register, text)
   local count, flags = 0, "V"
   local whole = register:find("[+*]") -- each write would run the clipboard's program
-  for page in slices.pages(text) do
+  for lines in slices.pages(text) do
     if not whole then
-      vim.fn.setreg(register, page .. "\n", flags)
+      vim.fn.setreg(register, table.concat(lines, "\n") .. "\n", flags)
     end
-    count, flags = count + #vim.split(page, "\n", { plain = true }), "aV"
+    count, flags = count + #lines, "aV"
   end
   if whole then
     vim.fn.setreg(register, text .. "\n", "V")

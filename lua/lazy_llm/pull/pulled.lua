@@ -82,7 +82,14 @@ end
 ---@return integer? last its last row, unless its text has been deleted
 local function place(buffer, run)
   local found = api.nvim_buf_get_extmark_by_id(buffer, namespace, run.mark, { details = true })
-  return found[1], found[1] and not found[3].invalid and (found[3].end_row or found[1]) or nil
+  local row, column, details = found[1], found[2], found[3]
+  if not details or details.invalid then
+    return row
+  end
+  -- Neovim 0.10 may leave a mark over several lines valid with nothing under it.
+  local last = details.end_row or row
+  local empty = run.count > 1 and (last < row or last == row and details.end_col <= column)
+  return row, not empty and last or nil
 end
 
 ---Note the rows (from 1) under one mark that are still as they were pulled.

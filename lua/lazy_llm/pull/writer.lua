@@ -35,18 +35,18 @@ end
 ---@param begun? fun() called once the first lines are in
 function M.insert(buffer, row, text, begun)
   local pull, step, mark
-  for page in slices.pages(text) do
+  for lines in slices.pages(text) do
     if mark then
       local open = api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].modifiable
       local place = open and api.nvim_buf_get_extmark_by_id(buffer, namespace, mark, {})[1]
       if not place or change_number(buffer) < step then
         local message = "the pull was cut short, as its buffer was closed, locked or undone"
-        return require("lazy_llm.notify").warn(message, "pull.cut")
+        require("lazy_llm.notify").warn(message, "pull.cut")
+        return
       end
       row = place + 1
     end
     row = math.min(row, api.nvim_buf_line_count(buffer))
-    local lines = vim.split(page, "\n", { plain = true })
     write(buffer, row, lines, change_number(buffer) == step)
     pull = pull or pulled.begin(buffer, #text)
     pulled.add(buffer, row, pull, lines)

@@ -52,8 +52,8 @@ return function(buffer, text, begun)
       end
     end
     local first = 0
-    for page in slices.pages(text) do
-      if not write(buffer, first, vim.split(page, "\n", { plain = true })) then
+    for lines in slices.pages(text) do
+      if not write(buffer, first, lines) then
         return
       elseif first == 0 then
         choose_colours(buffer, #text > PARSED_BYTES)
