@@ -51,7 +51,7 @@ end
 ---@param done fun(accepted: boolean)
 function M.open(parent, title, marks, done)
   local buffer = api.nvim_create_buf(false, true)
-  vim.bo[buffer].bufhidden, vim.bo[buffer].textwidth = "wipe", 0
+  vim.bo[buffer].bufhidden = "wipe"
   api.nvim_buf_set_lines(buffer, 0, -1, false, { marks.text })
   local look = { style = "minimal", border = "rounded", zindex = 51, title = " " .. title .. " " }
   look.footer = " Enter ok  Esc back "
@@ -76,6 +76,7 @@ function M.open(parent, title, marks, done)
       end)
     end,
   })
+  local keys = {}
   for key, accepted in pairs({ ["<CR>"] = true, ["<Esc>"] = false }) do
     local plug = ("<Plug>(lazy-llm-field-%s)"):format(accepted)
     vim.keymap.set("n", plug, function()
@@ -84,9 +85,10 @@ function M.open(parent, title, marks, done)
       done(accepted)
     end, { buffer = buffer })
     -- Insert mode ends first, or its end would move the cursor of whichever window comes next.
-    vim.keymap.set("i", key, "<Esc>" .. plug, { buffer = buffer, nowait = true })
+    keys[key] = "<Esc>" .. plug
     vim.keymap.set("n", key, plug, { buffer = buffer, nowait = true })
   end
+  require("lazy_llm.ui.plain").keep(keys)
   api.nvim_feedkeys("A", "ni", false)
 end
 
