@@ -15,6 +15,7 @@ from lazy_llm.config import BadOption
 from lazy_llm.editor import routes
 from lazy_llm.editor.bridge import Bridge
 from lazy_llm.editor.chat import Chats
+from lazy_llm.editor.completion import Listings
 from lazy_llm.editor.context import Context
 from lazy_llm.editor.parcels import Parcels
 from lazy_llm.editor.peek import Peeks
@@ -56,7 +57,7 @@ class Engine:
         listeners += [self._recorder.hear, self._reporter.hear, self._desk.hear, Housekeeper().hear]
         chats, peeks = Chats(self._bridge, self._clock), Peeks(self._bridge, self._clock)
         listeners += [chats.hear, peeks.hear]
-        self._features: dict[type, object] = {Chats: chats, Peeks: peeks}
+        self._features: dict[type, object] = {Chats: chats, Peeks: peeks, Listings: Listings()}
         self._lanes = {lane: Loop(lane, self._clock) for lane in ("write", "read")}
         gc.freeze()  # or each full collection would stop every thread to look through the imports
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, validate_call
 
-from lazy_llm.editor import browse, changes, chat, history, host, peek, resuming, search
+from lazy_llm.editor import browse, changes, chat, completion, history, host, peek, resuming, search
 from lazy_llm.service import (
     answer,
     compose,
@@ -47,6 +47,7 @@ LANES: dict[Lane, dict[str, Any]] = {
         "commands": compose.commands,
         "reference": compose.reference,
         "image.check": image.check,
+        "paths.begin": completion.begin,
         "queue.edit": queue.edit,
         "queue.save": queue.save,
         "queue.drop": queue.drop,
@@ -77,6 +78,7 @@ LANES: dict[Lane, dict[str, Any]] = {
     "own": {
         "health": health.health,
         "questions.matches": answer.matches,
+        "paths.match": completion.match,
         "browse.fill": browse.fill,
         "resume.rows": resuming.rows,
         "resume.fill": resuming.fill,

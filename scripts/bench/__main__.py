@@ -5,12 +5,13 @@ from __future__ import annotations
 import sys
 from contextlib import closing
 
-from scripts.bench import agents, changes, chat, editor, history, shell
+from scripts.bench import agents, changes, chat, completion, editor, history, shell
 from tests.harness.sandbox import Sandbox
 
 PARTS = {
     "start": editor.start,
     "stalls": editor.stalls,
+    "completion": completion.completing,
     "pulls": history.pulls,
     "shell": shell.pulls,
     "crowd": shell.crowd,

@@ -1,157 +1,185 @@
----The prompt buffer's 'omnifunc':
----commands as the first word, paths after `@`, and placeholders after `{`.
+---Completion in the prompt buffer: Neovim's own menu, where no plugin shows one, and 'omnifunc'.
 local api = vim.api
+local candidates = require("lazy_llm.prompt.candidates")
+local server = require("lazy_llm.prompt.server")
 
 local M = {}
 
-local MAX_MATCHES = 200
+local PLUGIN_MS = 15 -- by then a completion plugin has asked the server, if it is going to
+local SERVER_MS = 10 -- loading Neovim's LSP client would lengthen the stall of opening the window
+local TYPED_AHEAD_MS = 1000
+local CLOSED = "lazy_llm.closed"
+local UNCHOSEN = "menuone,noselect"
 
----@type table<string, string[]> what git knows of each project
-local tracked = {}
+-- From Neovim 0.11 a buffer can have its own.
+local SCOPE = api.nvim_get_option_info2("completeopt", {}).global_local and vim.bo or vim.go
 
----@param project string
----@param typed string
+---@type string? the user's 'completeopt', while ours is in force
+local saved
+---@type lazy_llm.Word? the one that a menu is to open for
+local due
+local renewing, after_ctrl_x = false, false
+
+---@return lazy_llm.Word?
+local function at_cursor()
+  local typing = vim.b.lazy_llm_project and vim.fn.mode() == "i"
+  return typing and candidates.word(api.nvim_get_current_buf(), unpack(api.nvim_win_get_cursor(0)))
+    or nil
+end
+
+---@param word lazy_llm.Word
+---@param found lazy_llm.Candidate[]
 ---@return table[]
-local function paths(project, typed)
-  local folder, start = typed:match("^(.-)([^/]*)$")
-  local found, seen = {}, {}
-  for name in vim.fs.dir(folder:sub(1, 1) == "/" and folder or project .. "/" .. folder) do
-    if
-      vim.startswith(name, start)
-      and (start ~= "" or name:sub(1, 1) ~= ".")
-      and name ~= ".git"
-    then
-      local path = folder
-        .. name
-        .. (vim.fn.isdirectory(project .. "/" .. folder .. name) == 1 and "/" or "")
-      found[#found + 1], seen[path] = path, true
-    end
-  end
-  table.sort(found)
-  for _, path in ipairs(start ~= "" and tracked[project] or {}) do
-    if #found >= MAX_MATCHES then
-      break
-    end
-    found[#found + 1] = not seen[path] and path:find(typed, 1, true) and path or nil
-  end
-  local before, space, after = (require("lazy_llm.picker.catalog").spaced or ""):match(
-    "^(.-)X(.-)Y(.*)$"
-  )
-  return vim.tbl_map(function(path)
-    local quoted = before
-      and path:find(" ")
-      and before .. table.concat(vim.split(path, " "), space) .. after
-    return { word = quoted or ("@" .. path), abbr = "@" .. path }
+local function items(word, found)
+  return vim.tbl_map(function(candidate)
+    -- Neovim filters by prefix, and would drop a fuzzy match at each key until the next answer.
+    local filtered = candidate.text == candidate.label and vim.startswith(candidate.text, word.text)
+    return {
+      word = candidate.text,
+      abbr = candidate.label,
+      menu = candidate.detail,
+      equal = filtered and 0 or 1,
+      user_data = word.closed and CLOSED or nil,
+    }
   end, found)
 end
 
----@return integer? column where the word to complete starts, from 0
----@return string word
-local function start()
-  local row, column = unpack(api.nvim_win_get_cursor(0))
-  local before = api.nvim_get_current_line():sub(math.max(1, column - 1000), column)
-  local word = before:match("{[%w_]*$") or before:match("%S*$")
-  local first = vim.trim(before) == word and vim.fn.nextnonblank(1) == row
-  return (word:find("^[@{]") or (first and word:find("^[/$]"))) and column - #word or nil, word
+local function restore()
+  if saved and not renewing then
+    SCOPE.completeopt, saved = saved, nil
+  end
 end
 
----@param word string
----@return table[]
-local function matches(word)
-  if word:sub(1, 1) == "@" then
-    return paths(vim.b.lazy_llm_project, word:sub(2))
+local function done()
+  restore()
+  local row, column = unpack(api.nvim_win_get_cursor(0))
+  local doubled = api.nvim_get_current_line():sub(column, column + 1) == "}}"
+  if doubled and vim.v.completed_item.user_data == CLOSED then
+    api.nvim_buf_set_text(0, row - 1, column, row - 1, column + 1, {})
   end
-  local items = {}
-  for _, command in ipairs(require("lazy_llm.picker.catalog").known) do
-    items[#items + 1] =
-      { word = command.name, menu = vim.fn.strcharpart(command.description, 0, 60) }
-  end
-  for name in vim.spairs(require("lazy_llm.context.placeholders").all()) do
-    items[#items + 1] = { word = "{" .. name .. "}" }
-  end
-  return vim.tbl_filter(function(item)
-    return vim.startswith(item.word, word)
-  end, items)
 end
+
+---@param word lazy_llm.Word
+---@return boolean
+local function is_wanted(word)
+  return word == due
+    and vim.deep_equal(word, at_cursor())
+    and not candidates.same(word, server.asked)
+    and vim.fn.complete_info({ "selected" }).selected < 0
+end
+
+---Open or renew the menu with nothing chosen, so that typing on is not disturbed.
+---@param word lazy_llm.Word
+local function offer(word)
+  candidates.find(word, function(found)
+    if is_wanted(word) and (found[1] or saved) then
+      saved, SCOPE.completeopt = saved or SCOPE.completeopt, UNCHOSEN
+      renewing = true -- the last menu's CompleteDone comes in this call
+      pcall(vim.fn.complete, word.from + 1, items(word, found))
+      renewing = false
+    end
+  end)
+end
+
+---CTRL-X CTRL-O on a path. Keys that are typed ahead, as by a macro, must follow its result.
+function M.complete_path()
+  local word, found, late = at_cursor(), nil, false
+  after_ctrl_x = false
+  local function show()
+    if word and found and vim.deep_equal(word, at_cursor()) then
+      vim.fn.complete(word.from + 1, items(word, found))
+    end
+  end
+  if word then
+    candidates.find(word, function(result)
+      found = result
+      return late and show()
+    end)
+    if vim.fn.state("m") ~= "" or vim.fn.getchar(1) ~= 0 then
+      vim.wait(TYPED_AHEAD_MS, function()
+        return found ~= nil
+      end, 1)
+    end
+    late = true
+    show()
+  end
+end
+
+---@type lazy_llm.Word? found by the first call of 'omnifunc', as the second has no word to look at
+local begun
 
 ---@param find integer
----@param base string
 ---@return integer|table[]
-function M.omnifunc(find, base)
-  return find == 1 and (start() or -3) or matches(base)
-end
-
----@param spellings table<string, string> from a word of the menu to what replaces it once chosen
-local function respell(spellings)
-  local word = vim.v.completed_item.word or ""
-  local row, column = unpack(api.nvim_win_get_cursor(0))
-  local spelling, from = spellings[word], column - #word
-  if spelling and api.nvim_get_current_line():sub(from + 1, column) == word then
-    api.nvim_buf_set_text(0, row - 1, from, row - 1, column, { spelling })
-    api.nvim_win_set_cursor(0, { row, from + #spelling })
+function M.omnifunc(find)
+  if find == 0 then
+    return begun and items(begun, candidates.named(begun)) or {}
   end
+  begun = candidates.word(api.nvim_get_current_buf(), unpack(api.nvim_win_get_cursor(0)))
+  if begun and begun.text:sub(1, 1) ~= "@" then
+    return begun.from
+  elseif begun and after_ctrl_x then -- and not for 'autocomplete': the menu opens by itself
+    -- Text is locked in here, so nothing that the host sends could be handled.
+    local keys = "<Cmd>lua require('lazy_llm.prompt.completion').complete_path()<CR>"
+    api.nvim_feedkeys(vim.keycode(keys), "in", false)
+  end
+  return -3
 end
 
----Open the menu after `/`, `$` or `@`, with nothing chosen, so that typing on is not disturbed.
-local function offer()
-  local column, word = start()
-  local wanted = column
-    and word:find("[/$@]$")
-    and vim.fn.mode(true) == "i"
-    and vim.fn.pumvisible() == 0
-  local items = wanted and matches(word) or {}
-  if #items > 0 then
-    local saved, spellings = vim.go.completeopt, {}
-    for _, item in ipairs(items) do
-      -- Typing on filters by the word, and would drop a quoted path.
-      if item.abbr and item.abbr ~= item.word then
-        spellings[item.abbr], item.word = item.word, item.abbr
-      end
+---@param buffer integer
+local function entered(buffer)
+  candidates.prepare(vim.b[buffer].lazy_llm_project)
+  vim.defer_fn(function()
+    if api.nvim_buf_is_loaded(buffer) then
+      server.attach(buffer)
     end
-    vim.go.completeopt = "menuone,noselect"
-    vim.fn.complete(column + 1, items)
-    api.nvim_create_autocmd({ "CompleteDone", "InsertLeave" }, {
-      once = true,
-      callback = function(event)
-        if event.event == "CompleteDone" then
-          respell(spellings)
-        end
-        vim.go.completeopt = vim.go.completeopt == "menuone,noselect" and saved
-          or vim.go.completeopt
-      end,
-    })
-  end
-end
-
-local function refresh()
-  local project = vim.b.lazy_llm_project
-  require("lazy_llm.picker.catalog").refresh(nil, project)
-  local argv = { "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard" }
-  -- Without git, folders complete one by one.
-  pcall(vim.system, argv, { cwd = project }, function(result)
-    local listed = result.code == 0 and result.stdout
-    tracked[project] = listed and vim.split(listed, "\0", { plain = true, trimempty = true }) or nil
-  end)
+  end, SERVER_MS)
 end
 
 ---@param buffer integer
 function M.attach(buffer)
   vim.bo[buffer].omnifunc = "v:lua.require'lazy_llm.prompt.completion'.omnifunc"
-  local group, typed = api.nvim_create_augroup("lazy_llm.completion." .. buffer, {}), false
+  local group = api.nvim_create_augroup("lazy_llm.completion." .. buffer, {})
+  local typed = false
+  ---@type lazy_llm.Word? as it was at the last change
+  local last
+  local function changed()
+    local word = at_cursor()
+    local erased = word and last and candidates.same(word, last) and #word.text < #last.text
+    if word and (typed or erased) then
+      due = word
+      vim.defer_fn(function()
+        return is_wanted(word) and offer(word)
+      end, PLUGIN_MS)
+    end
+    typed, last = false, word
+  end
   local handlers = {
-    BufEnter = refresh,
-    InsertCharPre = function()
-      typed = vim.v.char:find("^[/$@]$") ~= nil
+    BufEnter = function()
+      entered(buffer)
     end,
-    TextChangedI = function()
-      if typed then
-        typed = false
-        offer()
+    InsertCharPre = function()
+      typed, after_ctrl_x = true, false
+    end,
+    ModeChanged = function()
+      if vim.fn.mode(true) == "ix" then -- the user picks a completion of their own
+        after_ctrl_x, typed, due = true, false, nil
       end
+    end,
+    TextChangedI = changed,
+    TextChangedP = changed,
+    CompleteDone = done,
+    BufLeave = restore,
+    InsertLeave = function()
+      restore()
+      candidates.forget()
+      typed, last, server.asked = false, nil, nil
     end,
   }
   for event, callback in pairs(handlers) do
     api.nvim_create_autocmd(event, { group = group, buffer = buffer, callback = callback })
+  end
+  if buffer == api.nvim_get_current_buf() then -- after `:edit`, or from a session
+    entered(buffer)
   end
 end
 
