@@ -5,13 +5,16 @@ from __future__ import annotations
 import sys
 from contextlib import closing
 
-from scripts.bench import agents, changes, chat, completion, editor, history, shell
+from scripts.bench import agents, changes, chat, completion, editor, history, large, shell
 from tests.harness.sandbox import Sandbox
 
 PARTS = {
     "start": editor.start,
     "stalls": editor.stalls,
     "completion": completion.completing,
+    "responses": large.responses,
+    "turns": large.turns,
+    "requests": large.requests,
     "pulls": history.pulls,
     "shell": shell.pulls,
     "crowd": shell.crowd,
