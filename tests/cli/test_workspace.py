@@ -103,7 +103,7 @@ def use_the_rest(world, editor):
     world.until(code.exists)
     (world.project / "zebra_crossing.md").touch()
     press(":Llm prompt\r", ":w send")
-    press("Go@zebra\x18\x0f", "zebra_crossing.md")
+    press("Go@crossing", "zebra_crossing.md")
     press("\x1c\x0e:help lazy-llm\r", "lazy-llm.txt")
 
 
