@@ -87,6 +87,7 @@ class Profile:
     steers: bool = False  # whether a prompt can join a running turn
     resumes_in_place: bool = False  # whether a running copy can switch to a past conversation
     images: str = ""  # what the model gets of an attached PNG: "exact", or "recoded" as a JPEG
+    attaches: bool = False  # whether the model gets the text of a file that a prompt refers to
     day: Day | None = None
     commands: Commands | None = None
     menu: Shown | None = None
@@ -102,6 +103,7 @@ class Profile:
 
 # The fields without which a test cannot run.
 NEEDS = {
+    "test_a_path_completed_from_a_subfolder_is_attached": ["attaches"],
     "test_an_image_reaches_the_model": ["images"],
     "test_a_send_waits_at_a_permission_dialog": ["permission"],
     "test_a_send_waits_at_the_trust_dialog": ["trust"],

@@ -13,7 +13,8 @@
 none           answer "Reply to: <the first line that is neither empty nor a marker>"
 
 Without a directive, plays.json can map a prompt's words to its turn: a list of [text, calls].
-Asked to read an image with a tool, it does. The log has each request's images, in base64.
+Asked to read an image with a tool, it does. The log has each request's images, in base64,
+and its words that begin with ATTACHED_, which show that a file's text came with the prompt.
 
 A file is looked for beside $RIG_LOG, and then in replies/ (or $RIG_REPLIES). So a test can write
 its own: `(world.root / "NAME.json").write_text(json.dumps([[tool, input]]))`.
@@ -102,6 +103,8 @@ def record(kind: str, text: str) -> None:
 
 def on_prompt(prompt: str) -> Move:
     """The answer to a user's prompt. Call it for the main conversation only."""
+    if attached := re.findall(rb"ATTACHED_[A-Z]+", getattr(request, "body", b"")):
+        record("attached", b" ".join(attached).decode())
     record("prompt", prompt)
     if play := played(prompt):
         to_come[:] = play[1:]

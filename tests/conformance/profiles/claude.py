@@ -45,6 +45,7 @@ REBOUND = Settings(
 
 PROFILE = Profile(
     name="claude",
+    attaches=True,
     images="exact",
     permission="Do you want to proceed?",
     deny="\x1b",

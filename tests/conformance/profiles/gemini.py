@@ -72,6 +72,7 @@ REBOUND = Settings(
 
 PROFILE = Profile(
     name="gemini",
+    attaches=True,
     images="exact",
     permission="Allow execution of",
     deny="\x1b",

@@ -25,6 +25,7 @@ VIM = Settings(
 
 PROFILE = Profile(
     name="qwen",
+    attaches=True,
     images="recoded",
     permission="Allow execution of",
     deny="\x1b",
