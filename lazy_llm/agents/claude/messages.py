@@ -81,6 +81,9 @@ class Tag(IntEnum):
     STEERED = auto()  # a prompt that was sent in mid-turn
 
 
+# Nearly every record meets these, and an enum's members are slow to look up.
+PROMPT, TEXT, STEP, END = Kind.PROMPT, Kind.TEXT, Kind.STEP, Kind.END
+NO, YES = Stop.NO, Stop.YES
 UNTAGGED = (Kind.TEXT, Kind.END, Kind.ALIEN)
 OUTCOMES = {
     Stop.YES: Outcome.DONE,
@@ -150,57 +153,57 @@ def _input(fields: Record, content: Any) -> Kind:
     if fields.get("isMeta") or fields.get("promptSource") == "system":
         return Kind.ASIDE
     if origin == "human" and fields.get("promptSource") == "typed":
-        return Kind.PROMPT  # whatever it looks like
+        return PROMPT  # whatever it looks like
     text = "".join(_words(fields, content)).lstrip()
     if text.startswith("<command-") and (command := COMMAND.search(text)):
         if not command[1].startswith("/") and "skill is " in text:
             return Kind.ASIDE  # the model has called for it
         return Kind.LOCAL if fields.get("rowSource") == "local" else Kind.COMMAND
     if origin == "human":
-        return Kind.PROMPT
+        return PROMPT
     if text.startswith(OUTPUT):
         return Kind.OUTPUT
     if text.startswith(SUMMARY):
         return Kind.TRACE
     if INTERRUPT.fullmatch(text):
-        return Kind.END
+        return END
     if EVENT.match(text):
         return Kind.EVENT
     only_context = not text and any(texts(content)) and not _holds(content, "image")
     if only_context or ASIDE.match(text) or fields.get("rowSource") in ("local", "harness"):
         return Kind.ASIDE
-    return Kind.PROMPT
+    return PROMPT
 
 
 def _assistant(record: Record) -> tuple[Kind, Stop]:
     message = record["message"]
     if record.get("isApiErrorMessage"):
-        return Kind.STEP, Stop.FAILED
+        return STEP, Stop.FAILED
     if message.get("model") == "<synthetic>":
-        return Kind.END, Stop.YES
+        return END, YES
     content, reason = message["content"], message.get("stop_reason")
-    kind = Kind.TEXT if any(map(str.strip, texts(content))) else Kind.STEP
+    kind = TEXT if any(map(str.strip, texts(content))) else STEP
     if record.get("isAbortedMidStream"):
         return kind, Stop.INTERRUPTED
-    if kind is Kind.TEXT and reason == "end_turn":
-        return kind, Stop.YES
-    goes_on = kind is Kind.STEP or reason in GOES_ON or _holds(content, "tool_use")
-    return kind, Stop.NO if goes_on else Stop.PERHAPS
+    if kind is TEXT and reason == "end_turn":
+        return kind, YES
+    goes_on = kind is STEP or reason in GOES_ON or _holds(content, "tool_use")
+    return kind, NO if goes_on else Stop.PERHAPS
 
 
 def _kind(record: Record) -> Kind:
     name, subtype = record["type"], record.get("subtype")
     if name == "user":
         content = record["message"]["content"]
-        return Kind.STEP if _holds(content, "tool_result") else _input(record, content)
+        return STEP if _holds(content, "tool_result") else _input(record, content)
     attachment = record.get("attachment") or {}
     if attachment.get("type") == "queued_command":
         typed = attachment.get("commandMode") in (None, "prompt")
-        if typed and _input(attachment, attachment.get("prompt", "")) is Kind.PROMPT:
-            return Kind.PROMPT
+        if typed and _input(attachment, attachment.get("prompt", "")) is PROMPT:
+            return PROMPT
         return Kind.ASIDE
     if subtype == "turn_duration":
-        return Kind.END
+        return END
     if subtype == "local_command":
         return Kind.OUTPUT
     if name == "progress" or subtype in ("stop_hook_summary", "api_error", "compact_boundary"):
@@ -228,9 +231,9 @@ def _about_tasks(record: Record) -> bool:
 
 
 def _tag(record: Record, kind: Kind) -> Tag | None:
-    if kind is Kind.STEP:
+    if kind is STEP:
         return Tag.TASKS if _about_tasks(record) else None
-    if kind is Kind.PROMPT:
+    if kind is PROMPT:
         waited = "attachment" in record or record.get("promptSource") == "queued"
         return Tag.STEERED if waited else None
     if kind is Kind.TRACE:
@@ -259,11 +262,11 @@ def digest(record: Record, span: Span) -> Note | None:
             kind, stop = _assistant(record)
             message = hash(str(name)) if (name := record["message"].get("id")) else None
         else:
-            kind, stop = _kind(record), Stop.NO
-            if kind is Kind.END:
-                stop = Stop.INTERRUPTED if record["type"] == "user" else Stop.YES
+            kind, stop = _kind(record), NO
+            if kind is END:
+                stop = Stop.INTERRUPTED if record["type"] == "user" else YES
     except (KeyError, TypeError, AttributeError):
-        kind, stop = Kind.ALIEN, Stop.NO
+        kind, stop = Kind.ALIEN, NO
     try:
         tag = None if kind in UNTAGGED else _tag(record, kind)
     except (KeyError, IndexError, TypeError, AttributeError):
