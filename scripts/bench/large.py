@@ -38,7 +38,7 @@ class Stalls:
         self._runs: dict[str, list[list[float]]] = defaultdict(list)
 
     def measure(self, what: str, keys: str, done: Callable[[], object]) -> None:
-        self._editor.lua("Probe.watch_pulse()")
+        self._editor.lua("collectgarbage(); Probe.watch_pulse()")  # no row pays for the last
         self._editor.keys(keys)
         self._editor.until(done)
         time.sleep(0.5)  # for what follows it, such as saving a draft
