@@ -3,7 +3,7 @@ local api = vim.api
 
 ---@alias lazy_llm.Show fun(text: string, language?: string)
 
----@class lazy_llm.Choice
+---@class lazy_llm.Picking
 ---@field prompt string
 ---@field kind? string
 ---@field format fun(item: any): string
@@ -33,7 +33,7 @@ end
 
 ---@generic T
 ---@param items T[]
----@param choice lazy_llm.Choice
+---@param choice lazy_llm.Picking
 ---@param chosen fun(item?: T)
 return function(items, choice, chosen)
   local options = { prompt = choice.prompt, kind = choice.kind, format_item = choice.format }
