@@ -17,6 +17,14 @@ FILES = 200_000
 LIMIT_MS = 16
 WANTED = "src/shop/cart.py"
 FIRST = "return vim.fn.pumvisible() == 1 and vim.fn.complete_info().items[1].word"
+TIME_MENU = """
+local complete, typed = vim.fn.complete, 0
+vim.on_key(function() typed = vim.uv.hrtime() end)
+vim.fn.complete = function(...)
+  complete(...)
+  Delay = (vim.uv.hrtime() - typed) / 1e6
+end
+"""
 
 
 def _fill(world: Any) -> None:
@@ -36,6 +44,7 @@ def _fill(world: Any) -> None:
 def _stall(editor: Any, keys: str, done: Callable[[], object]) -> float:
     editor.lua("Probe.watch_pulse(); vim.api.nvim_input(...)", keys)
     editor.until(done)
+    time.sleep(0.05)  # for the redraw
     return float(editor.lua("return Probe.longest()"))
 
 
@@ -53,15 +62,11 @@ def _run(world: Any) -> dict[str, float]:
     found["entering"] = _stall(editor, " llmo", settled)
     editor.keys("S")  # the last run has left its draft
     keys, delays = [], []
-    for count, key in enumerate("@cart.py", 1):
-        editor.lua(
-            "Shown = nil; vim.api.nvim_create_autocmd('CompleteDone', "
-            "{ once = true, callback = function() Shown = true end })"
-        )
-        renewed = FIRST if count == 1 else "return Shown"
-        began = time.perf_counter()
-        keys.append(_stall(editor, key, partial(editor.lua, renewed)))
-        delays.append((time.perf_counter() - began) * 1000)
+    editor.lua(TIME_MENU)
+    for key in "@cart.py":
+        editor.lua("Delay = nil")
+        keys.append(_stall(editor, key, partial(editor.lua, "return Delay")))
+        delays.append(editor.lua("return Delay"))
     editor.until(lambda: editor.lua(FIRST) == f"@{WANTED}")
     editor.kill()
     editor = probed(world, options=None, screen=True)
