@@ -70,7 +70,7 @@ def _run(world: Any) -> dict[str, float]:
     editor.until(lambda: editor.lua(FIRST) == f"@{WANTED}")
     editor.kill()
     editor = probed(world, options=None, screen=True)
-    found["markdown"] = _stall(editor, ":new a.md\r", lambda: "a.md" in world.screen(editor.pane))
+    found["markdown"] = _stall(editor, ":new +setf\\ markdown\r", partial(editor.option, "ft"))
     editor.kill()
     return found | {"key": max(keys), "delay": median(delays)}
 
@@ -79,7 +79,7 @@ def completing(world: Any) -> Iterator[str]:
     _fill(world)
     runs = [_run(world) for _ in range(RUNS)]
     took = {name: median(run[name] for run in runs) for name in runs[0]}
-    markdown = f"no plugin, `:new a.md`: {took['markdown']:.1f} ms"
+    markdown = f"a first Markdown window, no plugin: {took['markdown']:.1f} ms"
     for name, what, beside in [
         (
             "opening",

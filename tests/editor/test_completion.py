@@ -102,6 +102,15 @@ def test_paths_are_written_in_the_agents_notation(world, agent, written):
     wait_lines(editor, [written])
 
 
+def test_skills_are_offered_after_a_dollar(world):
+    skill = world.project / ".agents/skills/ship-it/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text("---\nname: ship-it\ndescription: Ship it\n---\n")
+    editor = prompt(world, "codex")
+    choose(editor, "$shp", "$ship-it")
+    wait_lines(editor, ["$ship-it"])
+
+
 def test_paths_start_where_the_agent_runs_and_new_files_are_found(world):
     editor = open_editor(world, screen=True)
     editor.command("cd src")

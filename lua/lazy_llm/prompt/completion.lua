@@ -6,7 +6,7 @@ local server = require("lazy_llm.prompt.server")
 local M = {}
 
 local PLUGIN_MS = 15 -- by then a completion plugin has asked the server, if it is going to
-local SERVER_MS = 10 -- loading Neovim's LSP client would lengthen the stall of opening the window
+local SERVER_MS = 10
 local TYPED_AHEAD_MS = 1000
 local CLOSED = "lazy_llm.closed"
 local UNCHOSEN = "menuone,noselect"
@@ -128,10 +128,12 @@ end
 ---@param buffer integer
 local function entered(buffer)
   candidates.prepare(vim.b[buffer].lazy_llm_project)
+  -- Loading Neovim's LSP client and starting it take some 7 ms each, so they come one by one.
   vim.defer_fn(function()
-    if api.nvim_buf_is_loaded(buffer) then
-      server.attach(buffer)
-    end
+    require("vim.lsp")
+    vim.defer_fn(function()
+      return api.nvim_buf_is_loaded(buffer) and server.attach(buffer)
+    end, SERVER_MS)
   end, SERVER_MS)
 end
 
