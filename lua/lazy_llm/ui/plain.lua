@@ -54,7 +54,8 @@ local function cover_maps(keys)
   local options, firsts = { buffer = true, nowait = true }, {}
   for _, map in ipairs(api.nvim_get_keymap("i")) do
     local key = writing_key(map.lhs)
-    if key then
+    -- A key of the user's 'keymap' is theirs already, and covering it would undo that.
+    if key and not (vim.bo.iminsert == 1 and vim.fn.maparg(key, "l") ~= "") then
       firsts[key] = true
       vim.keymap.set("i", map.lhs, map.lhs, options)
     end
