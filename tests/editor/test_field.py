@@ -58,6 +58,12 @@ def test_nothing_completes_pairs_suggests_or_expands(editor):
     assert output(editor)["answers"] == {"Colour?": typed}
 
 
+def test_a_keymap_still_applies_to_keys_that_the_user_has_mapped(editor):
+    editor.command("setlocal keymap=russian-jcukenwin")
+    editor.keys("<C-o>Agjkt<CR>")
+    assert output(editor)["answers"] == {"Colour?": "поле"}
+
+
 @pytest.mark.parametrize(
     "leave", ["<Esc>", "<C-o>:noautocmd wincmd t<CR><Esc>", "<C-o>:q<CR><Esc>"]
 )

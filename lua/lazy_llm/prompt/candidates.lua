@@ -97,7 +97,10 @@ local function paths(word, offer)
   if busy then
     local passed = waiting
     waiting = { word = word, offer = offer }
-    return passed and passed.offer({})
+    if passed then
+      passed.offer({})
+    end
+    return
   end
   busy = true
   local project = vim.b[word.buffer].lazy_llm_project

@@ -93,7 +93,9 @@ function M.complete_path()
   if word then
     candidates.find(word, function(result)
       found = result
-      return late and show()
+      if late then
+        show()
+      end
     end)
     if vim.fn.state("m") ~= "" or vim.fn.getchar(1) ~= 0 then
       vim.wait(TYPED_AHEAD_MS, function()

@@ -16,7 +16,7 @@ M.asked = nil
 ---@param cursor lsp.Position
 ---@return lsp.CompletionItem[]
 local function items(word, found, cursor)
-  local start = cursor.character - vim.fn.strutf16len(word.text, true)
+  local start = cursor.character - vim.fn.strutf16len(word.text, 1)
   local finish = cursor.character + (word.closed and 1 or 0)
   local list = {}
   for rank, candidate in ipairs(found) do
@@ -49,7 +49,8 @@ local function complete(params, respond)
   local column = vim.fn.byteidxcomp(line:gsub("%z", " "), cursor.character, true)
   local word = vim.b[buffer].lazy_llm_project and candidates.word(buffer, cursor.line + 1, column)
   if not word then
-    return respond({ isIncomplete = true, items = {} })
+    respond({ isIncomplete = true, items = {} })
+    return
   end
   M.asked = word
   candidates.find(word, function(found)

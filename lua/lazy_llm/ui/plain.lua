@@ -47,6 +47,20 @@ local function writing_key(lhs)
   return (key == "<BS>" or key == "<Tab>" or vim.keycode(key):find("^[^%c\128]")) and key or nil
 end
 
+---A map's result does not go through 'keymap', so that is done here.
+---@param lhs string
+local function cover(lhs)
+  vim.keymap.set("i", lhs, function()
+    local translated = vim.bo.iminsert == 1 and not lhs:find("<")
+    return translated
+        and lhs:gsub("%g", function(key)
+          local letter = vim.fn.maparg(key, "l")
+          return letter ~= "" and letter or key
+        end)
+      or lhs
+  end, { buffer = true, nowait = true, expr = true })
+end
+
 ---Global maps cannot be switched off for one buffer, only covered. Those of CTRL and ALT keys stay.
 ---@param keys table<string, string>
 local function cover_maps(keys)
@@ -54,16 +68,15 @@ local function cover_maps(keys)
   local options, firsts = { buffer = true, nowait = true }, {}
   for _, map in ipairs(api.nvim_get_keymap("i")) do
     local key = writing_key(map.lhs)
-    -- A key of the user's 'keymap' is theirs already, and covering it would undo that.
-    if key and not (vim.bo.iminsert == 1 and vim.fn.maparg(key, "l") ~= "") then
+    if key then
       firsts[key] = true
-      vim.keymap.set("i", map.lhs, map.lhs, options)
+      cover(map.lhs)
     end
   end
   for key in pairs(firsts) do -- last, so that the "j" of "jk" is not held back
-    vim.keymap.set("i", key, key, options)
+    cover(key)
   end
-  for _, abbreviation in ipairs(vim.fn.maplist(true)) do
+  for _, abbreviation in ipairs(vim.fn.maplist(1)) do
     -- It may be no word by this buffer's 'iskeyword', and then it does not expand here.
     pcall(vim.keymap.set, "ia", abbreviation.lhs, abbreviation.lhs, options)
   end
