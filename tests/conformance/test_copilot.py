@@ -153,3 +153,24 @@ def test_its_own_words_stay_text_and_a_hook_can_block(world, start):
     steps.open_gate(world, "gate")
     editor.until(lambda: world.received()[-1] != "[[hold gate]]" and len(editor.queue()) == 2)
     assert world.received()[-1] == large
+
+
+def test_an_interrupt_in_vim_mode_where_the_footer_has_no_room_to_show_it(world, start):
+    steps.write(settings_file(editorMode="vim"), world.home)
+    editor = start(options={"split": {"size": 55}})
+
+    def wait_shown(mode, shown, columns):
+        world.tmux("resize-pane", "-t", editor.terminal(), "-x", str(columns))
+        editor.until(lambda: (f"-- {mode} --" in editor.agent_screen()) == shown)
+
+    for count, mode in enumerate(("INSERT", "NORMAL"), 1):
+        editor.send("[[hold never]]")
+        world.until(lambda count=count: len(world.received()) == count)
+        editor.wait_state("BUSY")
+        if mode == "NORMAL":
+            editor.agent_type("\x03")
+            wait_shown(mode, True, 120)
+        wait_shown(mode, False, 55)
+        editor.command("Llm interrupt")
+        editor.wait_state("READY")
+        wait_shown(mode, True, 55)

@@ -54,6 +54,11 @@ LABEL = re.compile(r"\[\s*Paste\s+#[^\]]*\]")
 IMAGE = re.compile(r"\s*.+\.(png|jpe?g|gif|webp|heic|pdf)\s*", re.IGNORECASE)
 QUOTED = "Copilot CLI would attach this file in place of its path, so the path goes in backticks"
 TABS = "Copilot CLI turns each tab into four spaces"
+CANCEL_SECONDS = 1.0  # by then it shows that it has heard an interrupt
+
+
+def _goes_on(seen: Observation) -> bool:
+    return seen.working and _is_settled(seen)
 
 
 def _is_settled(seen: Observation) -> bool:
@@ -170,6 +175,13 @@ class Copilot(Recorded):
         if inserting:  # there it only leaves that mode
             super().interrupt(seen, console)
             seen = console.until_seen(lambda now: not modes.in_vim(now, "INSERT"))
+        elif seen.state is State.BUSY and modes.hides_vim(seen, self.seat.env):
+            super().interrupt(seen, console)
+            patience = time.monotonic() + CANCEL_SECONDS  # its spinner brings new looks
+            console.until_seen(lambda now: not _goes_on(now) or time.monotonic() > patience)
+            seen = console.until_seen(_is_settled)
+            if not (inserting := seen.state is State.BUSY):
+                return
         if seen.state is not State.READY:
             super().interrupt(seen, console)
         if inserting and modes.in_vim(console.until_seen(lambda now: not now.working), "NORMAL"):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
-from lazy_llm.agents.copilot import display
-from lazy_llm.api import Console, LlmError, Mode, Observation, Terminal, cycling
+from lazy_llm.agents.copilot import display, sessions
+from lazy_llm.api import Console, LlmError, Mode, Observation, Terminal, cycling, formats
 
 MODES = (
     Mode("plan", "It plans before it changes anything", 0),
@@ -29,6 +30,12 @@ def shown(seen: Observation) -> str | None:
 
 def in_vim(seen: Observation, mode: str) -> bool:
     return f"-- {mode} --" in display.footer(seen.screen)
+
+
+def hides_vim(seen: Observation, env: Mapping[str, str]) -> bool:
+    """At work in a narrow pane, its footer has no room for the Vim mode."""
+    settings = formats.table(sessions.folder(env) / "settings.json", formats.jsonc)
+    return settings.get("editorMode") == "vim" and not in_vim(seen, "NORMAL")
 
 
 def to_insert(seen: Observation) -> bytes:
