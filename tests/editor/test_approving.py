@@ -258,5 +258,5 @@ def test_a_notice_is_not_lost_under_a_tall_request(world):
     editor.lua("vim.notify = Seen.built_in_notify")
     asker.ask("Write", edits=(FileEdit(str(world.project / "new.py"), content=CODE * 4),))
     editor.keys(":Llm allow session<CR>")
-    editor.until(lambda: "lazy-llm: " in world.screen(editor.pane))
+    editor.until(lambda: "nothing was sent" in world.screen(editor.pane))
     assert not editor.nvim.api.get_mode()["blocking"]

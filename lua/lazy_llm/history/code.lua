@@ -12,7 +12,10 @@ local SAMPLE_CHARS = 60
 ---@param block lazy_llm.Block
 ---@return string
 local function describe(block)
-  local count = select(2, block.code:gsub("\n", "")) + 1
+  local count, at = 0, 0 ---@type integer, integer?
+  while at do -- gsub would stall on a block of megabytes
+    count, at = count + 1, block.code:find("\n", at + 1, true)
+  end
   local sample =
     vim.fn.strcharpart((block.code:match("%S[^\n]*") or ""):gsub("%c", " "), 0, SAMPLE_CHARS)
   local language = block.language ~= "" and block.language .. ", " or ""
