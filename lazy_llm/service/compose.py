@@ -38,12 +38,7 @@ def commands(caller: Caller, quietly: bool = False) -> dict[str, object]:
     session = likely_target(caller) if quietly else caller.target()
     if session is None:
         return {"commands": []}
-    spaced = session.spec.adapter.reference("X Y", None)
-    return {
-        "agent": session.name,
-        "commands": [asdict(one) for one in commands_of(session)],
-        "spaced": spaced,
-    }
+    return {"agent": session.name, "commands": [asdict(one) for one in commands_of(session)]}
 
 
 def reference(caller: Caller, parts: list[Part]) -> str:

@@ -18,9 +18,21 @@ local MOTIONS = vim.split(
 ---@type table<thread, number>
 local deadlines = setmetatable({}, { __mode = "k" })
 
+---@return boolean
+local function in_slice()
+  return (deadlines[coroutine.running()] or math.huge) < math.huge
+end
+
 ---In a job whose slice is over, let Neovim have a turn. Outside a job it does nothing.
 function M.pause()
   if vim.uv.hrtime() > (deadlines[coroutine.running()] or math.huge) then
+    coroutine.yield()
+  end
+end
+
+---In a job, let Neovim have a turn now: what follows is long, and cannot pause.
+function M.rest()
+  if in_slice() then
     coroutine.yield()
   end
 end
@@ -87,7 +99,7 @@ end
 
 ---Dead lines would pile up until LuaJIT's table of strings doubles, which takes over 10 ms.
 local function collect()
-  if (deadlines[coroutine.running()] or math.huge) < math.huge then
+  if in_slice() then
     -- selene: allow(incorrect_standard_library_use)
     collectgarbage("step", COLLECTED_KB)
   end

@@ -176,3 +176,14 @@ def test_a_restored_session_has_a_working_prompt_buffer(world, saved):
     editor.command("source Session.vim")
     assert editor.lines() == ["half"]
     assert sent_by(editor, "A a thought<Esc>:w<CR>") == "half a thought"
+
+
+def test_the_users_markdown_settings_apply_but_leave_completion_and_recall(world):
+    editor = world.editor()
+    editor.command("autocmd FileType markdown setlocal spell omnifunc=X | nmap <buffer> <C-p> x")
+    editor.command("Llm prompt")
+    assert editor.option("filetype") == "markdown"
+    editor.until(lambda: editor.nvim.eval("&spell"))
+    assert "lazy_llm" in editor.option("omnifunc")
+    editor.keys("<C-p>")
+    editor.wait_kind("recall.none")

@@ -11,15 +11,12 @@ local M = {}
 ---@type lazy_llm.Command[]
 M.known = {}
 
----@type string? how that agent refers to a file named "X Y"
-M.spaced = nil
-
 ---Without `done`, the user is asked and told nothing.
 ---@param done? fun(listing: { agent: string, commands: lazy_llm.Command[] })
 ---@param project? string
 function M.refresh(done, project)
   require("lazy_llm.host").request("commands", { quietly = done == nil }, function(listing)
-    M.known, M.spaced = listing.commands, listing.spaced
+    M.known = listing.commands
     if done then
       done(listing)
     end

@@ -141,7 +141,6 @@ end
 
 ---@param buffer integer
 function M.attach(buffer)
-  vim.bo[buffer].omnifunc = "v:lua.require'lazy_llm.prompt.completion'.omnifunc"
   local group = api.nvim_create_augroup("lazy_llm.completion." .. buffer, {})
   local typed = false
   ---@type lazy_llm.Word? as it was at the last change

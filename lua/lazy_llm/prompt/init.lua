@@ -15,6 +15,16 @@ local HELP = "Prompt   :w send   CTRL-P/CTRL-N recall   / commands   @ paths"
 ---@type table<string, lazy_llm.Pad> by project
 local pads = {}
 
+---@param pad lazy_llm.Pad
+local function bind_recall(pad)
+  for key, by in pairs({ ["<C-p>"] = -1, ["<C-n>"] = 1 }) do
+    local desc = by < 0 and "Recall an earlier prompt" or "Recall a later prompt"
+    vim.keymap.set("n", key, function()
+      pad:recall(by)
+    end, { buffer = pad.buffer, desc = desc })
+  end
+end
+
 ---Fill the buffer. `:edit` comes here too.
 ---@param pad lazy_llm.Pad
 local function load(pad)
@@ -27,20 +37,17 @@ local function load(pad)
   options.undolevels, pad.recalling = -1, nil -- undo must not take the restored draft away
   pad:show(drafts.load(pad.project))
   options.undolevels = -123456 -- that is, the global value
-  options.modified, options.filetype = false, "markdown"
-  vim.b[buffer].lazy_llm_project = pad.project
+  options.modified, vim.b[buffer].lazy_llm_project = false, pad.project
+  require("lazy_llm.prompt.markdown")(buffer, function()
+    options.omnifunc = "v:lua.require'lazy_llm.prompt.completion'.omnifunc"
+    bind_recall(pad)
+  end)
   completion.attach(buffer)
   api.nvim_buf_attach(buffer, false, {
     on_lines = function()
       pad:changed()
     end,
   })
-  for key, by in pairs({ ["<C-p>"] = -1, ["<C-n>"] = 1 }) do
-    local desc = by < 0 and "Recall an earlier prompt" or "Recall a later prompt"
-    vim.keymap.set("n", key, function()
-      pad:recall(by)
-    end, { buffer = buffer, desc = desc })
-  end
 end
 
 ---@param buffer integer
