@@ -260,3 +260,16 @@ def test_a_notice_is_not_lost_under_a_tall_request(world):
     editor.keys(":Llm allow session<CR>")
     editor.until(lambda: "nothing was sent" in world.screen(editor.pane))
     assert not editor.nvim.api.get_mode()["blocking"]
+
+
+def test_a_request_keeps_clear_of_our_windows_and_outlives_a_tab_page(world):
+    asker = Asker(world, screen=True)
+    editor, sentence = asker.editor, "word " * 20 + "end"
+    editor.command("Llm chat")
+    asker.ask("Request")
+    editor.keys(f" llmoi{sentence}<Esc>")
+    world.until(lambda: sentence in (shown := world.screen(editor.pane)) and "Deny" in shown)
+    editor.command("tabnew")
+    editor.until(lambda: len(editor.nvim.current.tabpage.windows) == 2)
+    editor.command("tabclose")
+    dialog.wait(editor, "Request")

@@ -253,8 +253,12 @@ api.nvim_create_autocmd({ "VimResized", "WinEnter", "WinClosed", "TabEnter", "Cm
     if not M.waiting[1] then
       return
     elseif event.event == "WinClosed" and tonumber(event.match) == window.id then -- as by :quit
-      local here = api.nvim_win_get_tabpage(window.id) == api.nvim_get_current_tabpage()
-      window.id, M.waiting[1].hidden, ticks, last.left = nil, here, ticks + 1, now()
+      local dialog, tab = M.waiting[1], api.nvim_win_get_tabpage(window.id)
+      local here = tab == api.nvim_get_current_tabpage()
+      window.id, dialog.hidden, ticks, last.left = nil, here, ticks + 1, now()
+      vim.schedule(function() -- if its whole tab page has gone, nobody meant to hide it
+        dialog.hidden = dialog.hidden and api.nvim_tabpage_is_valid(tab)
+      end)
     end
     vim.schedule(function()
       if window.id and api.nvim_win_get_tabpage(window.id) ~= api.nvim_get_current_tabpage() then

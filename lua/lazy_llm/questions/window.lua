@@ -5,7 +5,7 @@ local layout = require("lazy_llm.questions.layout")
 local M = {}
 
 local MAX_WIDTH, MIN_WIDTH, MIN_HEIGHT = 76, 38, 12
-local MAX_DIFF_WIDTH = 110
+local MAX_DIFF_WIDTH, GOOD_WIDTH = 110, 58
 local namespace = api.nvim_create_namespace("lazy_llm.dialog")
 for group, link in pairs({
   LazyLlmSingle = "DiagnosticInfo",
@@ -29,39 +29,68 @@ end
 ---@type integer?
 M.id = nil
 local at_top = false
+---@type integer? the window whose cursor it keeps away from
+local avoided
 
 ---@return boolean
 function M.focused()
   return M.id == api.nvim_get_current_win()
 end
 
----The part of the screen that holds no terminal, if that is enough:
----the agent's own dialog must stay in sight.
----@return { row: integer, col: integer, height: integer, width: integer }
-local function area()
+---@alias lazy_llm.Area { row: integer, col: integer, height: integer, width: integer }
+
+---@param spared fun(buffer: integer): boolean
+---@param width integer
+---@return lazy_llm.Area? area that of the other windows, if it is this wide and not too low
+local function beside(spared, width)
   local top, left, bottom, right = math.huge, math.huge, 0, 0
   for _, window in ipairs(api.nvim_tabpage_list_wins(0)) do
-    if
-      api.nvim_win_get_config(window).relative == ""
-      and vim.bo[api.nvim_win_get_buf(window)].buftype ~= "terminal"
-    then
+    local floating = api.nvim_win_get_config(window).relative ~= ""
+    if not (floating or spared(api.nvim_win_get_buf(window))) then
       local row, col = unpack(api.nvim_win_get_position(window))
       top, bottom = math.min(top, row), math.max(bottom, row + api.nvim_win_get_height(window))
       left, right = math.min(left, col), math.max(right, col + api.nvim_win_get_width(window))
     end
   end
-  if right - left >= MIN_WIDTH and bottom - top >= MIN_HEIGHT then
-    return { row = top, col = left, height = bottom - top, width = right - left }
+  local enough = right - left >= width and bottom - top >= MIN_HEIGHT
+  return enough and { row = top, col = left, height = bottom - top, width = right - left } or nil
+end
+
+---@param buffer integer
+---@return boolean
+local function is_terminal(buffer)
+  return vim.bo[buffer].buftype == "terminal"
+end
+
+---@param buffer integer
+---@return boolean
+local function is_ours(buffer)
+  local kind = api.nvim_buf_get_name(buffer):match("^lazy%-llm://(%a+)")
+  return is_terminal(buffer) or kind == "chat" or kind == "prompt" or kind == "queue"
+end
+
+---The agent's own dialog must stay in sight and, where there is room, what the user says to it.
+---@return lazy_llm.Area
+local function area()
+  return beside(is_ours, GOOD_WIDTH)
+    or beside(is_terminal, MIN_WIDTH)
+    or { row = 0, col = 0, height = vim.o.lines - vim.o.cmdheight, width = vim.o.columns }
+end
+
+---Away from what is being typed, as it opens and whenever the user goes to another window.
+local function choose_side()
+  if avoided ~= api.nvim_get_current_win() then
+    avoided = api.nvim_get_current_win()
+    at_top = vim.fn.win_screenpos(0)[1] + vim.fn.winline() > vim.o.lines / 2
   end
-  return { row = 0, col = 0, height = vim.o.lines - vim.o.cmdheight, width = vim.o.columns }
 end
 
 ---@return integer buffer
 function M.open()
   local buffer = api.nvim_create_buf(false, true)
   vim.bo[buffer].bufhidden, vim.bo[buffer].undolevels = "wipe", -1
-  -- It opens away from what is being typed.
-  at_top = vim.fn.win_screenpos(0)[1] + vim.fn.winline() > vim.o.lines / 2
+  avoided = nil
+  choose_side()
   local config = {
     relative = "editor",
     row = 0,
@@ -137,6 +166,9 @@ end
 ---@param redraw fun() called when there is more to show
 function M.draw(dialog, others, entered, redraw)
   local window, room = assert(M.id, "no dialog is open"), area()
+  if not entered then
+    choose_side()
+  end
   local preview = dialog.progress:current().preview
   local widest = preview and preview.files[1] and MAX_DIFF_WIDTH or MAX_WIDTH
   local width, most = math.max(math.min(widest, room.width - 2), 1), math.max(room.height - 2, 1)
