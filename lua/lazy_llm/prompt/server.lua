@@ -5,7 +5,7 @@ local candidates = require("lazy_llm.prompt.candidates")
 local M = {}
 
 local NAME = "lazy-llm"
-local CAPABILITIES = { completionProvider = { triggerCharacters = { "@", "{", "/", "$" } } }
+local CAPABILITIES = { completionProvider = { triggerCharacters = { "@", "{", "/", "$", "." } } }
 local METHOD_NOT_FOUND = -32601
 
 ---@type lazy_llm.Word? the last that a plugin asked about, and so shows a menu for
