@@ -60,7 +60,8 @@ def format_of(data: bytes, name: str) -> str:
 def read(path: str) -> tuple[bytes, str]:
     """Its bytes and its format."""
     if not os.path.isfile(path):  # a pipe would never end
-        raise BadImage(f"there is no image file {path}")
+        folder = ": that is a folder" * os.path.isdir(path)
+        raise BadImage(f"there is no image file {path}{folder}")
     try:
         with open(path, "rb") as file:
             data = file.read(MAX_BYTES + 1)

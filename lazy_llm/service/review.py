@@ -115,7 +115,9 @@ class Review:
         [(at, record)] = numbered.items()
         planned = undoing.plan(self._store, record, unsaved)
         if not (planned.touched or planned.left or record.unfinished):
-            raise NoChanges(f"turn {at} is taken back already; turn {at + 1} is the one before it")
+            earlier = any(islice(self._store.records(), at, at + 1))
+            advice = f"; turn {at + 1} is the one before it" * earlier
+            raise NoChanges(f"turn {at} is taken back already{advice}")
         listing, touched = self._listing(numbered), set(planned.touched)
         return listing | {
             "number": at,

@@ -79,6 +79,9 @@ local PRESSES = {
   pull = function()
     require("lazy_llm.pull").ask(vim.v.count)
   end,
+  changes = function()
+    require("lazy_llm").changes(vim.v.count > 0 and vim.v.count or nil)
+  end,
   status = function()
     require("lazy_llm.agents").report()
   end,

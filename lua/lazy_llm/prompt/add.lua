@@ -74,8 +74,10 @@ local function add(items)
   for at, item in ipairs(items) do
     local place = place_of(item)
     local buffer, stat = place and unsaved(place.path), place and vim.uv.fs_stat(place.path)
-    if not (place and (buffer or stat)) then
-      missing[#missing + 1] = place and vim.fn.fnamemodify(place.path, ":~:.") or "item " .. at
+    if not place then
+      missing[#missing + 1] = ("item %d names no file"):format(at)
+    elseif not (buffer or stat) then
+      missing[#missing + 1] = vim.fn.fnamemodify(place.path, ":~:.") .. " does not exist"
     elseif not seen[source.plain(place)] then
       seen[source.plain(place)] = true
       local folder = stat and stat.type == "directory"
@@ -87,10 +89,7 @@ local function add(items)
     append(references)
   end
   if missing[1] then
-    notify.error(
-      "not added, as no such file exists: " .. table.concat(missing, ", "),
-      "add.no_file"
-    )
+    notify.error("not added: " .. table.concat(missing, ", "), "add.no_file")
   elseif not references[1] then
     notify.error("there is nothing to add", "add.empty")
   end
