@@ -264,7 +264,7 @@ def test_a_notice_is_not_lost_under_a_tall_request(world):
 
 def test_a_request_keeps_clear_of_our_windows_and_outlives_a_tab_page(world):
     asker = Asker(world, screen=True)
-    editor, sentence = asker.editor, "word " * 20 + "end"
+    editor, sentence = asker.editor, "word " * 10 + "end"
     editor.command("Llm chat")
     asker.ask("Request")
     editor.keys(f" llmoi{sentence}<Esc>")
