@@ -10,7 +10,7 @@ local M = {}
 
 local PREFIX = "lazy-llm://prompt"
 local HEIGHT = 10
-local HELP = "Prompt   :w send   CTRL-P/CTRL-N recall   / commands   @ paths"
+local HELP = "Prompt   :w send   CTRL-P/CTRL-N recall   / commands   @ paths%<"
 
 ---@type table<string, lazy_llm.Pad> by project
 local pads = {}

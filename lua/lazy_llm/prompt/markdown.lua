@@ -6,6 +6,8 @@ local compiled = false
 ---Neovim would do this in one step of 20 ms, at its first Markdown buffer.
 local function compile_queries()
   for _, language in ipairs({ "markdown", "markdown_inline" }) do
+    slices.rest()
+    pcall(vim.treesitter.language.add, language)
     for _, name in ipairs({ "highlights", "injections" }) do
       slices.rest()
       pcall(vim.treesitter.query.get, language, name)

@@ -5,7 +5,7 @@ local project = require("lazy_llm.project")
 
 local M = {}
 
-local HELP = "e edit  d drop  r resend  f force  K/J move  q close"
+local HELP = "e edit  d drop  r resend  f force  K/J move  q close%<"
 local EMPTY = "No prompts are waiting or unsent."
 local namespace = api.nvim_create_namespace("lazy_llm.queue")
 api.nvim_set_hl(0, "LazyLlmWaiting", { link = "DiagnosticInfo", default = true })
