@@ -8,15 +8,31 @@ local M = {}
 local prefix = "<leader>llm"
 ---@type lazy_llm.Bound[]
 local bound = {}
+---@type table<string, table<string, true>|false> by mode
+local taken = {}
+
+---Neovim 0.10 shows the error of a <unique> map even under pcall, so we ask first.
+---@param mode string
+---@return table<string, true>|false keys of the user's global maps, if any is near the prefix
+local function mapped(mode)
+  if vim.fn.mapcheck(prefix, mode) == "" then
+    return false
+  end
+  local keys = {}
+  for _, own in ipairs(api.nvim_get_keymap(mode)) do
+    keys[vim.keycode(own.lhs)] = true
+  end
+  return keys
+end
 
 ---@param mode string
 ---@param key string
 ---@param rhs string
 ---@param desc string
 local function map(mode, key, rhs, desc)
-  -- <unique> fails where the user has a map, and costs less than asking first.
-  local options = { unique = true, desc = "lazy-llm: " .. desc }
-  if pcall(api.nvim_set_keymap, mode, prefix .. key, rhs, options) then
+  local free = not (taken[mode] and taken[mode][vim.keycode(prefix .. key)])
+  local options = { desc = "lazy-llm: " .. desc }
+  if free and pcall(api.nvim_set_keymap, mode, prefix .. key, rhs, options) then
     bound[#bound + 1] = { mode = mode, key = key, rhs = rhs, desc = desc }
   end
 end
@@ -33,6 +49,7 @@ function M.bind(wanted)
   if not wanted then
     return
   end
+  taken = { n = mapped("n"), x = mapped("x") }
   for name, action in pairs(require("lazy_llm.actions")) do
     if action.key then
       map("n", action.key, "<Plug>(lazy-llm-" .. name .. ")", action.desc)

@@ -48,6 +48,21 @@ def test_a_prefix_moves_every_key(world):
     assert sent_by(editor, "V,s") == "one"
 
 
+@pytest.mark.parametrize("prefix", ["<leader>llm", "<C-a>", "<M-l>", "<lt>", "ä"])
+def test_the_users_own_maps_stay_and_raise_no_error(world, prefix):
+    editor = world.editor(options=None)
+    editor.command(f"nnoremap {prefix}x <Nop>")
+    editor.command(f"vnoremap {prefix}s y")
+    editor.command(f"nnoremap <buffer> {prefix}t y")
+    editor.lua("require('lazy_llm').setup({ keys = { prefix = ... } })", prefix)
+    editor.command("new")
+    found = [
+        editor.nvim.call("maparg", prefix + key, mode) for mode, key in ("nx", "xs", "ns", "nt")
+    ]
+    assert found == ["<Nop>", "y", "<Plug>(lazy-llm-send)", "<Plug>(lazy-llm-toggle)"]
+    assert editor.nvim.vvars["errmsg"] == ""
+
+
 def test_a_dialog_names_the_keys_where_they_are(world):
     asker = Asker(world, screen=True)
     asker.editor.lua("require('lazy_llm.keys').bind({ prefix = '<leader>a' })")
