@@ -23,6 +23,13 @@ def _may_be_entered(seen: Observation) -> bool:
     return bool(seen.draft) and not (cursor and seen.draft in "".join(rows[cursor[0] :][:1]))
 
 
+def _only_resized(before: str, after: str) -> bool:
+    """A resize cuts the screen's top, or brings more of it back. A lone prompt ends any screen."""
+    old, new = essence(before), essence(after)
+    grown = "\n" in before and new.endswith(old) and not new.startswith(old)
+    return grown or old.endswith(new[-TAIL_CHARS:])
+
+
 @dataclass
 class _Open:
     prompt: str
@@ -148,5 +155,5 @@ class Turns:
         """Whether a marker agent, which may answer between two looks, has printed something."""
         if not self._scraped or seen.state is not State.READY or seen.draft:
             return False
-        before, self._idle_text = self._idle_text, essence(seen.screen.text)[-TAIL_CHARS:]
-        return before is not None and not before.endswith(self._idle_text)  # a resize cuts its top
+        before, self._idle_text = self._idle_text, seen.screen.text
+        return before is not None and not _only_resized(before, self._idle_text)
