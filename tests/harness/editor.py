@@ -169,6 +169,8 @@ class Editor:
         self.scratch()
         self.command(f"LlmPull {selector}")
         self.until(lambda: len(self.lines()) > 1)
+        slicing = self.nvim.api.create_namespace("lazy_llm.writer")  # marked until the last slice
+        self.until(lambda: not self.nvim.api.buf_get_extmarks(0, slicing, 0, -1, {}))
         return "\n".join(self.lines()[1:])
 
     def request(self, method, **params):
