@@ -57,8 +57,10 @@ TABS = "Copilot CLI turns each tab into four spaces"
 CANCEL_SECONDS = 1.0  # by then it shows that it has heard an interrupt
 
 
-def _goes_on(seen: Observation) -> bool:
-    return seen.working and _is_settled(seen)
+def _is_stopping(seen: Observation) -> bool:
+    """After "Cancelling", its footer can say "Working" once more."""
+    cancelling = "Cancelling" in display.footer(seen.screen)
+    return cancelling or (seen.state is not None and not seen.working)
 
 
 def _is_settled(seen: Observation) -> bool:
@@ -178,10 +180,10 @@ class Copilot(Recorded):
         elif seen.state is State.BUSY and modes.hides_vim(seen, self.seat.env):
             super().interrupt(seen, console)
             patience = time.monotonic() + CANCEL_SECONDS  # its spinner brings new looks
-            console.until_seen(lambda now: not _goes_on(now) or time.monotonic() > patience)
-            seen = console.until_seen(_is_settled)
-            if not (inserting := seen.state is State.BUSY):
+            seen = console.until_seen(lambda now: _is_stopping(now) or time.monotonic() > patience)
+            if _is_stopping(seen):
                 return
+            inserting = True
         if seen.state is not State.READY:
             super().interrupt(seen, console)
         if inserting and modes.in_vim(console.until_seen(lambda now: not now.working), "NORMAL"):
