@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from lazy_llm.api import Prompt
 
 CANCEL = b"\x03"
+REDRAW_SECONDS = 1.0  # a box that is gone for longer is not just being redrawn
 AGAIN = re.compile(r"Ctrl\+C|Esc again")
 RUNS_AS_COMMAND = re.compile(r"\s*(/(?![/*])\s*[^\s/\\]*(\s|\Z)|\?btw\b|(exit|quit|:w?q!?)\s*\Z)")
 # A paste of nothing but images' paths would attach them, and leave the box empty.
@@ -63,6 +65,16 @@ MODES = (  # in the order of its key
     Mode("auto", "A model judges each call", 3),
     Mode("yolo", "Does everything without asking", 4),
 )
+
+
+def _is_whole(seen: Observation) -> bool:
+    """Halfway through a redraw the box is missing, though the title tells that it works."""
+    return seen.state is State.WAITING or bool(display.box(seen.screen))
+
+
+def _takes_key(seen: Observation) -> bool:
+    """Soon after the same key, it would quit or clear the box."""
+    return _is_whole(seen) and not AGAIN.search(display.footer(seen.screen))
 
 
 def _undo(seen: Observation) -> bytes:
@@ -185,12 +197,12 @@ class Qwen(Recorded):
 
     def interrupt(self, seen: Observation, console: Console) -> None:
         """Ctrl-C empties the box, and either key puts the prompt back in an empty one."""
-        terminal = self.seat.terminal
+        terminal, patience = self.seat.terminal, time.monotonic() + REDRAW_SECONDS
+        seen = console.until_seen(lambda now: _is_whole(now) or time.monotonic() > patience)
         if not display.box(seen.screen):
             terminal.press(self.key("interrupt"))
             return
-        # Soon after the same key, it would quit or clear the box.
-        seen = console.until_seen(lambda now: not AGAIN.search(display.footer(now.screen)))
+        seen = console.until_seen(_takes_key)
         if seen.state is not State.BUSY:
             return
         footer = display.footer(seen.screen)
@@ -205,7 +217,7 @@ class Qwen(Recorded):
         )
         if after.draft != seen.draft and "⏳" not in footer:  # its own queue is not ours to drop
             terminal.press(_undo(seen))
-            console.until_seen(lambda now: now.draft != after.draft)
+            console.until_seen(lambda now: _is_whole(now) and now.draft != after.draft)
 
     def answer(self, request: Request, reply: Reply, console: Console) -> str | None:
         menu = Menu(self.seat.terminal, console, partial(self.shows, request), dialogs.focus)
