@@ -8,15 +8,13 @@ local M = {}
 local prefix = "<leader>llm"
 ---@type lazy_llm.Bound[]
 local bound = {}
----@type table<string, table<string, true>|false> by mode
-local taken = {}
 
 ---Neovim 0.10 shows the error of a <unique> map even under pcall, so we ask first.
 ---@param mode string
----@return table<string, true>|false keys of the user's global maps, if any is near the prefix
+---@return table<string, true> keys of the user's global maps, if any is near the prefix
 local function mapped(mode)
   if vim.fn.mapcheck(prefix, mode) == "" then
-    return false
+    return {}
   end
   local keys = {}
   for _, own in ipairs(api.nvim_get_keymap(mode)) do
@@ -25,12 +23,13 @@ local function mapped(mode)
   return keys
 end
 
+---@param taken table<string, table<string, true>> the user's keys, by mode
 ---@param mode string
 ---@param key string
 ---@param rhs string
 ---@param desc string
-local function map(mode, key, rhs, desc)
-  local free = not (taken[mode] and taken[mode][vim.keycode(prefix .. key)])
+local function map(taken, mode, key, rhs, desc)
+  local free = not (next(taken[mode]) and taken[mode][vim.keycode(prefix .. key)])
   local options = { desc = "lazy-llm: " .. desc }
   if free and pcall(api.nvim_set_keymap, mode, prefix .. key, rhs, options) then
     bound[#bound + 1] = { mode = mode, key = key, rhs = rhs, desc = desc }
@@ -49,17 +48,23 @@ function M.bind(wanted)
   if not wanted then
     return
   end
-  taken = { n = mapped("n"), x = mapped("x") }
+  local taken = { n = mapped("n"), x = mapped("x") }
   for name, action in pairs(require("lazy_llm.actions")) do
     if action.key then
-      map("n", action.key, "<Plug>(lazy-llm-" .. name .. ")", action.desc)
+      map(taken, "n", action.key, "<Plug>(lazy-llm-" .. name .. ")", action.desc)
       if action.visual then
-        map("x", action.key, "<Plug>(lazy-llm-" .. name .. ")", action.desc)
+        map(taken, "x", action.key, "<Plug>(lazy-llm-" .. name .. ")", action.desc)
       end
     end
   end
   for number = 1, 9 do
-    map("n", tostring(number), "<Cmd>LlmPull " .. number .. "<CR>", "Pull response " .. number)
+    map(
+      taken,
+      "n",
+      tostring(number),
+      "<Cmd>LlmPull " .. number .. "<CR>",
+      "Pull response " .. number
+    )
   end
   vim.schedule(function() -- by when the other plugins of the start-up are there
     require("lazy_llm.which_key").announce(prefix, bound)
